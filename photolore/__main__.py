@@ -1,0 +1,3 @@
+from photolore.cli import main
+
+main()

@@ -1,0 +1,60 @@
+"""The command line. Commands import what they need when they run, so that it starts at once."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from photolore.errors import PhotoloreError, UsageError
+
+# Command, and the module of this package that defines it, in the order that help lists them.
+COMMANDS = {
+    "demo": "demo",
+    "learn": "teaching",
+    "annotate": "annotating",
+    "explain": "annotating",
+    "forget": "teaching",
+    "status": "upkeep",
+    "evaluate": "evaluate",
+    "audit": "audit",
+    "vocabulary": "vocabulary",
+    "serve": "serve",
+    "broker": "broker",
+    "publish": "topics",
+    "watch": "topics",
+    "rejections": "topics",
+    "reannotate": "topics",
+    "export": "upkeep",
+    "snapshot": "upkeep",
+    "restore": "upkeep",
+    "compact": "upkeep",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(import_module(f"photolore.cli.{COMMANDS[cmd_name]}"), cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except PhotoloreError as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(2 if isinstance(error, UsageError) else 1)
+        except BrokenPipeError:
+            # The reader, such as `head`, has all it wants.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(0)
+
+
+@click.group("photolore", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="photolore")
+def main() -> None:
+    """Annotate photos with concepts, from their tags and pixels. Start with `photolore demo`."""

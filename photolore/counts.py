@@ -1,0 +1,130 @@
+"""Co-occurrence tables: sparse sums of integers, with named rows and columns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, repeat
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+# Parts are summed in groups of about this many entries, which bounds the memory of a sum.
+_ENTRIES_PER_SUM = 4_000_000
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A table, or a part of one. Parts add up exactly, in any order."""
+
+    rows: Sequence[str]
+    columns: Sequence[str]
+    values: sparse.csr_array
+    """int64, rows by columns."""
+
+    def __neg__(self) -> "Counts":
+        return Counts(self.rows, self.columns, -self.values)
+
+    def as_dict(self) -> dict[tuple[str, str], int]:
+        cells = self.values.tocoo()
+        return {
+            (self.rows[row], self.columns[column]): value
+            for row, column, value in zip(
+                cells.row.tolist(), cells.col.tolist(), cells.data.tolist(), strict=True
+            )
+            if value
+        }
+
+
+def incidence(groups: Sequence[Iterable[str]]) -> tuple[list[str], sparse.csr_array]:
+    """The distinct names, sorted, and a 0/1 matrix of groups by names.
+
+    A group must not repeat a name. `X.T @ X` of such a matrix counts co-occurrences.
+    """
+    listed = [group if isinstance(group, list | tuple) else list(group) for group in groups]
+    flat = list(chain.from_iterable(listed))
+    names = sorted(set(flat))
+    indices = positions(flat, numbered(names))
+    indptr = np.zeros(len(listed) + 1, np.int32)
+    np.cumsum(np.fromiter(map(len, listed), np.int32, len(listed)), out=indptr[1:])
+    ones = np.ones(len(flat), np.int64)
+    return names, sparse.csr_array((ones, indices, indptr), (len(listed), len(names)))
+
+
+def numbered(names: Sequence[str]) -> dict[str, int]:
+    return dict(zip(names, range(len(names)), strict=True))
+
+
+def positions(names: Sequence[str], position_of: Mapping[str, int]) -> NDArray[np.int32]:
+    """The position of each name, or -1."""
+    return np.fromiter(map(position_of.get, names, repeat(-1)), np.int32, len(names))
+
+
+def gather(
+    parts: Iterable[Counts], rows: Mapping[str, int], columns: Mapping[str, int]
+) -> sparse.csr_array:
+    """Sum parts into a matrix with the given rows and columns, leaving out all others."""
+    shape = (len(rows), len(columns))
+    summed = sparse.csr_array(shape, dtype=np.int64)
+    waiting: list[tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]] = []
+
+    def added() -> sparse.csr_array:
+        values, at_rows, at_columns = map(np.concatenate, zip(*waiting, strict=True))
+        waiting.clear()
+        return summed + sparse.csr_array((values, (at_rows, at_columns)), shape)
+
+    for part in parts:
+        at_rows = np.repeat(positions(part.rows, rows), np.diff(part.values.indptr))
+        at_columns = positions(part.columns, columns)[part.values.indices]
+        wanted = (at_rows >= 0) & (at_columns >= 0)
+        waiting.append((part.values.data[wanted], at_rows[wanted], at_columns[wanted]))
+        if sum(len(values) for values, _, _ in waiting) > _ENTRIES_PER_SUM:
+            summed = added()
+    return added() if waiting else summed
+
+
+def total(parts: Iterable[Counts]) -> Counts:
+    """The whole sum of parts: names sorted, and none kept whose cells are all zero."""
+    parts = list(parts)
+    rows = sorted(set().union(*(part.rows for part in parts)))
+    columns = sorted(set().union(*(part.columns for part in parts)))
+    values = gather(parts, numbered(rows), numbered(columns))
+    used_rows = np.flatnonzero(np.diff(values.indptr))
+    used_columns = np.flatnonzero(np.bincount(values.indices, minlength=len(columns)))
+    if len(used_rows) < len(rows) or len(used_columns) < len(columns):
+        values = values[used_rows][:, used_columns]
+        rows = [rows[row] for row in used_rows.tolist()]
+        columns = [columns[column] for column in used_columns.tolist()]
+    return Counts(rows, columns, values)
+
+
+def commonest(
+    parts: Iterable[Counts], limit: int, *, names_in_memory: int = 1_000_000
+) -> list[str]:
+    """The `limit` rows with the largest sums, ties by text. Those that sum to 0 are left out.
+
+    Pass a table's `Parts`, which can be read again: when there are more names than fit in memory,
+    they are summed a share at a time.
+    """
+    shares = 1
+    while (ranked := _commonest_in_shares(parts, limit, shares, names_in_memory)) is None:
+        shares *= 4
+    return ranked
+
+
+def _commonest_in_shares(
+    parts: Iterable[Counts], limit: int, shares: int, names_in_memory: int
+) -> list[str] | None:
+    best: list[tuple[int, str]] = []
+    for share in range(shares):
+        sums: dict[str, int] = {}
+        for part in parts:
+            for name, count in zip(part.rows, part.values.sum(axis=1).tolist(), strict=True):
+                if shares == 1 or hash(name) % shares == share:
+                    sums[name] = sums.get(name, 0) + count
+            if len(sums) > names_in_memory:
+                return None
+        counts = np.fromiter(sums.values(), np.int64, len(sums))
+        least = max(1, int(np.partition(counts, -limit)[-limit])) if len(sums) > limit else 1
+        best.extend((-count, name) for name, count in sums.items() if count >= least)
+        best = sorted(best)[:limit]
+    return [name for _, name in best]

@@ -1,0 +1,129 @@
+"""The events that users send and receive."""
+
+import base64
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+MAX_EVENT_BYTES = 1 << 20
+MAX_TAGS = 1000
+MAX_TAG_CHARACTERS = 500
+MAX_ID_CHARACTERS = 1024
+# JSON escaping can turn one byte into six, and a rejection must fit a topic's default 1 MiB.
+MAX_ORIGINAL_BYTES = 150_000
+MAX_REASON_CHARACTERS = 1000
+
+PhotoId = Annotated[str, Meta(min_length=1, max_length=MAX_ID_CHARACTERS)]
+Tag = Annotated[str, Meta(max_length=MAX_TAG_CHARACTERS)]
+
+
+class Photo(Struct, omit_defaults=True, gc=False):
+    """A photo to annotate, or a reference photo."""
+
+    id: PhotoId
+    tags: Annotated[tuple[Tag, ...], Meta(max_length=MAX_TAGS)] = ()
+    title: str = ""
+    description: str = ""
+    exif: dict[str, Any] | None = None
+    image: str | None = None
+
+
+class LabeledPhoto(Photo, omit_defaults=True, gc=False):
+    """A photo with the full list of its concepts, or with verdicts on single concepts."""
+
+    concepts: tuple[str, ...] | None = None
+    confirmed: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()
+    batch: Annotated[str, Meta(max_length=MAX_ID_CHARACTERS)] = ""
+
+
+class ScoredConcept(Struct, frozen=True, gc=False):
+    """A concept found on a photo. `source` names the step that found it."""
+
+    id: str
+    score: float
+    source: str
+
+
+class Stage(Struct):
+    """What one stage of a method did to a photo, a line for each thing."""
+
+    name: str
+    notes: list[str]
+
+
+class Evidence(Struct):
+    """What spoke for and against one concept, strongest first: (tag or other cue, weight)."""
+
+    concept: str
+    speaks_for: list[tuple[str, float]] = []
+    speaks_against: list[tuple[str, float]] = []
+
+
+class Explanation(Struct):
+    """Why a photo got its concepts."""
+
+    stages: list[Stage]
+    evidence: list[Evidence]
+
+
+class Keyword(Struct, gc=False):
+    """A free-text keyword, outside the vocabulary."""
+
+    word: str
+    confidence: float
+
+
+class Annotation(Struct, omit_defaults=True, gc=False):
+    """The answer for one photo, concepts in falling order of score."""
+
+    id: str
+    concepts: list[ScoredConcept]
+    model: str
+    image_error: str | None = None
+    keywords: list[Keyword] | None = None
+    explanation: Explanation | None = None
+
+
+class Place(Struct, omit_defaults=True, frozen=True):
+    """Where an event came from: a topic, or a file."""
+
+    topic: str | None = None
+    partition: int | None = None
+    offset: int | None = None
+    file: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        if self.topic is not None:
+            return f"{self.topic}, partition {self.partition}, offset {self.offset}"
+        return f"{self.file}, line {self.line}" if self.line else str(self.file)
+
+
+class Rejection(Struct, omit_defaults=True):
+    """A bad event, with what is needed to mend it and send it again."""
+
+    reason: str
+    code: str
+    source: Place
+    original: str
+    truncated: bool
+    base64: bool = False
+
+    @classmethod
+    def of(cls, code: str, reason: str, source: Place, original: bytes) -> "Rejection":
+        """Build a rejection that always fits its topic."""
+        kept = original[:MAX_ORIGINAL_BYTES]
+        truncated = len(kept) < len(original)
+        reason = reason[:MAX_REASON_CHARACTERS]
+        try:
+            text = kept.decode(errors="ignore" if truncated else "strict")
+        except UnicodeDecodeError:
+            return cls(reason, code, source, base64.b64encode(kept).decode(), truncated, True)
+        return cls(reason, code, source, text, truncated)
+
+    def original_bytes(self) -> bytes:
+        return base64.b64decode(self.original) if self.base64 else self.original.encode()
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.reason}"

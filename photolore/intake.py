@@ -1,0 +1,135 @@
+"""Checks labeled and reference photos, looks at their images, and turns them into facts."""
+
+import time
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from photolore.decoding import labeled_decoder, photo_decoder
+from photolore.errors import EventError
+from photolore.events import LabeledPhoto, Photo
+from photolore.facts import Label, Reference, Version
+from photolore.sight import Eyes, Sight, Unseen, kept_exif
+from photolore.vocabulary.model import Vocabulary
+
+_SECONDS_BEFORE_RETRIES = (0.5, 2.0, 6.0)
+
+
+@dataclass
+class Admitted:
+    """What became of a batch of events."""
+
+    facts: list[Label | Reference] = field(default_factory=list)
+    errors: dict[int, EventError] = field(default_factory=dict)
+    """By position in the batch."""
+    unseen: dict[str, str] = field(default_factory=dict)
+    """By photo id: why it is learned from its words alone."""
+
+
+class Intake:
+    """The one door through which photos are learned."""
+
+    def __init__(self, vocabulary: Vocabulary, eyes: Eyes | None = None) -> None:
+        self.vocabulary = vocabulary
+        self._eyes = eyes
+        self._key_of: dict[str, str] = {}
+        self._key_of_spelling: dict[str, str] = {}
+        pairs = list(zip(vocabulary.concepts, vocabulary.keys, strict=True))
+        for concept, key in pairs:
+            self._key_of_spelling.update(dict.fromkeys(map(_spelling, concept.formerly), key))
+        for concept, key in pairs:
+            self._key_of[concept.id] = self._key_of_spelling[_spelling(concept.id)] = key
+
+    def admit(
+        self,
+        events: Sequence[bytes],
+        version_at: Callable[[int], Version],
+        *,
+        reference: bool = False,
+        batch: str = "",
+    ) -> Admitted:
+        """Turn events into facts. `batch` is for labels that name none themselves."""
+        decoded, errors = (photo_decoder if reference else labeled_decoder).decode_batch(events)
+        admitted = Admitted(errors=errors)
+        places = [place for place in range(len(events)) if place not in errors]
+        for place, event, seen in zip(places, decoded, self._look(decoded), strict=True):
+            try:
+                sight = self._sight(event, seen, admitted) if seen else None
+                photo = Photo(
+                    event.id,
+                    event.tags,
+                    event.title,
+                    event.description,
+                    kept_exif(event.exif),
+                    event.image,
+                )
+                admitted.facts.append(
+                    self._label(version_at(place), photo, event, batch, sight)
+                    if isinstance(event, LabeledPhoto)
+                    else Reference(version_at(place), photo, sight)
+                )
+            except EventError as error:
+                errors[place] = error
+        return admitted
+
+    def _label(
+        self, version: Version, photo: Photo, event: LabeledPhoto, batch: str, sight: Sight | None
+    ) -> Label:
+        verdicts = self._verdicts(event) if event.confirmed or event.rejected else ()
+        if event.concepts is not None:
+            concepts, judged = tuple(sorted(self._keys(event.concepts))), self.vocabulary.judged
+        elif verdicts:
+            concepts, judged = None, ""
+        else:
+            raise EventError(
+                "no_labels",
+                'a labeled photo needs "concepts" ([] if it shows none), "confirmed" or "rejected"',
+            )
+        return Label(version, photo, concepts, judged, verdicts, event.batch or batch, sight)
+
+    def _verdicts(self, event: LabeledPhoto) -> tuple[tuple[str, bool], ...]:
+        confirmed, rejected = self._keys(event.confirmed), self._keys(event.rejected)
+        if both := confirmed & rejected:
+            name = self.vocabulary.ids[self.vocabulary.column_of_key[min(both)]]
+            raise EventError("conflict", f"{name!r} is both confirmed and rejected")
+        return tuple((key, key in confirmed) for key in sorted(confirmed | rejected))
+
+    def _keys(self, names: Sequence[str]) -> set[str]:
+        return {self._key_of.get(name) or self._key_by_spelling(name) for name in names}
+
+    def _key_by_spelling(self, name: str) -> str:
+        spelling = _spelling(name)
+        if spelling in self._key_of_spelling:
+            return self._key_of_spelling[spelling]
+        name = name[:100]
+        reason = f"{name!r} is not a concept of the vocabulary {self.vocabulary.name!r}"
+        for nearest in get_close_matches(spelling[:100], self._key_of_spelling, 1, cutoff=0):
+            column = self.vocabulary.column_of_key[self._key_of_spelling[nearest]]
+            reason += f"; the nearest is {self.vocabulary.ids[column]!r}"
+        raise EventError("unknown_concept", reason)
+
+    def _look(self, photos: Sequence[Photo]) -> list[Sight | Unseen | None]:
+        if self._eyes is None:
+            return [None] * len(photos)
+        seen = self._eyes.look(photos)
+        for seconds in _SECONDS_BEFORE_RETRIES:
+            again = [at for at, one in enumerate(seen) if isinstance(one, Unseen) and one.passing]
+            if not again:
+                break
+            time.sleep(seconds)
+            for at, one in zip(again, self._eyes.look([photos[at] for at in again]), strict=True):
+                seen[at] = one
+        return seen
+
+    @staticmethod
+    def _sight(photo: Photo, seen: Sight | Unseen, admitted: Admitted) -> Sight | None:
+        if isinstance(seen, Sight):
+            return seen
+        admitted.unseen[photo.id] = seen.reason
+        return None
+
+
+def _spelling(name: str) -> str:
+    """A concept's name, however it was typed."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())

@@ -1,0 +1,120 @@
+"""A fixed view of all that has been learned. Methods fit their models from it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import msgspec
+from xxhash import xxh3_128_digest, xxh3_128_intdigest
+
+from photolore.counts import Counts
+from photolore.examples import Example
+from photolore.vocabulary.model import Vocabulary
+
+EXAMPLES_PER_COUNT = 10_000
+_canonical = msgspec.msgpack.Encoder().encode
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The tables that a method keeps, and how examples add to them."""
+
+    name: str
+    version: int
+    """Raise it whenever `count` changes: states then rebuild the tables from their examples."""
+    count: Callable[[Sequence[Example]], dict[str, Counts]]
+    """What labeled examples add to each table.
+
+    It must be a plain sum over the examples, and depend on nothing else (not the vocabulary,
+    nor settings), so that subtracting it forgets them exactly.
+    """
+
+
+class Knowledge(ABC):
+    """The labeled and reference photos held at one moment, and the tables made from them."""
+
+    vocabulary: Vocabulary
+    judged_sets: Mapping[str, Sequence[str]]
+    """The concept keys behind each `Example.judged`."""
+    photos: int
+    fingerprint: str
+    references: int
+    references_fingerprint: str
+
+    @abstractmethod
+    def examples(self) -> Iterator[Example]:
+        """The labeled photos in order of `photo_digest`, so the first n are a fair sample."""
+
+    @abstractmethod
+    def reference_examples(self) -> Iterator[Example]:
+        """The reference photos, in the same order."""
+
+    def reviewed_examples(self) -> Iterator[Example]:
+        """The labeled photos that have verdicts, in the same order."""
+        return (example for example in self.examples() if example.verdicts)
+
+    def tables(self, tally: Tally) -> Mapping[str, Iterable[Counts]]:
+        """Each table as its parts, which can be read any number of times.
+
+        Sum them with `counts.gather` or `counts.total`. A table with nothing in it may be absent.
+        """
+        tables: dict[str, list[Counts]] = {}
+        for examples in batched(self.examples(), EXAMPLES_PER_COUNT):
+            for name, part in tally.count(examples).items():
+                tables.setdefault(name, []).append(part)
+        return tables
+
+
+class HeldInMemory(Knowledge):
+    """Knowledge with no state behind it: for evaluation, audits, and a state that is missing."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        examples: Iterable[Example] = (),
+        references: Iterable[Example] = (),
+        judged_sets: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        self.vocabulary = vocabulary
+        self.judged_sets = {**(judged_sets or {}), vocabulary.judged: vocabulary.keys}
+        self._examples, self._references = _in_digest_order(examples), _in_digest_order(references)
+        self.photos, self.references = len(self._examples), len(self._references)
+        self.fingerprint = fingerprint_text(sum(map(example_hash, self._examples)))
+        self.references_fingerprint = fingerprint_text(sum(map(example_hash, self._references)))
+
+    def examples(self) -> Iterator[Example]:
+        return iter(self._examples)
+
+    def reference_examples(self) -> Iterator[Example]:
+        return iter(self._references)
+
+
+def _in_digest_order(examples: Iterable[Example]) -> list[Example]:
+    latest = {photo_digest(example.photo.id): example for example in examples}
+    return [latest[digest] for digest in sorted(latest)]
+
+
+def photo_digest(photo_id: str) -> bytes:
+    """The 16 bytes that a photo is stored under."""
+    return xxh3_128_digest(photo_id.encode())
+
+
+def example_hash(example: Example) -> int:
+    """An example's share of the fingerprint, which is the sum of these."""
+    photo, sight = example.photo, example.sight
+    # Embeddings differ in their last bits between machines, so only their model counts.
+    content = (photo.id, sorted(photo.tags), photo.title, photo.description, photo.exif)
+    seen = (photo.image, sight.model) if sight else None
+    labels = (example.concepts, example.judged, example.verdicts)
+    return xxh3_128_intdigest(_canonical((content, seen, labels)))
+
+
+def fingerprint_text(hash_sum: int) -> str:
+    return f"{hash_sum % (1 << 128):032x}"
+
+
+def batched(examples: Iterable[Example], size: int) -> Iterator[list[Example]]:
+    remaining = iter(examples)
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -1,0 +1,71 @@
+"""What every method offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from photolore.events import Explanation, Keyword, Photo
+from photolore.knowledge import Knowledge, Tally
+from photolore.settings import Settings
+from photolore.sight import Eyes, Sight
+
+
+@dataclass
+class Scores:
+    """A method's answer for a batch. Each array is photos by the vocabulary's concepts."""
+
+    values: NDArray[np.float32]
+    """From 0 to 1."""
+    chosen: NDArray[np.bool_]
+    sources: NDArray[np.uint8]
+    """Positions in the model's `sources`."""
+    keywords: list[list[Keyword]] | None = None
+
+
+class Model(ABC):
+    """A fitted method. Scoring changes no answer, and may be called from several threads."""
+
+    sources: tuple[str, ...]
+    """Names of the steps that can find a concept."""
+
+    @abstractmethod
+    def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
+        """Filter, enrich, classify and post-process. A photo's answer ignores its neighbours."""
+
+    @abstractmethod
+    def explain(self, photo: Photo, sight: Sight | None) -> Explanation:
+        """What each stage of `score` did to one photo."""
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """All that a model may be made from."""
+
+    knowledge: Knowledge
+    settings: Settings
+    options: Any
+    """An instance of the method's `options`."""
+    eyes: Eyes | None = None
+    previous: Model | None = None
+    """The same method's last model. It may save time, and must not change the result."""
+    folder: Path | None = None
+    """Where a fitted model may be kept for the next process, likewise."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to annotate."""
+
+    name: str
+    version: int
+    """Raise it whenever the answers change."""
+    options: type[Struct]
+    """Its parameters: a frozen struct, each field `Annotated` with `Meta(description=...)`."""
+    tally: Tally | None
+    fit: Callable[[Fitting], Model]

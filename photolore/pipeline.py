@@ -1,0 +1,213 @@
+"""The one pipeline behind Kafka, files, HTTP and Python: a batch of photos to annotations."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from itertools import pairwise, repeat
+from pathlib import Path
+from time import time
+from typing import Any
+
+import msgspec
+import numpy as np
+from xxhash import xxh32_hexdigest
+
+from photolore.errors import UsageError
+from photolore.events import Annotation, Photo, ScoredConcept, Stage
+from photolore.knowledge import Knowledge
+from photolore.methods import find_method
+from photolore.methods.base import Fitting, Method, Scores
+from photolore.settings import Settings
+from photolore.sight import Eyes, Sight, Unseen
+from photolore.vocabulary.model import Vocabulary
+
+# Scoring works on photos-by-concepts arrays of about this size, which stay in the CPU's cache.
+_CELLS_PER_STEP = 100_000
+_SCORE_STEPS = 10_000
+
+
+class Pipeline:
+    """A model with its settings. It never changes: learning makes a new one to swap in."""
+
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        settings: Settings,
+        eyes: Eyes | None = None,
+        previous: "Pipeline | None" = None,
+        folder: Path | None = None,
+    ) -> None:
+        method = find_method(settings.method)
+        options = read_options(method, settings.options)
+        self.vocabulary = vocabulary = knowledge.vocabulary
+        self.settings, self.eyes = settings, eyes
+        self.fingerprint = knowledge.fingerprint
+        self.references_fingerprint = knowledge.references_fingerprint
+        self._denied = _columns(settings.deny, vocabulary)
+        self._thresholds = threshold_overrides(settings, vocabulary)
+        self._verdicts = {
+            example.photo.id: example.verdicts for example in knowledge.reviewed_examples()
+        }
+        earlier = previous.model if previous and previous.settings == settings else None
+        self.model = method.fit(Fitting(knowledge, settings, options, eyes, earlier, folder))
+        self.fitted_at = time()
+        self._ids = np.array(vocabulary.ids, object)
+        self._sources = np.array([*self.model.sources, "verdict"], object)
+        made_from = (
+            (self.fingerprint, self.references_fingerprint, vocabulary.digest),
+            (method.version, options, eyes and eyes.model),
+            (settings.thresholds, settings.precision, sorted(settings.deny)),
+        )
+        digest = xxh32_hexdigest(msgspec.json.encode(made_from, order="sorted"))
+        self.name = f"{method.name}:{digest}"
+
+    def annotate(
+        self,
+        photos: Sequence[Photo],
+        *,
+        explain: bool | None = None,
+        all_scores: bool | None = None,
+        seen: Sequence[Sight | Unseen | None] | None = None,
+    ) -> list[Annotation]:
+        """One annotation a photo, in order. Pass `seen` if the images were already looked at."""
+        explain = self.settings.explain if explain is None else explain
+        all_scores = self.settings.all_scores if all_scores is None else all_scores
+        if seen is None and self.eyes:
+            seen = self.eyes.look(photos)
+        sights = [one if isinstance(one, Sight) else None for one in seen] if seen else None
+        annotations: list[Annotation] = []
+        step = max(1, _CELLS_PER_STEP // len(self.vocabulary))
+        for start in range(0, len(photos), step):
+            some = photos[start : start + step]
+            scores = self.score(some, sights[start : start + step] if sights else None)
+            annotations += self._annotations(some, scores, all_scores)
+        for annotation, one in zip(annotations, seen or (), strict=False):
+            if isinstance(one, Unseen):
+                annotation.image_error = one.reason
+        if explain:
+            for at, annotation in enumerate(annotations):
+                self._explain(annotation, photos[at], sights[at] if sights else None)
+        return annotations
+
+    def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
+        """The model's scores, with the user's thresholds, verdicts and denials on top."""
+        scores = self.model.score(photos, sights)
+        if self._thresholds:
+            columns = list(self._thresholds)
+            scores.chosen[:, columns] = scores.values[:, columns] >= [*self._thresholds.values()]
+        if self._verdicts:
+            for row, photo in enumerate(photos):
+                if photo.id in self._verdicts:
+                    self._apply_verdicts(scores, row, self._verdicts[photo.id])
+        scores.chosen[:, self._denied] = False
+        return scores
+
+    def _apply_verdicts(
+        self, scores: Scores, row: int, verdicts: Iterable[tuple[str, bool]]
+    ) -> None:
+        vocabulary = self.vocabulary
+        said = {
+            vocabulary.column_of_key[key]: shown
+            for key, shown in verdicts
+            if key in vocabulary.column_of_key
+        }
+        confirmed = {column for column in said if said[column]}
+        refused = said.keys() - confirmed
+        # What follows from the verdicts holds too, unless a verdict of its own says otherwise.
+        follows = {
+            column: False
+            for column in np.flatnonzero(scores.chosen[row]).tolist()
+            if not refused.isdisjoint(vocabulary.ancestors[column])
+        }
+        for group in vocabulary.exclusive_columns:
+            if not confirmed.isdisjoint(group):
+                follows |= dict.fromkeys(group, False)
+        follows |= {above: True for column in confirmed for above in vocabulary.ancestors[column]}
+        for column, shown in (follows | said).items():
+            scores.values[row, column] = scores.chosen[row, column] = shown
+            scores.sources[row, column] = len(self.model.sources)
+
+    def _annotations(
+        self, photos: Sequence[Photo], scores: Scores, all_scores: bool
+    ) -> list[Annotation]:
+        listed = scores.chosen
+        if all_scores:
+            listed = np.ones_like(listed)
+            listed[:, self._denied] = False
+        cells = np.flatnonzero(listed)
+        rows, columns = np.divmod(cells, listed.shape[1])
+        steps = np.rint(scores.values.ravel()[cells] * _SCORE_STEPS).astype(np.int64)
+        order = np.argsort(rows * (_SCORE_STEPS + 1) - steps, kind="stable")
+        concepts = list(
+            map(
+                ScoredConcept,
+                self._ids[columns[order]].tolist(),
+                (steps[order] / _SCORE_STEPS).tolist(),
+                self._sources[scores.sources.ravel()[cells[order]]].tolist(),
+            )
+        )
+        bounds = np.searchsorted(rows, np.arange(len(photos) + 1)).tolist()
+        annotations = list(
+            map(
+                Annotation,
+                [photo.id for photo in photos],
+                [concepts[start:end] for start, end in pairwise(bounds)],
+                repeat(self.name),
+            )
+        )
+        for annotation, keywords in zip(annotations, scores.keywords or (), strict=False):
+            annotation.keywords = keywords
+        return annotations
+
+    def _explain(self, annotation: Annotation, photo: Photo, sight: Sight | None) -> None:
+        explanation = annotation.explanation = self.model.explain(photo, sight)
+        denied = set(self.settings.deny)
+        explanation.evidence = [one for one in explanation.evidence if one.concept not in denied]
+        column_of = self.vocabulary.column_of_key
+        notes = [
+            f"{self.vocabulary.ids[column_of[key]]} was {'confirmed' if shown else 'rejected'}"
+            for key, shown in self._verdicts.get(photo.id, ())
+            if key in column_of
+        ]
+        if notes:
+            explanation.stages.append(Stage("verdicts", notes))
+
+
+def read_options(method: Method, given: Mapping[str, Any]) -> Any:
+    """The method's parameters, checked."""
+    known = method.options.__struct_fields__
+    named = {name.replace("-", "_"): value for name, value in given.items()}
+    for name in named.keys() - known:
+        raise UsageError(f"{method.name} has no parameter {name!r}; it has {', '.join(known)}")
+    try:
+        return msgspec.convert(named, method.options, strict=False)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"a parameter of {method.name} is wrong: {error}") from None
+
+
+def threshold_overrides(settings: Settings, vocabulary: Vocabulary) -> dict[int, float]:
+    """The thresholds that the user set, by column."""
+    given = dict(settings.thresholds)
+    overrides = dict.fromkeys(range(len(vocabulary)), given.pop("*")) if "*" in given else {}
+    column_of = vocabulary.column_of_id
+    return overrides | {column_of[name]: given[name] for name in given if name in column_of}
+
+
+def _columns(names: Iterable[str], vocabulary: Vocabulary) -> list[int]:
+    return [vocabulary.column_of_id[name] for name in names if name in vocabulary.column_of_id]
+
+
+def check_settings(settings: Settings, vocabulary: Vocabulary) -> None:
+    """Raise `UsageError` for a wrong setting. Call it at start-up only: a running service
+    outlives the removal of a concept that its settings name."""
+    read_options(find_method(settings.method), settings.options)
+    for name in {*settings.deny, *settings.thresholds} - {"*", *vocabulary.ids}:
+        nearest = get_close_matches(name, vocabulary.ids, 1, cutoff=0)[0]
+        raise UsageError(
+            f"{name!r} is not a concept of {vocabulary.name!r}; the nearest is {nearest!r}"
+        )
+    if not all(0 <= threshold <= 1 for threshold in settings.thresholds.values()):
+        raise UsageError("a threshold must be between 0 and 1")
+    if settings.precision is not None and not 0 < settings.precision < 1:
+        raise UsageError("a precision must be between 0 and 1, such as 0.9")
+    if settings.precision is not None and settings.method != "ridge":
+        raise UsageError("a precision needs calibrated scores, which only ridge gives")

@@ -1,0 +1,85 @@
+"""What was seen in a photo's pixels. Plain data: it needs no vision extra."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from photolore.events import Photo
+
+# The only EXIF fields that are ever stored or sent on: no position, no names, no serial numbers.
+KEPT_EXIF = frozenset(
+    {
+        "DateTimeOriginal",
+        "ExposureTime",
+        "FNumber",
+        "ISO",
+        "ExposureCompensation",
+        "BrightnessValue",
+        "Flash",
+        "FocalLength",
+        "FocalLengthIn35mmFormat",
+        "SubjectDistance",
+        "SubjectDistanceRange",
+    }
+)
+_MAX_EXIF_CHARACTERS = 64
+
+
+class Sight(Struct, frozen=True, array_like=True, gc=False):
+    """One image, as an image model saw it."""
+
+    model: str
+    """Names the model and its input size. Embeddings of different models do not mix."""
+    embedding: bytes
+    """A vector of unit length, as float16."""
+    faces: int
+    exif: dict[str, Any] | None = None
+    """The file's own `KEPT_EXIF` fields."""
+
+
+class Unseen(Struct, frozen=True):
+    """Why an image could not be used."""
+
+    reason: str
+    passing: bool = False
+    """A time-out or a server error: trying again later may work."""
+
+
+class Eyes(Protocol):
+    """Looks at the images that photos name. `photolore.vision.open_eyes` makes one."""
+
+    @property
+    def model(self) -> str:
+        """What `Sight.model` will be."""
+
+    def look(self, photos: Sequence[Photo]) -> list[Sight | Unseen | None]:
+        """One result a photo: None where it names no image. Never raises for a bad image."""
+
+    def look_at(self, image: bytes) -> Sight | Unseen:
+        """The same for an image file's content."""
+
+    def imagine(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
+        """Unit vectors of phrases among the embeddings, if the model knows text."""
+
+
+def kept_exif(exif: dict[str, Any] | None) -> dict[str, Any] | None:
+    """The fields of `exif` that may be stored, in a fixed order."""
+    if not exif:
+        return None
+    kept = {
+        name: exif[name]
+        for name in sorted(KEPT_EXIF.intersection(exif))
+        if isinstance(exif[name], str | int | float)
+        and len(str(exif[name])) <= _MAX_EXIF_CHARACTERS
+        and not (isinstance(exif[name], int) and abs(exif[name]) >= 2**63)
+    }
+    return kept or None
+
+
+def embeddings(sights: Sequence[Sight]) -> NDArray[np.float32]:
+    """A row for each sight. All must come from one model, and there must be at least one."""
+    packed = b"".join(sight.embedding for sight in sights)
+    return np.frombuffer(packed, np.float16).reshape(len(sights), -1).astype(np.float32)

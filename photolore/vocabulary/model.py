@@ -1,0 +1,89 @@
+"""Concepts, and the vocabulary that holds them."""
+
+from functools import cached_property
+
+import msgspec
+from msgspec import Struct
+from xxhash import xxh3_64_hexdigest
+
+
+class Concept(Struct, frozen=True, omit_defaults=True):
+    """One thing that a photo can show."""
+
+    id: str
+    aliases: tuple[str, ...] = ()
+    """What people would tag it as, likeliest first. Loading fills it from the id if empty."""
+    synonyms: tuple[str, ...] = ()
+    """Other words that mean the concept is there."""
+    related: tuple[str, ...] = ()
+    """Words that only make it likelier, as `kitchen` does `indoor`."""
+    senses: tuple[str, ...] = ()
+    """WordNet 3.0 senses, such as `dog.n.01`. If empty, they are chosen from the aliases."""
+    broader: tuple[str, ...] = ()
+    """Ids of the concepts that this one implies."""
+    cue: str = ""
+    """What faces or EXIF can tell about it; see `photolore.cues.CUES`."""
+    abstract: bool = False
+    """Emotional or abstract: `mufin` infers it from the other concepts."""
+    formerly: tuple[str, ...] = ()
+    """Earlier ids, whose labels it inherits."""
+    key: str = ""
+    """The name that labels are stored under, where a rename made it differ from the id."""
+
+
+class Vocabulary(Struct, frozen=True, dict=True, omit_defaults=True):
+    """The concepts to annotate with. A concept's position is its column in every matrix."""
+
+    name: str
+    concepts: tuple[Concept, ...]
+    exclusive: tuple[tuple[str, ...], ...] = ()
+    """Groups of ids, of which a photo shows at most one."""
+
+    def __len__(self) -> int:
+        return len(self.concepts)
+
+    @cached_property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(concept.id for concept in self.concepts)
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        """What each concept's labels are stored under. A rename does not change it."""
+        return tuple(concept.key or concept.id for concept in self.concepts)
+
+    @cached_property
+    def column_of_id(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.ids)}
+
+    @cached_property
+    def column_of_key(self) -> dict[str, int]:
+        return {key: column for column, key in enumerate(self.keys)}
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with anything in the vocabulary but its name."""
+        return xxh3_64_hexdigest(msgspec.msgpack.encode((self.concepts, self.exclusive)))
+
+    @cached_property
+    def judged(self) -> str:
+        """Names the set of concepts that a full label under this vocabulary has judged."""
+        return xxh3_64_hexdigest(msgspec.msgpack.encode(sorted(self.keys)))
+
+    @cached_property
+    def ancestors(self) -> tuple[tuple[int, ...], ...]:
+        """For each column, the columns of all its broader concepts, however far up."""
+        found = []
+        for column, concept in enumerate(self.concepts):
+            above: set[int] = set()
+            waiting = list(concept.broader)
+            while waiting:
+                parent = self.column_of_id[waiting.pop()]
+                if parent not in above:
+                    above.add(parent)
+                    waiting.extend(self.concepts[parent].broader)
+            found.append(tuple(sorted(above - {column})))
+        return tuple(found)
+
+    @cached_property
+    def exclusive_columns(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(tuple(self.column_of_id[name] for name in group) for group in self.exclusive)

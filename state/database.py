@@ -1,0 +1,206 @@
+"""Opens, reads and writes the RocksDB database, and says in words what goes wrong with it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from rocksdict import (
+    AccessType,
+    BlockBasedOptions,
+    Cache,
+    Checkpoint,
+    DBCompressionType,
+    Options,
+    Rdict,
+    WriteBatch,
+    WriteOptions,
+)
+
+from photolore.errors import PhotoloreError, StateError
+
+FORMAT_VERSION = 1
+_FORMAT_FILE = "FORMAT"
+_READER_ATTEMPTS = 8
+_MIB = 1 << 20
+
+
+def holds_state(folder: Path) -> bool:
+    return (folder / _FORMAT_FILE).exists()
+
+
+class Database:
+    """One state folder: a format file, a lock, and RocksDB below `db`."""
+
+    def __init__(self, folder: Path, *, read_only: bool) -> None:
+        self.folder, self.read_only = folder, read_only
+        self._lock = FileLock(folder / "LOCK", thread_local=False)
+        with self.explained("open"):
+            if not read_only:
+                self._claim()
+            try:
+                self._db = self._open()
+            except BaseException:
+                self._lock.release()
+                raise
+        self._synced = WriteOptions()
+        self._synced.sync = True
+
+    def _claim(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        ours = {"LOCK", "db", "lost+found", f"{_FORMAT_FILE}.new"}
+        if not holds_state(self.folder) and {path.name for path in self.folder.iterdir()} - ours:
+            raise StateError(
+                f"{self.folder} holds other files and is not a state; name an empty or new folder"
+            )
+        try:
+            self._lock.acquire(timeout=0)
+        except Timeout:
+            raise StateError(
+                f"the state {self.folder} is in use by another process. Stop that one, teach it"
+                " through HTTP or Kafka, or name another folder with --state"
+            ) from None
+
+    def _open(self) -> Rdict:
+        path, is_new = str(self.folder / "db"), not holds_state(self.folder)
+        if not is_new:
+            self._check_format()
+        if self.read_only:
+            return self._open_beside_writer(path)
+        db = Rdict(path, _options(create=is_new))
+        if is_new:
+            _write_format(self.folder)
+        return db
+
+    def _open_beside_writer(self, path: str) -> Rdict:
+        # A writer may compact files away between our reading their list and opening them.
+        for attempt in range(_READER_ATTEMPTS - 1):
+            try:
+                return Rdict(path, _options(create=False), access_type=AccessType.read_only())
+            except Exception:
+                time.sleep(0.02 * attempt)
+        return Rdict(path, _options(create=False), access_type=AccessType.read_only())
+
+    def _check_format(self) -> None:
+        text = (self.folder / _FORMAT_FILE).read_text().strip()
+        if int(text) > FORMAT_VERSION:
+            raise StateError(
+                f"the state {self.folder} has format version {text}, and this Photolore reads up"
+                f" to {FORMAT_VERSION}. Upgrade Photolore; the state was not changed"
+            )
+
+    @contextmanager
+    def explained(self, action: str) -> Iterator[None]:
+        """Turn RocksDB's errors, which are plain `Exception`s, into ones that say what to do."""
+        try:
+            yield
+        except PhotoloreError:
+            raise
+        except Exception as error:
+            raise StateError(
+                f"cannot {action} the state {self.folder}: {_advice(error)} ({error})"
+            ) from error
+
+    def get(self, keys: list[bytes]) -> list[bytes | None]:
+        with self.explained("read"):
+            return self._db.get(keys) or []
+
+    def write(self, changes: dict[bytes, bytes | None], erase_prefix: bytes | None = None) -> None:
+        """Make all changes or none, durably. None deletes."""
+        batch = WriteBatch(raw_mode=True)
+        if erase_prefix:
+            batch.delete_range(erase_prefix, erase_prefix + b"\xff")
+        put = batch.put
+        for key in sorted(changes):
+            if (value := changes[key]) is None:
+                batch.delete(key)
+            else:
+                put(key, value)
+        with self.explained("write to"):
+            self._db.write(batch, self._synced)
+
+    def snapshot(self) -> "Snapshot":
+        return Snapshot(self, self._db.snapshot())
+
+    def flush(self) -> None:
+        with self.explained("write to"):
+            self._db.flush(True)
+
+    def compact(self) -> None:
+        with self.explained("compact"):
+            self._db.flush(True)
+            self._db.compact_range(None, None)
+
+    def copy_to(self, folder: Path) -> None:
+        with self.explained("copy"):
+            Checkpoint(self._db).create_checkpoint(str(folder / "db"))
+            _write_format(folder)
+
+    def close(self) -> None:
+        try:
+            self._db.close()
+        except Exception as error:
+            # rocksdict flushes on closing, which a reader may not do and a full disk cannot.
+            # Every write is already in the synced log.
+            if not self.read_only and "No space" not in str(error):
+                raise
+        finally:
+            self._lock.release()
+
+
+class Snapshot:
+    """The database as it was at one moment."""
+
+    def __init__(self, database: Database, snapshot: Any) -> None:
+        self._database, self._snapshot = database, snapshot
+
+    def get(self, key: bytes) -> bytes | None:
+        return next((value for _, value in self.scan(key, exact=True)), None)
+
+    def scan(self, prefix: bytes, *, exact: bool = False) -> Iterator[tuple[bytes, bytes]]:
+        """The keys that start with `prefix`, without it, and their values."""
+        with self._database.explained("read"):
+            cursor = self._snapshot.iter()
+            cursor.seek(prefix)
+            while cursor.valid() and (key := cursor.key()).startswith(prefix):
+                if exact and key != prefix:
+                    break
+                yield key[len(prefix) :], cursor.value()
+                cursor.next()
+            cursor.status()
+
+
+def _write_format(folder: Path) -> None:
+    pending = folder / f"{_FORMAT_FILE}.new"
+    pending.write_text(f"{FORMAT_VERSION}\n")
+    pending.replace(folder / _FORMAT_FILE)
+
+
+def _advice(error: Exception) -> str:
+    text = str(error)
+    if "No space" in text or "quota" in text or "File too large" in text:
+        return "the disk is full. Free some space and start again; all that was learned is kept"
+    if "Permission denied" in text or "Read-only file" in text or isinstance(error, OSError):
+        return "the folder cannot be used. Check its path and permissions"
+    return (
+        "it is damaged, and was left as it is. Restore a snapshot into a new folder, or give a"
+        " Kafka worker an empty one, which it rebuilds"
+    )
+
+
+def _options(*, create: bool) -> Options:
+    options = Options(raw_mode=True)
+    options.create_if_missing(create)
+    options.set_compression_type(DBCompressionType.lz4())
+    options.set_write_buffer_size(32 * _MIB)
+    options.set_max_write_buffer_number(3)
+    options.set_keep_log_file_num(2)
+    # Open every file at once, so that a reader keeps them when a writer compacts them away.
+    options.set_max_open_files(-1)
+    blocks = BlockBasedOptions()
+    blocks.set_bloom_filter(10, False)
+    blocks.set_block_cache(Cache(16 * _MIB))
+    options.set_block_based_table_factory(blocks)
+    return options
