@@ -7,10 +7,11 @@ twice, late or in any order across sources, and every worker still comes to the 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from photolore.events import Photo
 from photolore.examples import Example
+from photolore.knowledge import photo_digest
 from photolore.sight import Sight
 from photolore.vocabulary.model import Vocabulary
 
@@ -180,3 +181,12 @@ def newest(facts: Iterable[F]) -> F:
     """The last of each source, and of those the one with the latest timestamp."""
     last = {fact.version.source: fact for fact in sorted(facts, key=lambda f: f.version.offset)}
     return max(last.values(), key=lambda fact: (fact.version.timestamp, fact.version.source))
+
+
+def digest_of(fact: PhotoFact) -> bytes:
+    return fact.digest if isinstance(fact, Forget) else photo_digest(fact.photo.id)
+
+
+def fact_key(digest: bytes, version: Version) -> bytes:
+    """A name that no other fact has, and that a replay of the same event has again."""
+    return digest + msgpack.encode(version)

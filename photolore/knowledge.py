@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import TypeVar
 
 import msgspec
 from xxhash import xxh3_128_digest, xxh3_128_intdigest
@@ -12,6 +13,7 @@ from photolore.counts import Counts
 from photolore.examples import Example
 from photolore.vocabulary.model import Vocabulary
 
+T = TypeVar("T")
 EXAMPLES_PER_COUNT = 10_000
 _canonical = msgspec.msgpack.Encoder().encode
 
@@ -114,7 +116,7 @@ def fingerprint_text(hash_sum: int) -> str:
     return f"{hash_sum % (1 << 128):032x}"
 
 
-def batched(examples: Iterable[Example], size: int) -> Iterator[list[Example]]:
-    remaining = iter(examples)
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch

@@ -156,17 +156,23 @@ class Snapshot:
     def __init__(self, database: Database, snapshot: Any) -> None:
         self._database, self._snapshot = database, snapshot
 
-    def get(self, key: bytes) -> bytes | None:
-        return next((value for _, value in self.scan(key, exact=True)), None)
+    def get(self, key: bytes) -> bytes:
+        """The value of a key that must be there."""
+        # rocksdict's own `snapshot[key]` reads the live database, so go through a cursor.
+        with self._database.explained("read"):
+            cursor = self._snapshot.iter()
+            cursor.seek(key)
+            cursor.status()
+            if cursor.key() != key:
+                raise LookupError(f"the key {key!r} is missing")
+            return cursor.value()
 
-    def scan(self, prefix: bytes, *, exact: bool = False) -> Iterator[tuple[bytes, bytes]]:
+    def scan(self, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
         """The keys that start with `prefix`, without it, and their values."""
         with self._database.explained("read"):
             cursor = self._snapshot.iter()
             cursor.seek(prefix)
             while cursor.valid() and (key := cursor.key()).startswith(prefix):
-                if exact and key != prefix:
-                    break
                 yield key[len(prefix) :], cursor.value()
                 cursor.next()
             cursor.status()

@@ -1,0 +1,203 @@
+"""Learning and annotating from Python, with no broker."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
+from typing import Any, Self
+
+from msgspec.structs import replace
+
+from photolore.decoding import encode, photo_decoder
+from photolore.errors import EventError, UsageError
+from photolore.events import Annotation, Photo, Place, Rejection
+from photolore.intake import Admitted, Intake
+from photolore.knowledge import EXAMPLES_PER_COUNT, HeldInMemory, Knowledge, batched
+from photolore.pipeline import Pipeline, check_settings
+from photolore.settings import Settings
+from photolore.sight import Eyes
+from photolore.state import teaching
+from photolore.state.database import holds_state
+from photolore.state.store import State
+from photolore.status import Status
+from photolore.vision import open_eyes
+from photolore.vocabulary.loading import load_vocabulary
+from photolore.vocabulary.model import Vocabulary
+
+Event = Photo | Mapping[str, Any]
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Learned:
+    """The outcome of `Annotator.learn`. A rejection's line is its event's position, from 1."""
+
+    accepted: int = 0
+    rejections: list[Rejection] = field(default_factory=list)
+    unseen: dict[str, str] = field(default_factory=dict)
+    """By photo id: why its image could not be used, so that it was learned from its words."""
+
+
+class Annotator:
+    """Learns labeled photos into a state, and annotates others from it.
+
+    With no `state`, what is learned lasts until `close`. `settings` are the fields of
+    `photolore.settings.Settings`, such as `method`, `thresholds` and `images`.
+    """
+
+    def __init__(
+        self,
+        state: str | PathLike[str] | None = None,
+        vocabulary: str | PathLike[str] | Vocabulary | None = None,
+        *,
+        read_only: bool = False,
+        **settings: Any,
+    ) -> None:
+        self.settings = Settings(**settings)
+        if self.settings.images is not None:
+            self.settings = replace(self.settings, images=str(self.settings.images))
+        if vocabulary is not None and not isinstance(vocabulary, Vocabulary):
+            vocabulary = load_vocabulary(vocabulary)
+        self._scratch = TemporaryDirectory(prefix="photolore-") if state is None else None
+        self._folder = Path(self._scratch.name if self._scratch else state or "")
+        self._read_only = read_only
+        self._state: State | None = None
+        self._pipeline: Pipeline | None = None
+        self._is_stale = True
+        self._fitting = Lock()
+        try:
+            self.vocabulary = self._open(vocabulary, settings.get("method"))
+        except BaseException:
+            self.close()
+            raise
+
+    def _open(self, asked: Vocabulary | None, method: str | None) -> Vocabulary:
+        if not self._read_only or holds_state(self._folder):
+            self._state = State(self._folder, method=method, read_only=self._read_only)
+        else:
+            log.warning("there is no state in %s, so nothing has been learned", self._folder)
+        vocabulary = teaching.resolve_vocabulary(self._state and self._state.vocabulary, asked)
+        check_settings(self.settings, vocabulary)
+        if self._state and not self._read_only:
+            teaching.adopt_vocabulary(self._state, vocabulary)
+        return vocabulary
+
+    @cached_property
+    def eyes(self) -> Eyes | None:
+        return open_eyes(self.settings) if self.settings.images else None
+
+    def learn(
+        self, photos: Iterable[Event], *, reference: bool = False, batch: str = ""
+    ) -> Learned:
+        """Learn labeled photos, or with `reference` keyworded ones. Bad ones are reported."""
+        learned = Learned()
+        for events in batched(map(_encoded, _many(photos)), EXAMPLES_PER_COUNT):
+            admitted = self.learn_events(events, reference=reference, batch=batch)
+            first = learned.accepted + len(learned.rejections) + 1
+            learned.accepted += len(admitted.facts)
+            learned.unseen |= admitted.unseen
+            learned.rejections += [
+                Rejection.of(
+                    error.code, str(error), Place(file="input", line=first + at), events[at]
+                )
+                for at, error in sorted(admitted.errors.items())
+            ]
+        return learned
+
+    def learn_events(
+        self, events: Sequence[bytes], *, reference: bool = False, batch: str = ""
+    ) -> Admitted:
+        """Learn one batch of JSON events, durably."""
+        state = self._writable()
+        versions = state.local_versions(len(events))
+        admitted = self._intake.admit(
+            events, versions.__getitem__, reference=reference, batch=batch
+        )
+        state.apply(admitted.facts)
+        self._is_stale = True
+        return admitted
+
+    @cached_property
+    def _intake(self) -> Intake:
+        return Intake(self.vocabulary, self.eyes)
+
+    def forget(self, *ids: str | int) -> list[str]:
+        """Unlearn photos. Returns the ids that were not held."""
+        unknown = teaching.forget_photos(self._writable(), list(map(str, ids)))
+        self._is_stale = True
+        return unknown
+
+    def forget_batch(self, batch: str) -> int:
+        """Withdraw a batch of labels. Returns how many photos it had labeled."""
+        if not batch:
+            raise UsageError("name the batch to withdraw")
+        photos = teaching.withdraw_batch(self._writable(), batch)
+        self._is_stale = True
+        return photos
+
+    def annotate(
+        self,
+        photos: Iterable[Event],
+        *,
+        explain: bool | None = None,
+        all_scores: bool | None = None,
+    ) -> list[Annotation]:
+        """One annotation a photo, in order. A bad photo raises `EventError`."""
+        decoded, errors = photo_decoder.decode_batch(list(map(_encoded, _many(photos))))
+        for at, error in errors.items():
+            raise EventError(error.code, f"photo {at + 1}: {error}")
+        return self.pipeline().annotate(decoded, explain=explain, all_scores=all_scores)
+
+    def pipeline(self) -> Pipeline:
+        """The pipeline for all that is held, fitted now if anything changed."""
+        with self._fitting:
+            if self._is_stale or self._pipeline is None:
+                self._is_stale = False
+                previous, self._pipeline = self._pipeline, None
+                folder = self._folder if self._state and not self._scratch else None
+                self._pipeline = Pipeline(
+                    self.knowledge(), self.settings, self.eyes, previous, folder
+                )
+            return self._pipeline
+
+    def knowledge(self) -> Knowledge:
+        return self._state.view(self.vocabulary) if self._state else HeldInMemory(self.vocabulary)
+
+    def status(self) -> Status:
+        return Status.of(self.knowledge())
+
+    def _writable(self) -> State:
+        if self._state is None or self._read_only:
+            raise UsageError("this annotator is closed, or was opened read-only")
+        return self._state
+
+    def close(self) -> None:
+        if self._state:
+            self._state.close()
+            self._state = None
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _many(photos: Iterable[Event]) -> Iterable[Event]:
+    if isinstance(photos, Mapping | Photo | str | bytes):
+        raise UsageError("pass a list of photos; put a single photo in a list of one")
+    return photos
+
+
+def _encoded(event: Event) -> bytes:
+    """Python's events go through the same checks as all others."""
+    try:
+        return encode(event)
+    except (TypeError, UnicodeEncodeError) as error:
+        raise EventError("type", f"a photo cannot be read as JSON: {error}") from None

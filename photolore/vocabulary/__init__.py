@@ -1,0 +1,1 @@
+"""Vocabularies: their model, files, checks and changes."""

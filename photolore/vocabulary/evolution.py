@@ -1,0 +1,40 @@
+"""Carries what was learned from one version of a vocabulary to the next."""
+
+from itertools import count
+
+from msgspec.structs import replace
+
+from photolore.vocabulary.model import Concept, Vocabulary
+
+
+def successor(old: Vocabulary | None, new: Vocabulary) -> Vocabulary:
+    """`new`, with each concept that `old` had, under this id or a former one, keeping its key."""
+    unclaimed = {concept.id: concept for concept in old.concepts} if old else {}
+    old_ids = set(unclaimed)
+    forebears: dict[str, Concept] = {}
+    # Renames claim first, as the name that they free may go to a new concept.
+    for concept in new.concepts:
+        former = next((name for name in reversed(concept.formerly) if name in unclaimed), None)
+        if former and concept.id not in old_ids:
+            forebears[concept.id] = unclaimed.pop(former)
+    for concept in new.concepts:
+        if concept.id in unclaimed:
+            forebears[concept.id] = unclaimed.pop(concept.id)
+
+    taken = {forebear.key or forebear.id for forebear in forebears.values()}
+    concepts = []
+    for concept in new.concepts:
+        formerly = concept.formerly
+        if forebear := forebears.get(concept.id):
+            key = forebear.key or forebear.id
+            formerly = tuple(dict.fromkeys((*forebear.formerly, *formerly)))
+        else:
+            key = _free_key(concept.key or (*formerly, concept.id)[0], taken)
+            taken.add(key)
+        concepts.append(replace(concept, key="" if key == concept.id else key, formerly=formerly))
+    return Vocabulary(new.name, tuple(concepts), new.exclusive)
+
+
+def _free_key(wanted: str, taken: set[str]) -> str:
+    numbered = (f"{wanted}~{number}" for number in count(2))
+    return wanted if wanted not in taken else next(key for key in numbered if key not in taken)

@@ -1,0 +1,101 @@
+"""What is stored under which key, in format version 1. Values are MessagePack."""
+
+import numpy as np
+from msgspec import Struct, msgpack
+from scipy import sparse
+
+from photolore.counts import Counts
+from photolore.facts import NewVocabulary, PhotoFact, Withdrawal
+
+SUMMARY = b"m"
+PHOTO = b"p"
+"""+ photo digest: the photo's living facts."""
+REVIEWED = b"v"
+"""+ photo digest: present if the photo has verdicts."""
+RULE = b"r"
+"""+ fact key: a withdrawal or a vocabulary."""
+DEAD = b"d"
+"""+ fact key: a fact that no longer counts, and that Kafka may still hold."""
+SEGMENT = b"t"
+"""+ segment number: one part of one table."""
+
+Rule = Withdrawal | NewVocabulary
+
+
+class Segment(Struct, frozen=True, array_like=True):
+    number: int
+    entries: int
+
+    @property
+    def key(self) -> bytes:
+        return SEGMENT + self.number.to_bytes(8)
+
+
+class Summary(Struct):
+    """Rewritten with every change, in the same atomic write."""
+
+    photos: int = 0
+    fingerprint: str = "0" * 32
+    references: int = 0
+    references_fingerprint: str = "0" * 32
+    stream: str | None = None
+    """The identity of the Kafka topics that this state follows. None if it is taught locally."""
+    offsets: dict[int, int] = {}
+    """The next offset to read, by partition."""
+    followed_at: float = 0.0
+    """When the offsets were last written, in seconds since 1970."""
+    local_events: int = 0
+    sweeping: list[str] = []
+    """Withdrawn batches whose labels are still being taken out."""
+    method: str = ""
+    """The method whose tables are kept."""
+    tally: str = ""
+    """Name and version of the tally that `tables` holds in full; empty during a rebuild."""
+    tables: dict[str, list[Segment]] = {}
+    segments_made: int = 0
+    subtracted: int = 0
+    """Examples taken out of the tables since they were built."""
+
+
+class _Numbers(Struct, array_like=True):
+    kind: str
+    content: bytes
+
+    @classmethod
+    def of(cls, numbers: np.ndarray) -> "_Numbers":
+        largest = int(np.abs(numbers).max(initial=0))
+        kind = next(kind for kind in ("<i1", "<i2", "<i4", "<i8") if largest <= np.iinfo(kind).max)
+        return cls(kind, numbers.astype(kind).tobytes())
+
+    def array(self, kind: type) -> np.ndarray:
+        return np.frombuffer(self.content, self.kind).astype(kind)
+
+
+class _Packed(Struct, array_like=True):
+    rows: list[str]
+    columns: list[str]
+    values: _Numbers
+    indices: _Numbers
+    indptr: _Numbers
+
+
+def pack_counts(counts: Counts) -> bytes:
+    values = counts.values
+    arrays = map(_Numbers.of, (values.data, values.indices, values.indptr))
+    return encode(_Packed(list(counts.rows), list(counts.columns), *arrays))
+
+
+def unpack_counts(stored: bytes) -> Counts:
+    packed = msgpack.decode(stored, type=_Packed)
+    arrays = (
+        packed.values.array(np.int64),
+        *(numbers.array(np.int32) for numbers in (packed.indices, packed.indptr)),
+    )
+    values = sparse.csr_array(arrays, (len(packed.rows), len(packed.columns)))
+    return Counts(packed.rows, packed.columns, values)
+
+
+encode = msgpack.Encoder().encode
+decode_summary = msgpack.Decoder(Summary).decode
+decode_facts = msgpack.Decoder(list[PhotoFact]).decode
+decode_rule = msgpack.Decoder(Rule).decode

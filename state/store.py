@@ -1,0 +1,281 @@
+"""The state: takes facts, and keeps examples, tables and offsets in step in one atomic write."""
+
+import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import deepcopy
+from itertools import islice
+from pathlib import Path
+from threading import RLock
+
+from photolore.errors import StateError
+from photolore.examples import Example
+from photolore.facts import (
+    LOCAL,
+    Fact,
+    Forget,
+    NewVocabulary,
+    PhotoFact,
+    Version,
+    Withdrawal,
+    digest_of,
+    fact_key,
+    living,
+    newest,
+    settle,
+)
+from photolore.knowledge import (
+    EXAMPLES_PER_COUNT,
+    Tally,
+    batched,
+    example_hash,
+    fingerprint_text,
+)
+from photolore.methods import find_method
+from photolore.settings import DEFAULT_METHOD
+from photolore.state import layout
+from photolore.state.database import Database
+from photolore.state.tables import count_changes, tally_name
+from photolore.state.view import View
+from photolore.vocabulary.model import Vocabulary
+
+DIGEST_BYTES = 16
+# Sealed segments keep both a photo's counts and their subtraction. Rebuilding once as many were
+# subtracted as are held keeps the disk linear in what is held, at a constant cost for each change.
+_LEAST_SUBTRACTED_FOR_REBUILD = 50_000
+
+
+class State:
+    """One folder's state. One process writes it, and any number may read it meanwhile.
+
+    All methods may be called from any thread. They block, and what they wrote is then durable.
+    """
+
+    def __init__(self, folder: Path, *, method: str | None = None, read_only: bool = False) -> None:
+        """`method` names whose tables a writer keeps; by default, the same as last time."""
+        self.folder = folder
+        self._database = Database(folder, read_only=read_only)
+        self._lock = RLock()
+        self._tally: Tally | None = None
+        self._withdrawals: dict[str, list[Version]] = {}
+        self._vocabularies: dict[Version, NewVocabulary] = {}
+        try:
+            self._load()
+            if not read_only:
+                self._keep_tables_of(method or self.summary.method or DEFAULT_METHOD)
+                self._sweep()
+        except BaseException:
+            self.close()
+            raise
+
+    def _load(self) -> None:
+        with self._database.explained("read"):
+            [stored] = self._database.get([layout.SUMMARY])
+            self.summary = layout.decode_summary(stored) if stored else layout.Summary()
+            for _, rule in self._database.snapshot().scan(layout.RULE):
+                self._note(layout.decode_rule(rule))
+
+    def _note(self, rule: layout.Rule) -> None:
+        if isinstance(rule, Withdrawal):
+            self._withdrawals.setdefault(rule.batch, []).append(rule.version)
+        else:
+            self._vocabularies = self._vocabularies | {rule.version: rule}
+
+    @property
+    def vocabulary(self) -> Vocabulary | None:
+        """Today's vocabulary, or None if the state has not been given one."""
+        return newest(self._vocabularies.values()).vocabulary if self._vocabularies else None
+
+    @property
+    def vocabularies(self) -> list[Vocabulary]:
+        """Every vocabulary that the state has had."""
+        return [rule.vocabulary for rule in self._vocabularies.values()]
+
+    def view(self, vocabulary: Vocabulary | None = None) -> View:
+        """What is held now, under the state's vocabulary or a successor of it."""
+        with self._lock:
+            vocabulary = vocabulary or self.vocabulary
+            if vocabulary is None:
+                raise StateError(f"the state {self.folder} has no vocabulary yet")
+            judged_sets = {one.judged: one.keys for one in (*self.vocabularies, vocabulary)}
+            return View(self._database.snapshot(), self.summary, vocabulary, judged_sets)
+
+    def facts_of(self, digests: Sequence[bytes]) -> list[list[PhotoFact]]:
+        """The living facts of each photo."""
+        stored = self._database.get([layout.PHOTO + digest for digest in digests])
+        with self._database.explained("read"):
+            return [layout.decode_facts(one) if one else [] for one in stored]
+
+    def local_versions(self, count: int) -> list[Version]:
+        """Versions for events that do not come through Kafka, in order, after all before."""
+        with self._lock:
+            if self.summary.stream:
+                raise StateError(
+                    f"the state {self.folder} follows Kafka, and is taught through it alone."
+                    " Use `photolore publish`, or `photolore forget --broker`"
+                )
+            first = self.summary.local_events
+            self.summary.local_events += count
+        return [Version(LOCAL, offset, 0) for offset in range(first, first + count)]
+
+    def follow(self, stream: str) -> None:
+        """Tie an unused state to one set of Kafka topics."""
+        with self._lock:
+            summary = deepcopy(self.summary)
+            summary.stream = stream
+            self._commit(summary, {})
+
+    def apply(
+        self,
+        facts: Iterable[Fact],
+        *,
+        offsets: Mapping[int, int] | None = None,
+        buried: Collection[bytes] = (),
+    ) -> None:
+        """Take in facts. `buried` are the keys of facts that Kafka's tombstones have removed."""
+        arrived: dict[bytes, list[PhotoFact]] = {key[:DIGEST_BYTES]: [] for key in buried}
+        rules = []
+        for fact in facts:
+            if isinstance(fact, Withdrawal | NewVocabulary):
+                rules.append(fact)
+            else:
+                arrived.setdefault(digest_of(fact), []).append(fact)
+        with self._lock:
+            if rules:
+                self._add_rules(rules)
+            summary = deepcopy(self.summary)
+            if offsets is not None:
+                summary.offsets.update(offsets)
+                summary.followed_at = time.time()
+            self._commit(summary, self._changes(summary, arrived, set(buried)))
+            if summary.subtracted > max(summary.photos, _LEAST_SUBTRACTED_FOR_REBUILD):
+                self._rebuild_tables()
+
+    def _add_rules(self, rules: list[layout.Rule]) -> None:
+        summary = deepcopy(self.summary)
+        summary.sweeping += [rule.batch for rule in rules if isinstance(rule, Withdrawal)]
+        self._commit(
+            summary, {fact_key(layout.RULE, rule.version): layout.encode(rule) for rule in rules}
+        )
+        for rule in rules:
+            self._note(rule)
+        self._sweep()
+
+    def _sweep(self) -> None:
+        """Take out withdrawn labels, a bounded number at a time. A crash resumes it."""
+        names = [batch.encode() for batch in self.summary.sweeping]
+        if not names:
+            return
+        suspects = (
+            digest
+            for digest, stored in self._database.snapshot().scan(layout.PHOTO)
+            if any(name in stored for name in names)
+        )
+        while digests := list(islice(suspects, EXAMPLES_PER_COUNT)):
+            summary = deepcopy(self.summary)
+            self._commit(summary, self._changes(summary, {one: [] for one in digests}, set()))
+        summary = deepcopy(self.summary)
+        summary.sweeping = []
+        self._commit(summary, {})
+
+    def _changes(
+        self, summary: layout.Summary, arrived: dict[bytes, list[PhotoFact]], buried: set[bytes]
+    ) -> dict[bytes, bytes | None]:
+        """The writes that add facts to their photos. `summary` is changed to match."""
+        changes: dict[bytes, bytes | None] = {}
+        labeled, references = _Difference(), _Difference()
+        for (digest, new), old in zip(arrived.items(), self.facts_of(list(arrived)), strict=True):
+            known = list({fact.version: fact for fact in (*new, *old)}.values())
+            kept = living(known, self._withdrawals)
+            if buried:
+                kept = [fact for fact in kept if fact_key(digest, fact.version) not in buried]
+            if not summary.stream:
+                # Local events come in order, so nothing late can be left for a forget to erase.
+                kept = [fact for fact in kept if not isinstance(fact, Forget)]
+            elif len(kept) < len(known):
+                for version in {one.version for one in known} - {one.version for one in kept}:
+                    changes[fact_key(layout.DEAD + digest, version)] = b""
+            changes[layout.PHOTO + digest] = layout.encode(kept) if kept else None
+            before, after = settle(old) if old else (None, None), settle(kept)
+            labeled.note(before[0], after.labeled)
+            references.note(before[1], after.reference)
+            if after.labeled and after.labeled.verdicts:
+                changes[layout.REVIEWED + digest] = b""
+            elif before[0] and before[0].verdicts:
+                changes[layout.REVIEWED + digest] = None
+        changes.update(dict.fromkeys(layout.DEAD + key for key in buried))
+
+        summary.photos += labeled.growth
+        summary.fingerprint = labeled.applied_to(summary.fingerprint)
+        summary.references += references.growth
+        summary.references_fingerprint = references.applied_to(summary.references_fingerprint)
+        if self._tally:
+            changes |= count_changes(
+                self._database, summary, self._tally, labeled.added, labeled.removed
+            )
+        return changes
+
+    def _commit(
+        self,
+        summary: layout.Summary,
+        changes: dict[bytes, bytes | None],
+        erase: bytes | None = None,
+    ) -> None:
+        changes[layout.SUMMARY] = layout.encode(summary)
+        self._database.write(changes, erase)
+        self.summary = summary
+
+    def unburied(self, limit: int) -> list[bytes]:
+        """Keys of facts that no longer count, and whose tombstones have not been seen."""
+        return [key for key, _ in islice(self._database.snapshot().scan(layout.DEAD), limit)]
+
+    def _keep_tables_of(self, method: str) -> None:
+        self._tally = find_method(method).tally
+        self.summary.method = method
+        if self.summary.tally != tally_name(self._tally):
+            self._rebuild_tables()
+
+    def _rebuild_tables(self) -> None:
+        summary = deepcopy(self.summary)
+        summary.tally, summary.tables, summary.subtracted = "", {}, 0
+        self._commit(summary, {}, erase=layout.SEGMENT)
+        summary = deepcopy(summary)
+        if self._tally and summary.photos:
+            for examples in batched(self.view().examples(), EXAMPLES_PER_COUNT):
+                self._database.write(
+                    count_changes(self._database, summary, self._tally, examples, ())
+                )
+        summary.tally = tally_name(self._tally)
+        self._commit(summary, {})
+
+    def compact(self) -> None:
+        """Rewrite the state, so that nothing of forgotten photos stays on the disk."""
+        with self._lock:
+            self._rebuild_tables()
+            self._database.compact()
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+
+class _Difference:
+    """The examples that a write adds and removes."""
+
+    def __init__(self) -> None:
+        self.added: list[Example] = []
+        self.removed: list[Example] = []
+
+    def note(self, before: Example | None, after: Example | None) -> None:
+        if before != after:
+            if before:
+                self.removed.append(before)
+            if after:
+                self.added.append(after)
+
+    @property
+    def growth(self) -> int:
+        return len(self.added) - len(self.removed)
+
+    def applied_to(self, fingerprint: str) -> str:
+        change = sum(map(example_hash, self.added)) - sum(map(example_hash, self.removed))
+        return fingerprint_text(int(fingerprint, 16) + change)

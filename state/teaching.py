@@ -1,0 +1,52 @@
+"""Teaches a state directly, with no Kafka between."""
+
+from collections.abc import Sequence
+
+from photolore.errors import VocabularyError
+from photolore.facts import Forget, NewVocabulary, Withdrawal, settle
+from photolore.knowledge import photo_digest
+from photolore.settings import DEFAULT_VOCABULARY
+from photolore.state.store import State
+from photolore.vocabulary.evolution import successor
+from photolore.vocabulary.loading import load_vocabulary
+from photolore.vocabulary.model import Vocabulary
+
+
+def resolve_vocabulary(remembered: Vocabulary | None, asked: Vocabulary | None) -> Vocabulary:
+    """The vocabulary to work with: the one asked for, else the state's, else the default."""
+    if asked is None and remembered is not None:
+        return remembered
+    return successor(remembered, asked or load_vocabulary(DEFAULT_VOCABULARY))
+
+
+def adopt_vocabulary(state: State, asked: Vocabulary | None) -> Vocabulary:
+    """Make a vocabulary the state's own. All that was learned is kept."""
+    remembered = state.vocabulary
+    vocabulary = resolve_vocabulary(remembered, asked)
+    if vocabulary != remembered:
+        if remembered and state.summary.photos and set(remembered.keys).isdisjoint(vocabulary.keys):
+            raise VocabularyError(
+                f"the state {state.folder} was taught with {remembered.name!r}, which shares no"
+                f" concept with {vocabulary.name!r}. Use another state, or name each renamed"
+                " concept's old id under `formerly`"
+            )
+        state.apply([NewVocabulary(*state.local_versions(1), vocabulary)])
+    return vocabulary
+
+
+def forget_photos(state: State, ids: Sequence[str]) -> list[str]:
+    """Unlearn photos. Returns the ids that were not held."""
+    digests = list(map(photo_digest, ids))
+    held = [any(settle(facts)) for facts in state.facts_of(digests)]
+    state.apply(map(Forget, state.local_versions(len(digests)), digests))
+    return [photo_id for photo_id, was_held in zip(ids, held, strict=True) if not was_held]
+
+
+def withdraw_batch(state: State, batch: str) -> int:
+    """Take out a batch's labels, and bring back what they replaced. Returns how many photos."""
+    photos = sum(
+        any(getattr(fact, "batch", None) == batch for fact in facts)
+        for facts in state.view().facts()
+    )
+    state.apply([Withdrawal(*state.local_versions(1), batch)])
+    return photos
