@@ -4,7 +4,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 from typing import Any
+from weakref import WeakSet
 
 from filelock import FileLock, Timeout
 from rocksdict import (
@@ -24,6 +26,7 @@ from photolore.errors import PhotoloreError, StateError
 FORMAT_VERSION = 1
 _FORMAT_FILE = "FORMAT"
 _READER_ATTEMPTS = 8
+_KEYS_PER_READ = 256
 _MIB = 1 << 20
 
 
@@ -36,6 +39,7 @@ class Database:
 
     def __init__(self, folder: Path, *, read_only: bool) -> None:
         self.folder, self.read_only = folder, read_only
+        self._snapshots: WeakSet[Snapshot] = WeakSet()
         self._lock = FileLock(folder / "LOCK", thread_local=False)
         with self.explained("open"):
             if not read_only:
@@ -122,7 +126,10 @@ class Database:
             self._db.write(batch, self._synced)
 
     def snapshot(self) -> "Snapshot":
-        return Snapshot(self, self._db.snapshot())
+        with self.explained("read"):
+            snapshot = Snapshot(self, self._db.iter())
+        self._snapshots.add(snapshot)
+        return snapshot
 
     def flush(self) -> None:
         with self.explained("write to"):
@@ -139,6 +146,9 @@ class Database:
             _write_format(folder)
 
     def close(self) -> None:
+        # An open cursor would keep RocksDB, and its lock, alive.
+        for snapshot in list(self._snapshots):
+            snapshot.close()
         try:
             self._db.close()
         except Exception as error:
@@ -151,31 +161,44 @@ class Database:
 
 
 class Snapshot:
-    """The database as it was at one moment."""
+    """The database as it was at one moment.
 
-    def __init__(self, database: Database, snapshot: Any) -> None:
-        self._database, self._snapshot = database, snapshot
+    It is one cursor, as a cursor sees no later writes. Those of rocksdict's own snapshots do.
+    """
+
+    def __init__(self, database: Database, cursor: Any) -> None:
+        self._database, self._cursor = database, cursor
+        self._moving = Lock()
 
     def get(self, key: bytes) -> bytes:
         """The value of a key that must be there."""
-        # rocksdict's own `snapshot[key]` reads the live database, so go through a cursor.
         with self._database.explained("read"):
-            cursor = self._snapshot.iter()
-            cursor.seek(key)
-            cursor.status()
-            if cursor.key() != key:
-                raise LookupError(f"the key {key!r} is missing")
-            return cursor.value()
+            return dict(self._read(key, key, 1))[key]
 
     def scan(self, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
         """The keys that start with `prefix`, without it, and their values."""
+        start = prefix
         with self._database.explained("read"):
-            cursor = self._snapshot.iter()
-            cursor.seek(prefix)
-            while cursor.valid() and (key := cursor.key()).startswith(prefix):
-                yield key[len(prefix) :], cursor.value()
+            while found := self._read(prefix, start, _KEYS_PER_READ):
+                for key, value in found:
+                    yield key[len(prefix) :], value
+                start = found[-1][0] + b"\0"
+
+    def _read(self, prefix: bytes, start: bytes, limit: int) -> list[tuple[bytes, bytes]]:
+        found: list[tuple[bytes, bytes]] = []
+        with self._moving:
+            if (cursor := self._cursor) is None:
+                raise StateError(f"the state {self._database.folder} was closed")
+            cursor.seek(start)
+            while len(found) < limit and cursor.valid() and (key := cursor.key()).startswith(prefix):
+                found.append((key, cursor.value()))
                 cursor.next()
             cursor.status()
+        return found
+
+    def close(self) -> None:
+        with self._moving:
+            self._cursor = None
 
 
 def _write_format(folder: Path) -> None:

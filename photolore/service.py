@@ -1,0 +1,63 @@
+"""What the web side needs of a running worker, whether it is embedded or on Kafka."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from photolore.events import Annotation, Photo, Rejection
+from photolore.facts import Label
+from photolore.pipeline import Pipeline
+
+
+class Observer(Protocol):
+    """Is told what a worker does, a batch at a time, on its event loop. It must return at once."""
+
+    def annotated(
+        self, photos: Sequence[Photo], annotations: Sequence[Annotation], seconds: float
+    ) -> None:
+        """Uploads were annotated and published. The oldest had been sent `seconds` before."""
+
+    def withdrawn(self, ids: Sequence[str]) -> None:
+        """Uploads were withdrawn."""
+
+    def rejected(self, rejections: Sequence[Rejection]) -> None:
+        """Events were rejected."""
+
+    def learning(self, labels: Sequence[Label], pipeline: Pipeline) -> None:
+        """Labels are about to be learned. `pipeline` has not seen them."""
+
+
+class Service(Protocol):
+    """A running worker. Its coroutines raise `PhotoloreError` when they cannot do their job."""
+
+    observers: list[Observer]
+
+    @property
+    def pipeline(self) -> Pipeline | None:
+        """The pipeline now answering. None until the worker is ready."""
+
+    def status(self) -> dict[str, Any]:
+        """The fields of `Status`, plus `model_fingerprint`, `model` and `ready`."""
+
+    def lag(self) -> dict[str, int]:
+        """Events waiting for this worker, by topic."""
+
+    async def learn(self, events: Sequence[bytes], *, reference: bool = False) -> list[Rejection]:
+        """Learn JSON events, and return once the good ones are durable.
+
+        A rejection's `source.line` is its event's position, from 1.
+        """
+
+    async def forget(self, ids: Sequence[str]) -> None:
+        """Unlearn photos, durably."""
+
+    async def forget_batch(self, batch: str) -> None:
+        """Withdraw a batch of labels, durably."""
+
+    async def upload(self, photos: Sequence[Photo]) -> None:
+        """Put photos on the stream of uploads."""
+
+    async def withdraw(self, ids: Sequence[str]) -> None:
+        """Withdraw uploads."""
+
+    async def refreshed(self) -> None:
+        """Return once `pipeline` reflects all that was durable when this was called."""

@@ -1,0 +1,1 @@
+"""Tags and titles as people write them."""
