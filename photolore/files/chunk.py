@@ -1,0 +1,61 @@
+"""What every file format is read into: JSON events that know their lines."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from photolore.errors import EventError
+from photolore.events import Place, Rejection
+
+EVENTS_PER_CHUNK = 10_000
+BYTES_PER_CHUNK = 1 << 22
+
+
+@dataclass
+class Chunk:
+    """Some events of one input, still undecoded, so that all formats get the same checks."""
+
+    events: list[bytes]
+    file: str
+    origins: Sequence[int | Place]
+    """For each event its line in `file`, or a whole place if it came from a file of its own."""
+    rejections: list[Rejection] = field(default_factory=list)
+    """What could not even become an event."""
+
+    def place(self, at: int) -> Place:
+        origin = self.origins[at]
+        return origin if isinstance(origin, Place) else Place(file=self.file, line=origin)
+
+    def rejected(self, errors: Mapping[int, EventError]) -> list[Rejection]:
+        """This chunk's own rejections and those for `errors`, by position, in line order."""
+        refused = [
+            Rejection.of(error.code, str(error), self.place(at), self.events[at])
+            for at, error in sorted(errors.items())
+        ]
+        return sorted([*self.rejections, *refused], key=lambda one: one.source.line or 0)
+
+
+Record = tuple[int | Place, bytes] | Rejection | None
+"""An event with its origin, a rejection, or None: hand on what was read, as input may pause."""
+
+
+def in_chunks(
+    file: str, records: Iterable[Record], limit: int = EVENTS_PER_CHUNK
+) -> Iterator[Chunk]:
+    events: list[bytes] = []
+    origins: list[int | Place] = []
+    rejections: list[Rejection] = []
+    size = 0
+    for record in records:
+        if isinstance(record, Rejection):
+            rejections.append(record)
+            size += len(record.original)
+        elif record:
+            origins.append(record[0])
+            events.append(record[1])
+            size += len(record[1])
+        count = len(events) + len(rejections)
+        if count and (record is None or count >= limit or size >= BYTES_PER_CHUNK):
+            yield Chunk(events, file, origins, rejections)
+            events, origins, rejections, size = [], [], [], 0
+    if events or rejections:
+        yield Chunk(events, file, origins, rejections)
