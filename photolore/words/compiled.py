@@ -1,0 +1,35 @@
+"""Folders in the cache that are made once, however many processes ask at the same moment."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from photolore.cache import cache_folder
+from photolore.errors import PhotoloreError
+
+
+def compiled_folder(name: str, fill: Callable[[Path], None]) -> Path:
+    """The folder of that name, which exists only once `fill` has finished with it."""
+    try:
+        folder = cache_folder("words") / name
+        if not folder.is_dir():
+            _make(folder, fill)
+    except OSError as error:
+        raise PhotoloreError(
+            f"Cannot write the word lists to the cache folder: {error}. "
+            "Set PHOTOLORE_CACHE to a writable folder with 200 MB free."
+        ) from error
+    return folder
+
+
+def _make(folder: Path, fill: Callable[[Path], None]) -> None:
+    from filelock import FileLock
+
+    with FileLock(f"{folder}.lock"):
+        if folder.is_dir():
+            return
+        unfinished = Path(f"{folder}.unfinished")
+        shutil.rmtree(unfinished, ignore_errors=True)
+        unfinished.mkdir()
+        fill(unfinished)
+        unfinished.rename(folder)
