@@ -1,12 +1,84 @@
 """Reads a vocabulary by its bundled name or from a file."""
 
-from os import PathLike
+import re
+from importlib import import_module
+from itertools import chain
+from os import PathLike, fspath
 from pathlib import Path
 
-from photolore.vocabulary.model import Concept, Vocabulary
+from msgspec.structs import replace
+
+from photolore.errors import VocabularyError
+from photolore.vocabulary.model import Vocabulary
+from photolore.vocabulary.source import Source, nearest
+from photolore.vocabulary.structure import structural_mistakes
+
+BUNDLED = ("everyday", "mirflickr", "imageclef2012", "imageclef2011")
+LARGEST_FILE = 20 << 20
+_YAML_SUFFIXES = (".yaml", ".yml", ".json")
+_ONTOLOGY_SUFFIXES = (".owl", ".rdf", ".ttl", ".skos")
+_CAMEL_JOINT = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
 
 
 def load_vocabulary(name_or_file: str | PathLike[str]) -> Vocabulary:
+    """A bundled vocabulary, or a YAML, .txt, OWL or SKOS file. Every concept gets an alias."""
+    source = read_source(name_or_file)
+    for mistake in chain(source.mistakes, structural_mistakes(source)):
+        raise VocabularyError(mistake.told(fspath(name_or_file)))
+    return with_aliases(source.vocabulary)
+
+
+def read_source(name_or_file: str | PathLike[str]) -> Source:
+    """The vocabulary as it is written, mistakes and all."""
+    from photolore.vocabulary.parsing import parse_lines, parse_yaml
+
+    path = _find(name_or_file)
+    suffix = path.suffix.lower()
+    if suffix in _ONTOLOGY_SUFFIXES:
+        return Source(import_module("photolore.vocabulary.ontology").read_ontology(path))
+    if suffix not in (".txt", *_YAML_SUFFIXES):
+        raise VocabularyError(
+            f"{path}: a vocabulary's name ends in .yaml, in .txt (one concept a line), "
+            f"or in one of {', '.join(_ONTOLOGY_SUFFIXES)}"
+        )
+    return (parse_lines if suffix == ".txt" else parse_yaml)(_read_text(path), path.stem)
+
+
+def with_aliases(vocabulary: Vocabulary) -> Vocabulary:
+    concepts = tuple(
+        concept if concept.aliases else replace(concept, aliases=(alias_of(concept.id),))
+        for concept in vocabulary.concepts
+    )
+    return Vocabulary(vocabulary.name, concepts, vocabulary.exclusive)
+
+
+def alias_of(concept_id: str) -> str:
+    """An id as someone would tag it: `plant_life` and `PlantLife` are `plant life`."""
+    words = _CAMEL_JOINT.sub(" ", concept_id).replace("_", " ").lower().split()
+    return " ".join(words) or concept_id
+
+
+def _find(name_or_file: str | PathLike[str]) -> Path:
+    if isinstance(name_or_file, str) and name_or_file.lower() in BUNDLED:
+        return Path(__file__).with_name("bundled") / f"{name_or_file.lower()}.yaml"
     path = Path(name_or_file)
-    names = filter(None, map(str.strip, path.read_text().splitlines()))
-    return Vocabulary(path.stem, tuple(Concept(name, (name,)) for name in names))
+    if path.is_file():
+        return path
+    if path.suffix or len(path.parts) > 1:
+        raise VocabularyError(f"there is no vocabulary file {path}")
+    raise VocabularyError(
+        f"there is no vocabulary {fspath(name_or_file)!r}{nearest(path.name, BUNDLED)}. "
+        f"Give a file, or one of {', '.join(BUNDLED)}"
+    )
+
+
+def _read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise VocabularyError(f"{path}: a vocabulary may take {LARGEST_FILE >> 20} MiB at most")
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise VocabularyError(f"{path} cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise VocabularyError(f"{path}, line {line}: this is not UTF-8; save it as UTF-8") from None

@@ -1,0 +1,177 @@
+"""Turns the text of a YAML or .txt vocabulary into concepts."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from photolore.vocabulary.model import Concept, Vocabulary
+from photolore.vocabulary.source import Mistake, Source, nearest
+
+# The base loader leaves every scalar as text, so that `no` and `2019` can be ids.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_TOP_KEYS = ("name", "concepts", "exclusive")
+_LIST_KEYS = ("aliases", "synonyms", "related", "senses", "broader", "formerly")
+_WORD_KEYS = ("aliases", "synonyms", "related", "senses")
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_SEPARATOR = re.compile(r"[,;\t]")
+
+
+def parse_lines(text: str, name: str) -> Source:
+    """One id a line. Empty lines, and those that start with `# `, are skipped."""
+    # A spreadsheet pads its rows with separators.
+    stripped = (line.strip().rstrip(",;\t ") for line in text.split("\n"))
+    listed = [(at, line) for at, line in enumerate(stripped, 1) if line and line[:2] != "# "]
+    mistakes = [
+        Mistake(at, f"{line[:60]!r} looks like several names; put one concept on each line")
+        for at, line in listed
+        if "\t" in line or (len(listed) == 1 and _SEPARATOR.search(line))
+    ]
+    lines = {(position, "id"): at for position, (at, _) in enumerate(listed)}
+    return Source(Vocabulary(name, tuple(Concept(line) for _, line in listed)), lines, mistakes)
+
+
+def parse_yaml(text: str, name: str) -> Source:
+    try:
+        root = yaml.compose(text, _LOADER)
+    except yaml.YAMLError as error:
+        return Source(Vocabulary(name, ()), {}, [_syntax_mistake(error, text)])
+    return _Reader().read(root, name)
+
+
+def _syntax_mistake(error: yaml.YAMLError, text: str) -> Mistake:
+    if not isinstance(error, yaml.MarkedYAMLError) or not error.problem_mark:
+        return Mistake(0, f"this is not YAML ({' '.join(str(error).split())})")
+    line = error.problem_mark.line + 1
+    began = error.context_mark.line + 1 if error.context_mark else line
+    since = f" {error.context} from line {began}" if began != line else ""
+    tabs = "\t" in "".join(text.split("\n")[line - 1 : line])
+    fix = "indent with spaces, not tabs" if tabs else "check the indentation, brackets and quotes"
+    return Mistake(line, f"this is not YAML ({error.problem}{since}); {fix}")
+
+
+class _Reader:
+    """Walks YAML nodes, and goes on after a mistake so that all of them can be listed."""
+
+    def __init__(self) -> None:
+        self.concepts: list[Concept] = []
+        self.lines: dict[tuple[int, str], int] = {}
+        self.mistakes: list[Mistake] = []
+
+    def read(self, root: Node | None, name: str) -> Source:
+        top = {"concepts": root} if root else {}
+        if isinstance(root, MappingNode) and _has_sections(root):
+            top = self._fields(root, _TOP_KEYS)
+        if "concepts" in top:
+            self._concepts(top["concepts"])
+        groups = tuple(self._groups(top["exclusive"])) if "exclusive" in top else ()
+        name = (self._text(top["name"], "name") if "name" in top else "") or name
+        return Source(Vocabulary(name, tuple(self.concepts), groups), self.lines, self.mistakes)
+
+    def _concepts(self, node: Node) -> None:
+        if isinstance(node, MappingNode):
+            for name, body in node.value:
+                self._concept(name, body)
+        elif isinstance(node, SequenceNode):
+            for item in node.value:
+                self._listed_concept(item)
+        elif node.value:
+            self._wrong(node, "expected a list; start each line with '- ', or save it as .txt")
+
+    def _listed_concept(self, item: Node) -> None:
+        if not isinstance(item, MappingNode):
+            if item.value:
+                self._concept(item, None)
+        elif len(item.value) == 1 and _key(item.value[0][0]) != "id":
+            self._concept(*item.value[0])
+        else:
+            self._concept(None, item)
+
+    def _concept(self, name: Node | None, body: Node | None) -> None:
+        fields: dict[str, Node] = {}
+        if isinstance(body, MappingNode):
+            fields = self._fields(body, Concept.__struct_fields__)
+        elif body and body.value:  # `dog: [puppy, hound]`
+            fields = {"synonyms": body}
+        if name and "id" in fields and fields["id"].value != name.value:
+            self._wrong(fields["id"], "this concept is already named by its heading; remove 'id'")
+        if name:
+            fields["id"] = name
+        elif body and "id" not in fields:
+            self._wrong(
+                body, "this concept has no 'id'; add one, or indent its keys under its name"
+            )
+            return
+        values = {key: self._value(key, node) for key, node in fields.items()}
+        for key, node in fields.items():
+            self.lines[len(self.concepts), key] = node.start_mark.line + 1
+        self.concepts.append(Concept(**values))
+
+    def _value(self, key: str, node: Node) -> Any:
+        if key in _LIST_KEYS:
+            return self._texts(node, key)
+        text = self._text(node, key)
+        if key != "abstract":
+            return text
+        if text and text.lower() not in _TRUTH:
+            self._wrong(node, f"'abstract' is true or false, not {text!r}")
+        return _TRUTH.get(text.lower(), False)
+
+    def _groups(self, node: Node) -> Iterator[tuple[str, ...]]:
+        groups = [node] if node.value else []
+        if isinstance(node, MappingNode):  # named groups
+            groups = [group for _, group in node.value]
+        elif isinstance(node, SequenceNode) and any(
+            not isinstance(item, ScalarNode) or "," in item.value for item in node.value
+        ):
+            groups = node.value
+        for position, group in enumerate(groups):
+            self.lines[position, "exclusive"] = group.start_mark.line + 1
+            yield self._texts(group, "exclusive")
+
+    def _fields(self, node: MappingNode, known: tuple[str, ...]) -> dict[str, Node]:
+        fields: dict[str, Node] = {}
+        for key_node, value in node.value:
+            key = _key(key_node)
+            if key not in known:
+                self._wrong(key_node, f"unknown key {key!r}{nearest(key, known)}")
+            elif key in fields:
+                self._wrong(key_node, f"{key!r} is given twice; join the two")
+            else:
+                fields[key] = value
+        return fields
+
+    def _texts(self, node: Node, key: str) -> tuple[str, ...]:
+        if isinstance(node, SequenceNode):
+            texts = [self._text(item, key) for item in node.value]
+        elif isinstance(node, MappingNode):
+            texts = []
+            self._wrong(node, f"{key!r} takes a list, such as [one, two]")
+        else:
+            # An id may hold a comma, but only in quotes.
+            several = key in _WORD_KEYS or not node.style
+            texts = node.value.split(",") if several else [node.value]
+        return tuple(dict.fromkeys(filter(None, map(str.strip, texts))))
+
+    def _text(self, node: Node, key: str) -> str:
+        if isinstance(node, ScalarNode):
+            return node.value.strip()
+        self._wrong(node, f"expected plain text for {key!r}; quote it if it holds ': ' or brackets")
+        return ""
+
+    def _wrong(self, node: Node, text: str) -> None:
+        self.mistakes.append(Mistake(node.start_mark.line + 1, text))
+
+
+def _key(node: Node) -> str:
+    return node.value.strip().lower() if isinstance(node, ScalarNode) else ""
+
+
+def _has_sections(root: MappingNode) -> bool:
+    """Whether the top keys are `concepts` and its like, and not the concepts' own ids."""
+    return any(
+        _key(key) in ("concept", "concepts", "exclusive", "name") and value.value
+        for key, value in root.value
+    ) or any(_key(key) == "concepts" for key, _ in root.value)

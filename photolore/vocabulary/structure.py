@@ -1,0 +1,76 @@
+"""Finds the mistakes in how a vocabulary's concepts refer to each other."""
+
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+
+from photolore.vocabulary.source import Mistake, Source, nearest
+
+MOST_CONCEPTS = 20_000
+LONGEST_ID = 200
+
+
+def structural_mistakes(source: Source) -> Iterator[Mistake]:
+    """Lazily, as suggesting a name is slow in a large vocabulary and loading needs only one."""
+    concepts = len(source.vocabulary)
+    if not concepts and not source.mistakes:
+        yield Mistake(0, "it has no concepts; list at least one")
+    elif concepts > MOST_CONCEPTS:
+        yield Mistake(0, f"it has {concepts:,} concepts, and the limit is {MOST_CONCEPTS:,}")
+    else:
+        yield from _bad_ids(source)
+        yield from _unknown_names(source)
+        yield from _cycles(source)
+
+
+def _bad_ids(source: Source) -> Iterator[Mistake]:
+    first_of_id: dict[str, int] = {}
+    first_of_key: dict[str, int] = {}
+    for position, concept in enumerate(source.vocabulary.concepts):
+        line = source.line(position)
+        first = first_of_id.setdefault(concept.id.casefold(), position)
+        key_owner = first_of_key.setdefault(concept.key or concept.id, position)
+        if not 0 < len(concept.id) <= LONGEST_ID:
+            yield Mistake(line, f"an id needs 1 to {LONGEST_ID} characters")
+        elif any(character < " " for character in concept.id):
+            yield Mistake(line, f"the id {concept.id!r} holds a control character; remove it")
+        elif first != position:
+            where = f" on line {source.line(first)}" if line else ""
+            yield Mistake(line, f"{concept.id!r} is already listed{where}; keep one of the two")
+        elif key_owner != position:
+            other = source.vocabulary.ids[key_owner]
+            yield Mistake(line, f"{concept.id!r} and {other!r} share a 'key'; remove it")
+
+
+def _unknown_names(source: Source) -> Iterator[Mistake]:
+    from photolore.cues import CUES
+
+    vocabulary = source.vocabulary
+    ids = vocabulary.column_of_id
+    for position, concept in enumerate(vocabulary.concepts):
+        for name in concept.broader:
+            if name not in ids:
+                yield Mistake(
+                    source.line(position, "broader"),
+                    f"{name!r}, given as broader than {concept.id!r}, is not a concept"
+                    f"{nearest(name, ids.keys() - {concept.id})}",
+                )
+        if concept.cue and concept.cue not in CUES:
+            text = f"unknown cue {concept.cue!r}{nearest(concept.cue, CUES)}"
+            yield Mistake(source.line(position, "cue"), text)
+    for position, group in enumerate(vocabulary.exclusive):
+        for name in group:
+            if name not in ids:
+                text = f"{name!r}, in an exclusive group, is not a concept{nearest(name, ids)}"
+                yield Mistake(source.line(position, "exclusive"), text)
+
+
+def _cycles(source: Source) -> Iterator[Mistake]:
+    vocabulary = source.vocabulary
+    try:
+        TopologicalSorter({each.id: each.broader for each in vocabulary.concepts}).prepare()
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        yield Mistake(
+            source.line(vocabulary.column_of_id[circle[0]], "broader"),
+            f"'broader' runs in a circle ({' > '.join(circle)}); remove one of these links",
+        )
