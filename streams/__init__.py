@@ -1,0 +1,1 @@
+"""Kafka: topics, events in and out, and the local broker."""
