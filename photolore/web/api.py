@@ -1,0 +1,212 @@
+"""The HTTP API. `photolore.web.openapi` describes it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Annotated
+
+from aiohttp import web
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from photolore.decoding import encode, photo_decoder
+from photolore.events import MAX_ID_CHARACTERS, Annotation, Photo, PhotoId, Place, Rejection
+from photolore.pipeline import Pipeline
+from photolore.service import Observer, Service
+from photolore.web.annotating import LIGHT_BYTES, Annotating, Report, Threads, ready_pipeline
+from photolore.web.exchange import (
+    JSON_HEADERS,
+    MAX_LISTED,
+    Refusal,
+    Routes,
+    answer,
+    read_as,
+    read_events,
+    read_switches,
+)
+
+# Well-formed labels that are at odds with the vocabulary, or with each other.
+_CONFLICTS = ("unknown_concept", "conflict")
+Ids = Annotated[list[PhotoId | int], Meta(max_length=MAX_LISTED)]
+
+
+class Receipt(Struct):
+    """How many photos were accepted, and why each of the others was not."""
+
+    accepted: int
+    rejections: list[Rejection]
+
+
+class Forgetting(Struct, forbid_unknown_fields=True):
+    """Photos to unlearn, a batch of labels to withdraw, or both."""
+
+    ids: Ids | UnsetType = UNSET
+    batch: Annotated[str, Meta(min_length=1, max_length=MAX_ID_CHARACTERS)] | UnsetType = UNSET
+
+    def __post_init__(self) -> None:
+        if self.ids is UNSET and self.batch is UNSET:
+            raise ValueError('name photos, as {"ids": ["p1"]}, or a batch, as {"batch": "b"}')
+
+
+class Withdrawing(Struct, forbid_unknown_fields=True):
+    """Uploads to withdraw."""
+
+    ids: Ids
+
+
+class Readiness(Struct):
+    ready: bool
+
+
+class Concepts(Struct):
+    """The vocabulary now in use."""
+
+    name: str
+    concepts: list[str]
+
+
+class Api:
+    def __init__(
+        self, service: Service, threads: Threads, observers: Sequence[Observer], report: Report
+    ) -> None:
+        self._service, self._threads, self._observers = service, threads, observers
+        self._annotating = Annotating(threads, report)
+
+    def routes(self) -> Routes:
+        return {
+            "/ready": ("GET", self._ready),
+            "/status": ("GET", self._status),
+            "/vocabulary": ("GET", self._vocabulary),
+            "/annotate": ("POST", self._annotate),
+            "/explain": ("POST", partial(self._annotate, explain=True)),
+            "/learn": ("POST", self._learn),
+            "/forget": ("POST", self._forget),
+            "/upload": ("POST", self._upload),
+            "/withdraw": ("POST", self._withdraw),
+        }
+
+    async def _ready(self, request: web.BaseRequest) -> web.Response:
+        ready_pipeline(self._service)
+        return answer(Readiness(True))
+
+    async def _status(self, request: web.BaseRequest) -> web.Response:
+        return answer(self._service.status())
+
+    async def _vocabulary(self, request: web.BaseRequest) -> web.Response:
+        vocabulary = ready_pipeline(self._service).vocabulary
+        return answer(Concepts(vocabulary.name, list(vocabulary.ids)))
+
+    async def _annotate(
+        self, request: web.BaseRequest, explain: bool = False
+    ) -> web.StreamResponse:
+        if explain:
+            switches = read_switches(request, ("all_scores",)) | {"explain": True}
+        else:
+            switches = read_switches(request, ("explain", "all_scores"))
+        events, is_list = await read_events(request)
+        pipeline = ready_pipeline(self._service)
+        is_short = sum(map(len, events)) <= LIGHT_BYTES
+        photos, rejections = _decode(events) if is_short else await self._decode_aside(events)
+        if rejections:
+            self._tell_rejected(rejections)
+            _refuse_if_all_bad(rejections, len(events))
+        if is_short and not (switches or rejections) and Annotating.is_light(pipeline, photos):
+            annotations = await self._annotating.together(pipeline, photos)
+            return answer(annotations if is_list else annotations[0])
+        if is_list:
+            return await self._answer_list(request, pipeline, photos, rejections, switches)
+        [[annotation]] = [
+            piece async for piece in self._annotating.in_pieces(pipeline, photos, switches)
+        ]
+        return answer(annotation)
+
+    async def _answer_list(
+        self,
+        request: web.BaseRequest,
+        pipeline: Pipeline,
+        photos: list[Photo],
+        rejections: list[Rejection],
+        switches: dict[str, bool],
+    ) -> web.StreamResponse:
+        """Write annotations as they are made, with each rejection in its event's place."""
+        response = web.StreamResponse(status=207 if rejections else 200, headers=JSON_HEADERS)
+        waiting = {rejection.source.line: rejection for rejection in rejections}
+        written = 0
+        with suppress(ConnectionError):
+            async for annotations in self._annotating.in_pieces(pipeline, photos, switches):
+                piece: list[Annotation | Rejection] = []
+                for annotation in annotations:
+                    while (line := written + len(piece) + 1) in waiting:
+                        piece.append(waiting.pop(line))
+                    piece.append(annotation)
+                await response.prepare(request)
+                await response.write((b"," if written else b"[") + encode(piece)[1:-1])
+                written += len(piece)
+            await response.prepare(request)
+            rest = b"".join(b"," + encode(rejection) for rejection in waiting.values())
+            await response.write(rest + b"]" if written else b"[]")
+        return response
+
+    async def _learn(self, request: web.BaseRequest) -> web.Response:
+        switches = read_switches(request, ("wait", "reference"))
+        events, _ = await read_events(request)
+        rejections = await self._service.learn(events, reference=switches.get("reference", False))
+        _refuse_if_all_bad(rejections, len(events))
+        if switches.get("wait"):
+            await self._service.refreshed()
+        return _receipt(len(events), rejections)
+
+    async def _forget(self, request: web.BaseRequest) -> web.Response:
+        switches = read_switches(request, ("wait",))
+        forgetting = await read_as(request, Forgetting)
+        if forgetting.ids is not UNSET:
+            await self._service.forget(list(map(str, forgetting.ids)))
+        if forgetting.batch is not UNSET:
+            await self._service.forget_batch(forgetting.batch)
+        if switches.get("wait"):
+            await self._service.refreshed()
+        return web.Response(status=204)
+
+    async def _upload(self, request: web.BaseRequest) -> web.Response:
+        read_switches(request, ())
+        events, _ = await read_events(request)
+        photos, rejections = await self._decode_aside(events)
+        self._tell_rejected(rejections)
+        _refuse_if_all_bad(rejections, len(events))
+        await self._service.upload(photos)
+        return _receipt(len(events), rejections)
+
+    async def _withdraw(self, request: web.BaseRequest) -> web.Response:
+        read_switches(request, ())
+        ids = list(map(str, (await read_as(request, Withdrawing)).ids))
+        await self._service.withdraw(ids)
+        # On Kafka the withdrawal may go to another worker, while it is this page that shows them.
+        for observer in self._observers:
+            observer.withdrawn(ids)
+        return web.Response(status=204)
+
+    async def _decode_aside(self, events: list[bytes]) -> tuple[list[Photo], list[Rejection]]:
+        return await self._threads.run(partial(_decode, events))
+
+    def _tell_rejected(self, rejections: list[Rejection]) -> None:
+        for observer in self._observers:
+            observer.rejected(rejections)
+
+
+def _decode(events: list[bytes]) -> tuple[list[Photo], list[Rejection]]:
+    photos, errors = photo_decoder.decode_batch(events)
+    return photos, [
+        Rejection.of(error.code, str(error), Place(file="request", line=at + 1), events[at])
+        for at, error in errors.items()
+    ]
+
+
+def _refuse_if_all_bad(rejections: list[Rejection], events: int) -> None:
+    if rejections and len(rejections) == events:
+        first = next((one for one in rejections if one.code in _CONFLICTS), rejections[0])
+        status = 409 if first.code in _CONFLICTS else 400
+        where = f"photo {first.source.line}: " if events > 1 else ""
+        raise Refusal(status, first.code, where + first.reason, rejections)
+
+
+def _receipt(events: int, rejections: list[Rejection]) -> web.Response:
+    return answer(Receipt(events - len(rejections), rejections), 207 if rejections else 200)
