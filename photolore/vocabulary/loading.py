@@ -1,7 +1,6 @@
 """Reads a vocabulary by its bundled name or from a file."""
 
 import re
-from importlib import import_module
 from itertools import chain
 from os import PathLike, fspath
 from pathlib import Path
@@ -10,13 +9,13 @@ from msgspec.structs import replace
 
 from photolore.errors import VocabularyError
 from photolore.vocabulary.model import Vocabulary
+from photolore.vocabulary.ontology import ONTOLOGY_SUFFIXES, read_ontology
 from photolore.vocabulary.source import Source, nearest
 from photolore.vocabulary.structure import structural_mistakes
 
 BUNDLED = ("everyday", "mirflickr", "imageclef2012", "imageclef2011")
 LARGEST_FILE = 20 << 20
 _YAML_SUFFIXES = (".yaml", ".yml", ".json")
-_ONTOLOGY_SUFFIXES = (".owl", ".rdf", ".ttl", ".skos")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
 
 
@@ -34,12 +33,12 @@ def read_source(name_or_file: str | PathLike[str]) -> Source:
 
     path = _find(name_or_file)
     suffix = path.suffix.lower()
-    if suffix in _ONTOLOGY_SUFFIXES:
-        return Source(import_module("photolore.vocabulary.ontology").read_ontology(path))
+    if suffix in ONTOLOGY_SUFFIXES:
+        return Source(read_ontology(path))
     if suffix not in (".txt", *_YAML_SUFFIXES):
         raise VocabularyError(
             f"{path}: a vocabulary's name ends in .yaml, in .txt (one concept a line), "
-            f"or in one of {', '.join(_ONTOLOGY_SUFFIXES)}"
+            f"or in one of {', '.join(ONTOLOGY_SUFFIXES)}"
         )
     return (parse_lines if suffix == ".txt" else parse_yaml)(_read_text(path), path.stem)
 
