@@ -8,6 +8,7 @@ from photolore.events import Place, Rejection
 
 EVENTS_PER_CHUNK = 10_000
 BYTES_PER_CHUNK = 1 << 22
+NOT_UTF8 = 'is not UTF-8 text; save the file as UTF-8 (in Excel, as "CSV UTF-8")'
 
 
 @dataclass
@@ -59,3 +60,11 @@ def in_chunks(
             events, origins, rejections, size = [], [], [], 0
     if events or rejections:
         yield Chunk(events, file, origins, rejections)
+
+
+def refusal(code: str, reason: str, file: str, line: int | None, original: bytes) -> Rejection:
+    return Rejection.of(code, reason, Place(file=file, line=line), original)
+
+
+def too_long(file: str, line: int, start: bytes) -> Rejection:
+    return refusal("limit", "the event is past the limit of 1 MiB", file, line, start)

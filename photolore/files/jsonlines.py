@@ -2,32 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from photolore.events import MAX_EVENT_BYTES, Place, Rejection
-from photolore.files.chunk import EVENTS_PER_CHUNK, Chunk
+from photolore.events import MAX_EVENT_BYTES
+from photolore.files.blocks import in_lines
+from photolore.files.chunk import EVENTS_PER_CHUNK, Chunk, too_long
 
 
 def read_json_lines(file: str, blocks: Iterable[bytes]) -> Iterator[Chunk]:
     first = 1
-    unfinished = b""
-    skipping = False
-    for block in _with_plain_line_ends(blocks):
-        lines = block.split(b"\n")
-        if skipping:
-            if len(lines) == 1:
-                continue
-            lines[0], skipping = b"", False
-        lines[0] = unfinished + lines[0]
-        unfinished = lines.pop()
+    for lines in in_lines(blocks, MAX_EVENT_BYTES):
+        # Only a block's last line can have been cut; the decoder refuses other long ones.
+        cut = lines.pop() if len(lines[-1]) > MAX_EVENT_BYTES else None
         yield from _chunks(file, lines, first)
         first += len(lines)
-        if len(unfinished) > MAX_EVENT_BYTES:
-            yield Chunk([], file, [], [too_long(Place(file=file, line=first), unfinished)])
-            unfinished, skipping = b"", True
-    yield from _chunks(file, [unfinished], first)
-
-
-def too_long(place: Place, start: bytes) -> Rejection:
-    return Rejection.of("limit", "the event is past the limit of 1 MiB", place, start)
+        if cut:
+            yield Chunk([], file, [], [too_long(file, first, cut)])
+            first += 1
 
 
 def _chunks(file: str, lines: list[bytes], first: int) -> Iterator[Chunk]:
@@ -38,12 +27,3 @@ def _chunks(file: str, lines: list[bytes], first: int) -> Iterator[Chunk]:
     for start in range(0, len(lines), EVENTS_PER_CHUNK):
         some = slice(start, start + EVENTS_PER_CHUNK)
         yield Chunk(lines[some], file, numbers[some])
-
-
-def _with_plain_line_ends(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    after_return = False
-    for block in blocks:
-        if after_return:
-            block = block.removeprefix(b"\n")
-        after_return = block.endswith(b"\r")
-        yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block

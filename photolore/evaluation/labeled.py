@@ -1,0 +1,55 @@
+"""Labeled files as examples, exactly as a state would come to hold them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from photolore.events import Rejection
+from photolore.examples import Example
+from photolore.facts import LOCAL, PhotoFact, Version, living, settle
+from photolore.files import read_events
+from photolore.intake import Intake
+from photolore.sight import Eyes
+from photolore.vocabulary.model import Vocabulary
+
+
+@dataclass
+class Labeled:
+    examples: list[Example] = field(default_factory=list)
+    """One for each id, in the order in which the ids first came."""
+    rejections: list[Rejection] = field(default_factory=list)
+    unseen: dict[str, str] = field(default_factory=dict)
+    """By photo id: why its image could not be used."""
+
+    def problems(self) -> list[str]:
+        """A line for each thing that the user should hear of."""
+        unseen = (f"{name!r} is used without its image: {why}" for name, why in self.unseen.items())
+        return [*map(str, self.rejections), *unseen]
+
+
+def read_examples(
+    paths: Sequence[str],
+    vocabulary: Vocabulary,
+    eyes: Eyes | None = None,
+    images_root: str | None = None,
+    *,
+    reference: bool = False,
+    progress: bool = False,
+) -> Labeled:
+    """Read labeled (or reference) photos. A later list replaces an earlier one; verdicts add up."""
+    intake, labeled = Intake(vocabulary, eyes), Labeled()
+    facts: dict[str, list[PhotoFact]] = {}
+    first = 0
+    for chunk in read_events(paths, images_root, progress):
+        admitted = intake.admit(chunk.events, partial(_version, first), reference=reference)
+        first += len(chunk.events)
+        labeled.rejections += chunk.rejected(admitted.errors)
+        labeled.unseen |= admitted.unseen
+        for fact in admitted.facts:
+            facts[fact.photo.id] = living([*facts.get(fact.photo.id, ()), fact], {})
+    labeled.examples = [example for held in facts.values() for example in settle(held) if example]
+    return labeled
+
+
+def _version(first: int, at: int) -> Version:
+    return Version(LOCAL, first + at, 0)

@@ -1,0 +1,124 @@
+"""What a table's columns mean, and the event that a row makes."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from photolore.errors import EventError
+from photolore.files.cells import is_separated_by_spaces, read_exif, read_exif_field, read_list
+from photolore.sight import KEPT_EXIF
+
+_FILE = "image imagepath imagefile filepath path sourcefile filename file imagename photo"
+# Headers without case, spaces or punctuation. Of those that a table has, the first is used.
+_TEXT_HEADERS = {
+    "id": f"id photoid imageid pictureid assetid mediaid identifier uuid {_FILE}",
+    "title": "title phototitle headline objectname",
+    "description": "description caption captionabstract imagedescription desc",
+    "image": _FILE,
+    "batch": "batch",
+    "exif": "exif",
+}
+_LIST_HEADERS = {
+    "tags": "tags tag keywords keyword usertags phototags taglist tagslist hashtags"
+    " subject hierarchicalsubject",
+    "concepts": "concepts concept labels label classes class categories category",
+    "confirmed": "confirmed",
+    "rejected": "rejected",
+}
+_ONE_A_ROW = {"tag", "keyword", "concept", "label", "class", "category"}
+_EXIF_HEADERS = {name: name.lower() for name in sorted(KEPT_EXIF)} | {
+    "DateTimeOriginal": "datetimeoriginal datetaken taken takenat capturetime capturedate",
+    "ExposureTime": "exposuretime shutterspeed",
+    "FNumber": "fnumber aperture fstop",
+    "ISO": "iso isospeed isospeedratings",
+}
+_GROUP = re.compile(r"^(?:exif|exififd|iptc|xmp(?:-\w+)?|dc)[\s.:/_-]+(?=\w)")
+_REMARK = re.compile(r"\s*\(.*\)\s*$")
+_NO_VALUE = {"NULL", "\\N", "N/A", "n/a", "#N/A", "NaN", "NA"}
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
+
+
+def _plain(header: str) -> str:
+    return re.sub(r"[\W_]", "", _REMARK.sub("", _GROUP.sub("", header[:200].strip().casefold())))
+
+
+class Columns:
+    """A row, read as a header."""
+
+    def __init__(self, header: Sequence[str]) -> None:
+        self.header = header
+        names = list(map(_plain, header))
+        self.texts, self._exif = _first_of(_TEXT_HEADERS, names), _first_of(_EXIF_HEADERS, names)
+        # tag1, tag2 and so on are one list. All kinds of keywords add up; kinds of labels do not.
+        stems = [name.rstrip("0123456789") for name in names]
+        self.lists = {
+            field: [
+                at
+                for at, stem in enumerate(stems)
+                if stem == stems[best] or (field == "tags" and stem in _LIST_HEADERS[field].split())
+            ]
+            for field, best in _first_of(_LIST_HEADERS, stems).items()
+        }
+        listed = {at for columns in self.lists.values() for at in columns}
+        self.known = {*self.texts.values(), *self._exif.values(), *listed}
+        self.has_item_a_row = any(names[at] in _ONE_A_ROW for at in listed)
+        self.by_spaces: list[int] = []
+
+    @property
+    def unknown(self) -> list[str]:
+        return [name for at, name in enumerate(self.header) if name and at not in self.known]
+
+    @property
+    def describe_photos(self) -> bool:
+        return bool(self._exif or {*self.texts, *self.lists} - {"id", "batch", "concepts"})
+
+    def note_spacing(self, rows: Sequence[Sequence[str]]) -> None:
+        """Find from some rows the list columns whose items are separated by spaces."""
+        self.by_spaces = [
+            columns[0]
+            for columns in self.lists.values()
+            if len(columns) == 1
+            and is_separated_by_spaces(row[columns[0]] for row in rows if len(row) > columns[0])
+        ]
+
+    def event(self, row: Sequence[str]) -> dict[str, Any]:
+        """An empty cell says nothing: a photo that shows no concept has `[]` in its cell."""
+        width = len(self.header)
+        if any(row[width:]):
+            raise EventError(
+                "table",
+                f"the row has {len(row)} cells, but the header has {width};"
+                " put quotes around a cell that holds the separator",
+            )
+        cells = {at: cell for at, cell in enumerate(row) if cell and cell not in _NO_VALUE}
+        event: dict[str, Any] = {name: cells[at] for name, at in self.texts.items() if at in cells}
+        if "id" in event:
+            event["id"] = _photo_id(event["id"])
+        for name, columns in self.lists.items():
+            for at in columns:
+                if at in cells:
+                    event.setdefault(name, []).extend(read_list(cells[at], at in self.by_spaces))
+        exif = read_exif(event.pop("exif")) if "exif" in event else {}
+        for name, at in self._exif.items():
+            if at in cells:
+                exif[name] = read_exif_field(name, cells[at])
+        if exif:
+            event["exif"] = exif
+        return event
+
+
+def _first_of(headers: dict[str, str], names: list[str]) -> dict[str, int]:
+    found = {
+        field: [names.index(name) for name in spellings.split() if name in names]
+        for field, spellings in headers.items()
+    }
+    return {field: columns[0] for field, columns in found.items() if columns}
+
+
+def _photo_id(cell: str) -> str:
+    if _ROUNDED.fullmatch(cell):
+        raise EventError(
+            "table", f"a spreadsheet has rounded the id to {cell}; format the id column as text"
+        )
+    # Exports write ="007" to stop a spreadsheet from making a number of it.
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
