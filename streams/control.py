@@ -1,0 +1,59 @@
+"""Changes a running group from outside: its vocabulary, and what it has learned."""
+
+from collections.abc import Sequence
+
+from photolore.errors import UsageError
+from photolore.events import MAX_ID_CHARACTERS
+from photolore.streams.cluster import open_cluster
+from photolore.streams.connection import Connection
+from photolore.streams.group import open_group
+from photolore.streams.records import Output
+from photolore.streams.sending import open_sender
+from photolore.vocabulary.model import Vocabulary
+
+
+async def group_vocabulary(connection: Connection) -> Vocabulary | None:
+    """The group's vocabulary, or None if it has none yet."""
+    async with (
+        open_cluster(connection) as cluster,
+        open_sender(cluster) as sender,
+        open_group(cluster, sender) as group,
+    ):
+        return group.revisions[-1].vocabulary if group.revisions else None
+
+
+async def change_vocabulary(connection: Connection, vocabulary: Vocabulary) -> Vocabulary | None:
+    """Give the group a vocabulary, which its workers take up at once. Returns the one before."""
+    async with (
+        open_cluster(connection) as cluster,
+        open_sender(cluster) as sender,
+        open_group(cluster, sender) as group,
+    ):
+        before = group.revisions[-1].vocabulary if group.revisions else None
+        await group.revise(vocabulary)
+        return before
+
+
+async def forget_photos(connection: Connection, ids: Sequence[str]) -> None:
+    """Have every worker unlearn photos. Returns once that is durable."""
+    labeled = connection.topics.labeled
+    nulls = Output(labeled, keys_of(ids), [None] * len(ids))
+    async with open_cluster(connection, [labeled]) as cluster, open_sender(cluster) as sender:
+        await sender.send([nulls])
+
+
+async def withdraw_batch(connection: Connection, name: str) -> None:
+    """Have every worker take out the labels that a batch has sent so far."""
+    async with (
+        open_cluster(connection) as cluster,
+        open_sender(cluster) as sender,
+        open_group(cluster, sender) as group,
+    ):
+        await group.withdraw(name)
+
+
+def keys_of(ids: Sequence[str]) -> list[bytes]:
+    for photo_id in ids:
+        if not 0 < len(photo_id) <= MAX_ID_CHARACTERS:
+            raise UsageError(f"an id has 1 to {MAX_ID_CHARACTERS:,} characters: {photo_id[:50]!r}")
+    return [photo_id.encode() for photo_id in ids]

@@ -1,0 +1,193 @@
+"""The control topic: a group's vocabularies, shared settings and withdrawn batches, in one order.
+
+Each record has a key of its own, so compaction keeps them all.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from time import time
+from uuid import uuid4
+
+import msgspec
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from msgspec import Struct
+
+from photolore.errors import BrokerError, UsageError, VocabularyError
+from photolore.facts import NewVocabulary, Version, Withdrawal
+from photolore.streams.cluster import Cluster
+from photolore.streams.connection import close_client
+from photolore.streams.records import Output
+from photolore.streams.sending import Sender
+from photolore.vocabulary.evolution import successor
+from photolore.vocabulary.model import Vocabulary
+
+_SOURCE = "control"
+_SECONDS_TO_SYNC = 30
+
+
+class Shared(Struct, frozen=True):
+    """The settings that all workers of a group must have alike."""
+
+    method: str
+    image_model: str | None
+
+
+class Revision(Struct, frozen=True, tag="revision/1"):
+    """The group's set-up from now on. Of two with one number, the first counts."""
+
+    number: int
+    vocabulary: Vocabulary
+    shared: Shared | None
+    """None until a worker has run."""
+    begins: dict[str, int]
+    """By source: the offset of the first label that was sent under this vocabulary."""
+    example_partitions: int
+    """Never changes, as a tombstone must follow its fact even after partitions were added."""
+
+
+class _Withdrawn(Struct, frozen=True, tag="withdrawal/1"):
+    batch: str
+    ends: dict[str, int]
+    """By source: the offset that an event sent in its place would have had."""
+    timestamp: int
+
+
+_decode = msgspec.json.Decoder(Revision | _Withdrawn).decode
+
+
+class Group:
+    """What the control topic said when it was last read."""
+
+    def __init__(self, cluster: Cluster, sender: Sender, consumer: AIOKafkaConsumer) -> None:
+        self._cluster, self._sender, self._consumer = cluster, sender, consumer
+        self._partition = TopicPartition(cluster.names.control, 0)
+        self._syncing = asyncio.Lock()
+        self._rules: list[tuple[int, NewVocabulary | Withdrawal]] = []
+        self.revisions: list[Revision] = []
+        self.position = 0
+        sender.partitions[cluster.names.control] = 1
+
+    async def sync(self) -> None:
+        """Read all that has been written so far."""
+        end = (await self._cluster.ends(self._partition.topic))[self._partition]
+        async with asyncio.timeout(_SECONDS_TO_SYNC), self._syncing:
+            while self.position < end:
+                fetched = await self._consumer.getmany(timeout_ms=100)
+                for record in fetched.get(self._partition, ()):
+                    self._note(record.offset, record.value)
+                self.position = await self._consumer.position(self._partition)
+
+    def _note(self, offset: int, value: bytes | None) -> None:
+        try:
+            entry = _decode(value or b"")
+        except msgspec.DecodeError as error:
+            raise BrokerError(
+                f"cannot read offset {offset} of {self._partition.topic} ({error}). If a newer"
+                " Photolore wrote it, upgrade this one"
+            ) from None
+        if isinstance(entry, _Withdrawn):
+            self._rules += [
+                (offset, Withdrawal(Version(source, end, entry.timestamp), entry.batch))
+                for source, end in entry.ends.items()
+            ]
+        elif entry.number == len(self.revisions):
+            self.revisions.append(entry)
+            self._rules.append(
+                (offset, NewVocabulary(Version(_SOURCE, offset, 0), entry.vocabulary))
+            )
+
+    def rules_from(self, position: int) -> list[NewVocabulary | Withdrawal]:
+        """What a state that has read the topic up to `position` still needs."""
+        return [rule for offset, rule in self._rules if offset >= position]
+
+    async def join(self, asked: Vocabulary | None, default: Vocabulary, shared: Shared) -> None:
+        """Found the group, or check that a worker's set-up agrees with it."""
+        while not self.revisions or self.revisions[-1].shared is None:
+            await self._propose(None if self.revisions else asked or default, shared)
+        now = self.revisions[-1]
+        name = f"the group {self._cluster.connection.prefix!r}"
+        if asked and not any(_same(asked, revision.vocabulary) for revision in self.revisions):
+            raise UsageError(
+                f"{name} uses the vocabulary {now.vocabulary.name!r}, and this worker's"
+                f" {asked.name!r} differs from it. Leave out --vocabulary to follow the group, or"
+                " change the group's with `photolore vocabulary apply --broker` or --change-group"
+            )
+        if now.shared and now.shared != shared:
+            raise UsageError(
+                f"{name} runs {_in_words(now.shared)}, and this worker {_in_words(shared)}. Use the"
+                " group's settings or another --prefix, or change the group's by starting one"
+                " worker with --change-group"
+            )
+        self._sender.partitions[self._cluster.names.examples] = now.example_partitions
+
+    async def revise(self, vocabulary: Vocabulary | None, shared: Shared | None = None) -> None:
+        """Change the vocabulary, the shared settings or both. None leaves one as it is."""
+        while not (
+            (now := self.revisions[-1] if self.revisions else None)
+            and (vocabulary is None or _same(vocabulary, now.vocabulary))
+            and shared in (None, now.shared)
+        ):
+            await self._propose(vocabulary, shared)
+
+    async def _propose(self, vocabulary: Vocabulary | None, shared: Shared | None) -> None:
+        """Write the next revision. Another writer may have been first."""
+        if not self.revisions:
+            assert vocabulary is not None
+            partitions = self._cluster.topics[self._cluster.names.examples].partitions
+            return await self._write(
+                Revision(0, successor(None, vocabulary), shared, {}, partitions)
+            )
+        now, begins = self.revisions[-1], await self._label_ends()
+        following = successor(now.vocabulary, vocabulary) if vocabulary else now.vocabulary
+        if set(following.keys).isdisjoint(now.vocabulary.keys) and any(begins.values()):
+            raise VocabularyError(
+                f"the group was taught with {now.vocabulary.name!r}, which shares no concept with"
+                f" {following.name!r}. Use another --prefix, or name each renamed concept's old id"
+                " under `formerly`"
+            )
+        await self._write(
+            Revision(
+                now.number + 1, following, shared or now.shared, begins, now.example_partitions
+            )
+        )
+
+    async def withdraw(self, batch: str) -> None:
+        """Withdraw a batch, as if by an event at the end of each partition of the labels."""
+        if not batch:
+            raise UsageError("name the batch to withdraw")
+        await self._write(_Withdrawn(batch, await self._label_ends(), int(time() * 1000)))
+
+    async def _label_ends(self) -> dict[str, int]:
+        labeled = self._cluster.topics[self._cluster.names.labeled]
+        ends = await self._cluster.ends(labeled.name)
+        return {labeled.source(place.partition): end for place, end in ends.items()}
+
+    async def _write(self, entry: Revision | _Withdrawn) -> None:
+        topic, value = self._partition.topic, msgspec.json.encode(entry)
+        if len(value) > self._sender.room(topic):
+            raise BrokerError(f"raise max.message.bytes of {topic} above {len(value):,} for this")
+        await self._sender.send([Output(topic, [uuid4().hex.encode()], [value])])
+        await self.sync()
+
+
+def _same(asked: Vocabulary, held: Vocabulary) -> bool:
+    return successor(held, asked).digest == held.digest
+
+
+def _in_words(shared: Shared) -> str:
+    images = f"--images and {shared.image_model}" if shared.image_model else "no --images"
+    return f"--method {shared.method} with {images}"
+
+
+@asynccontextmanager
+async def open_group(cluster: Cluster, sender: Sender) -> AsyncIterator[Group]:
+    consumer = AIOKafkaConsumer(**cluster.connection.arguments(), auto_offset_reset="earliest")
+    try:
+        await consumer.start()
+        consumer.assign([TopicPartition(cluster.names.control, 0)])
+        group = Group(cluster, sender, consumer)
+        await group.sync()
+        yield group
+    finally:
+        await close_client(consumer.stop)

@@ -1,0 +1,89 @@
+"""Sends whole batches to Kafka, in order within each partition."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
+from itertools import repeat
+from time import time
+from typing import Any
+from zlib import crc32
+
+from aiokafka import AIOKafkaProducer
+from aiokafka.producer.message_accumulator import BatchBuilder
+
+from photolore.streams.cluster import Cluster
+from photolore.streams.connection import close_client
+from photolore.streams.records import Output
+
+_BATCH_BYTES = 1_000_000
+_REQUEST_TIMEOUT_MS = 15_000
+# What a record batch of one adds to its record, with room for a codec that makes it larger.
+_FRAMING_BYTES = 1024
+_CODECS = (None, "gzip", "snappy", "lz4", "zstd")  # in the order of Kafka's numbers for them
+
+
+class Sender:
+    def __init__(self, cluster: Cluster, producer: AIOKafkaProducer) -> None:
+        self._cluster, self._producer = cluster, producer
+        self._codec = _CODECS.index(cluster.connection.compression)
+        self.partitions = {name: topic.partitions for name, topic in cluster.topics.items()}
+        """How many partitions of each topic are written to."""
+
+    def room(self, topic: str) -> int:
+        """The most bytes that a record's key, value and headers may have."""
+        return self._cluster.topics[topic].max_bytes - _FRAMING_BYTES
+
+    async def send(self, outputs: Iterable[Output]) -> None:
+        """Return once every record is acknowledged. After an error, any of them may be there."""
+        queues: dict[tuple[str, int], list[BatchBuilder]] = defaultdict(list)
+        for output in outputs:
+            self._pack(output, queues)
+        # One batch a partition at a time, so that none is written behind one that failed.
+        while queues:
+            acknowledgements: list[asyncio.Future[Any]] = []
+            try:
+                for (topic, partition), queue in queues.items():
+                    acknowledgements.append(
+                        await self._producer.send_batch(queue.pop(0), topic, partition=partition)
+                    )
+            finally:
+                outcomes = asyncio.gather(*acknowledgements, return_exceptions=True)
+            for outcome in await outcomes:
+                if isinstance(outcome, BaseException):
+                    raise outcome
+            queues = {place: queue for place, queue in queues.items() if queue}
+
+    def _pack(self, output: Output, queues: dict[tuple[str, int], list[BatchBuilder]]) -> None:
+        count, now = self.partitions[output.topic], int(time() * 1000)
+        size = min(_BATCH_BYTES, self.room(output.topic))
+        appends: list[Any] = [_is_full] * count
+        for partition in range(count):
+            if queue := queues.get((output.topic, partition)):
+                appends[partition] = queue[-1].append
+        routes: Sequence[bytes | None] = output.routes or output.keys
+        for route, key, value, headers in zip(
+            routes, output.keys, output.values, output.headers or repeat(()), strict=False
+        ):
+            partition = crc32(route or b"") % count  # `partition_of`, less a call for each record
+            if not appends[partition](timestamp=now, key=key, value=value, headers=headers):
+                batch = BatchBuilder(size, self._codec)
+                batch.append(timestamp=now, key=key, value=value, headers=headers)
+                queues[output.topic, partition].append(batch)
+                appends[partition] = batch.append
+
+
+def _is_full(**record: object) -> None:
+    """Stands for the `append` of a partition that has no batch yet."""
+
+
+@asynccontextmanager
+async def open_sender(cluster: Cluster) -> AsyncIterator[Sender]:
+    producer = AIOKafkaProducer(
+        **cluster.connection.arguments(), acks="all", request_timeout_ms=_REQUEST_TIMEOUT_MS
+    )
+    try:
+        await producer.start()
+        yield Sender(cluster, producer)
+    finally:
+        await close_client(producer.stop)
