@@ -1,11 +1,26 @@
-"""Pixels, EXIF and faces: the extra `photolore[vision]`. Importing this package needs none of it."""
+"""Pixels, EXIF and faces: the extra `photolore[vision]`. This file needs none of the extra."""
 
-from importlib import import_module
+from importlib.util import find_spec
 
+from photolore.errors import UsageError
 from photolore.settings import Settings
 from photolore.sight import Eyes
+
+IMAGE_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".heic", ".heif", ".avif", ".png", ".webp", ".tif", ".tiff", ".gif", ".bmp"}
+)
+_EXTRA = ("PIL", "pillow_heif", "defusedxml", "fsspec", "cv2", "torch", "transformers")
+
+
+def require_extra() -> None:
+    """Raise a UsageError that says what to install, unless images can be read."""
+    if not all(map(find_spec, _EXTRA)):
+        raise UsageError("images need the vision extra: pip install 'photolore[vision]'")
 
 
 def open_eyes(settings: Settings) -> Eyes:
     """Load the image model, to read below `settings.images` (with None, only given bytes)."""
-    return import_module("photolore.vision.eyes").open_eyes(settings)
+    require_extra()
+    from photolore.vision import eyes
+
+    return eyes.open_eyes(settings)

@@ -1,0 +1,80 @@
+"""What the product's eyes see in MIRFLICKR's photos, computed once for each image model.
+
+python -m benchmarks.mirflickr_sights [MODEL]
+"""
+
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+from tqdm import tqdm
+
+from photolore.cache import cache_folder
+from photolore.events import Photo
+from photolore.settings import DEFAULT_IMAGE_MODEL, Settings
+from photolore.sight import Eyes, Sight
+from photolore.vision import open_eyes
+
+MIRFLICKR = Path(__file__).resolve().parents[2] / "shared" / "data" / "mirflickr"
+_PHOTOS_A_STEP = 512
+
+
+def sights(model: str = DEFAULT_IMAGE_MODEL, ids: Iterable[str] | None = None) -> dict[str, Sight]:
+    """Sights by photo id: of `ids`, or of all training and test photos."""
+    wanted = list(all_ids() if ids is None else ids)
+    with tempfile.TemporaryDirectory() as folder:
+        eyes = open_eyes(Settings(images=folder, image_model=model))
+        path = cache_folder("mirflickr-sights") / f"{eyes.model}.msgpack"
+        known = _read(path)
+        if not known.keys() >= set(wanted):
+            with FileLock(path.with_suffix(".lock")):
+                known = _complete(path, wanted, eyes, Path(folder))
+    return {id: known[id] for id in wanted}
+
+
+def all_ids() -> list[str]:
+    return [
+        msgspec.json.decode(line)["id"]
+        for name in ("train.jsonl", "test.jsonl")
+        for line in (MIRFLICKR / name).read_bytes().splitlines()
+    ]
+
+
+def unpack(ids: Iterable[str], folder: Path) -> None:
+    """Write `<id>.jpg` into `folder` for each id."""
+    wanted = set(ids)
+    for path in sorted(MIRFLICKR.glob("images-*.zip")):
+        with zipfile.ZipFile(path) as archive:
+            for name in archive.namelist():
+                if Path(name).stem in wanted:
+                    (folder / Path(name).name).write_bytes(archive.read(name))
+
+
+def _read(path: Path) -> dict[str, Sight]:
+    return msgspec.msgpack.decode(path.read_bytes(), type=dict[str, Sight]) if path.exists() else {}
+
+
+def _complete(path: Path, wanted: list[str], eyes: Eyes, folder: Path) -> dict[str, Sight]:
+    known = _read(path)
+    missing = [id for id in wanted if id not in known]
+    unpack(missing, folder)
+    with tqdm(total=len(missing), unit=" images", desc=eyes.model, disable=None) as progress:
+        for start in range(0, len(missing), _PHOTOS_A_STEP):
+            photos = [Photo(id, image=f"{id}.jpg") for id in missing[start:][:_PHOTOS_A_STEP]]
+            for photo, seen in zip(photos, eyes.look(photos), strict=True):
+                if not isinstance(seen, Sight):
+                    raise RuntimeError(f"{photo.id}: {seen}")
+                known[photo.id] = seen
+            # Saved at every step, so that an interrupted run goes on where it stopped.
+            path.with_suffix(".new").write_bytes(msgspec.msgpack.encode(known))
+            path.with_suffix(".new").replace(path)
+            progress.update(len(photos))
+    return known
+
+
+if __name__ == "__main__":
+    print(f"{len(sights(*sys.argv[1:2]))} sights are cached")

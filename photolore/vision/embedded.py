@@ -1,0 +1,76 @@
+"""The three kinds of metadata inside an image file. A damaged kind counts as absent."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from PIL import ExifTags, Image
+
+from photolore.vision.xmp import Xmp, read_xmp
+
+_PHOTOSHOP_IPTC = 0x0404
+_IPTC_MARKER = 0x1C
+_IPTC_APPLICATION_RECORD = 2
+
+
+@dataclass
+class Embedded:
+    exif: dict[int, Any] = field(default_factory=dict)
+    """By tag number. The GPS directory is never read."""
+    iptc: dict[int, list[str]] = field(default_factory=dict)
+    """The application record, by data set number."""
+    xmp: Xmp = field(default_factory=dict)
+
+
+def embedded_in(image: Image.Image) -> Embedded:
+    found = Embedded()
+    with suppress(Exception):
+        exif = image.getexif()
+        found.exif.update(exif)
+        found.exif.update(exif.get_ifd(ExifTags.IFD.Exif))
+    with suppress(Exception):
+        found.iptc = _read_iptc(_iptc_block(image))
+    with suppress(Exception):
+        found.xmp = read_xmp(image.info.get("xmp") or _png_profile(image, "xmp"))
+    return found
+
+
+def legacy_text(raw: bytes) -> str:
+    """IPTC and EXIF text is UTF-8 today and was Windows-1252 before, mostly with no marker."""
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", errors="replace")
+
+
+def _png_profile(image: Image.Image, kind: str) -> bytes:
+    """ImageMagick's and Exiv2's text chunks: a name, a length, then hexadecimal."""
+    words = image.info.get(f"Raw profile type {kind}", "").split()
+    return bytes.fromhex("".join(words[2:]))
+
+
+def _iptc_block(image: Image.Image) -> bytes:
+    if image.format == "TIFF":
+        return image.tag_v2._tagdata.get(ExifTags.Base.IPTCNAA, b"")  # type: ignore[attr-defined]
+    if image.format == "PNG":
+        profile = _png_profile(image, "iptc")
+        if profile.startswith(b"8BIM"):  # wrapped in a nameless Photoshop resource
+            return profile.partition(b"8BIM\x04\x04\0\0")[2][4:]
+        return profile
+    return image.info.get("photoshop", {}).get(_PHOTOSHOP_IPTC, b"")
+
+
+def _read_iptc(block: bytes) -> dict[int, list[str]]:
+    """Pillow's own reader takes only JPEG and TIFF files, not a bare block."""
+    texts: dict[int, list[str]] = {}
+    at = 0
+    while at + 5 <= len(block) and block[at] == _IPTC_MARKER:
+        record, number, length = (
+            block[at + 1],
+            block[at + 2],
+            int.from_bytes(block[at + 3 : at + 5]),
+        )
+        at += 5 + length
+        if record == _IPTC_APPLICATION_RECORD:
+            texts.setdefault(number, []).append(legacy_text(block[at - length : at]))
+    return texts

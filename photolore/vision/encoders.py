@@ -1,0 +1,119 @@
+"""The image models: DINOv2, and SigLIP or CLIP, which also know text."""
+
+import threading
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+import xxhash
+from numpy.typing import NDArray
+from PIL import Image
+from torch.nn.functional import normalize
+from transformers import AutoConfig, AutoModel, AutoTokenizer, image_utils
+
+from photolore.errors import UsageError
+
+_PHRASES_AT_ONCE = 64
+
+
+class Encoder:
+    """Turns pictures into unit vectors."""
+
+    side: int
+    """The whole picture is squeezed into a square of this size: a crop would lose concepts."""
+    mean: Sequence[float]
+    deviation: Sequence[float]
+
+    def __init__(self, source: str, network: Any) -> None:
+        # By weights and not by name, so that a copy in a folder is the same model, and an update
+        # under the same name is not.
+        digest = xxhash.xxh3_64()
+        for _, weights in sorted(network.named_parameters()):
+            digest.update(np.ascontiguousarray(weights.detach().numpy()).data)
+        self.name = f"{network.config.model_type}-{digest.hexdigest()[:8]}@{self.side}"
+        self.device = torch.accelerator.current_accelerator(True) or torch.device("cpu")
+        self.source, self.network = source, network.to(self.device).eval()
+        self._turn = threading.Lock()  # one pass already takes every core
+
+    def square(self, picture: Image.Image) -> NDArray[np.uint8]:
+        return np.asarray(picture.resize((self.side, self.side), Image.Resampling.BICUBIC))
+
+    def embed(self, squares: Sequence[NDArray[np.uint8]]) -> NDArray[np.float16]:
+        with self._turn, torch.inference_mode():
+            pixels = torch.from_numpy(np.stack(squares)).to(self.device) / 255
+            pixels = (pixels - pixels.new_tensor(self.mean)) / pixels.new_tensor(self.deviation)
+            return normalize(self.features(pixels.permute(0, 3, 1, 2))).half().cpu().numpy()
+
+    def features(self, pixels: torch.Tensor) -> torch.Tensor:
+        raise NotImplementedError
+
+    def imagine(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
+        return None
+
+
+class Dino(Encoder):
+    side = 154  # 11 patches; 9 would take a third less time, and lose .02 average precision
+    mean, deviation = image_utils.IMAGENET_DEFAULT_MEAN, image_utils.IMAGENET_DEFAULT_STD
+
+    def features(self, pixels: torch.Tensor) -> torch.Tensor:
+        """The class token gives the main subject, and the mean patch what else is in view."""
+        tokens = self.network(pixel_values=pixels).last_hidden_state
+        return torch.cat([normalize(tokens[:, 0]), normalize(tokens[:, 1:].mean(1))], dim=1)
+
+
+class Siglip(Encoder):
+    mean, deviation = image_utils.IMAGENET_STANDARD_MEAN, image_utils.IMAGENET_STANDARD_STD
+
+    def __init__(self, source: str, network: Any) -> None:
+        self.side = network.config.vision_config.image_size
+        super().__init__(source, network)
+        self._tokenizer = AutoTokenizer.from_pretrained(source)
+
+    def features(self, pixels: torch.Tensor) -> torch.Tensor:
+        return self.network.get_image_features(pixel_values=pixels).pooler_output
+
+    def imagine(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
+        text = self.network.config.text_config
+        width = getattr(self.network.config, "projection_dim", None) or text.projection_size
+        batches = (
+            self._imagine(phrases[start : start + _PHRASES_AT_ONCE], text.max_position_embeddings)
+            for start in range(0, len(phrases), _PHRASES_AT_ONCE)
+        )
+        return np.array(list(chain.from_iterable(batches)), np.float32).reshape(-1, width)
+
+    def _imagine(self, phrases: Sequence[str], length: int) -> NDArray[np.float32]:
+        with self._turn, torch.inference_mode():
+            # SigLIP was trained on lower case, padded to the full length, with no attention mask.
+            tokens = self._tokenizer(
+                [phrase.lower() for phrase in phrases],
+                padding="max_length",
+                max_length=length,
+                truncation=True,
+                return_tensors="pt",
+            ).input_ids.to(self.device)
+            features = self.network.get_text_features(input_ids=tokens).pooler_output
+            return normalize(features).cpu().numpy()
+
+
+class Clip(Siglip):
+    mean, deviation = image_utils.OPENAI_CLIP_MEAN, image_utils.OPENAI_CLIP_STD
+
+
+_ENCODERS: dict[str, type[Encoder]] = {"dinov2": Dino, "siglip": Siglip, "clip": Clip}
+
+
+def load_encoder(source: str) -> Encoder:
+    """`source` is a model's name on the hub, or a folder that holds one."""
+    transformers.logging.disable_progress_bar()
+    try:
+        kind = AutoConfig.from_pretrained(source, trust_remote_code=False).model_type
+        if kind not in _ENCODERS:
+            raise ValueError(f"it is a {kind} model, not DINOv2, SigLIP or CLIP")
+        network = AutoModel.from_pretrained(source, dtype=torch.float32, trust_remote_code=False)
+        return _ENCODERS[kind](source, network)
+    except Exception as error:  # the hub, the file formats and torch each have their own kinds
+        cause = " ".join(str(error).split())[:400]
+        raise UsageError(f"--image-model: cannot load {source!r}: {cause}") from error

@@ -1,0 +1,99 @@
+"""From an image file to a small upright RGB picture."""
+
+import os
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from functools import cache
+from typing import IO
+
+import pillow_heif
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from photolore.vision.limits import MAX_IMAGE_PIXELS, ImageError, too_many_pixels
+
+# Pillow knows many more, some by running other programs.
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "GIF", "BMP")
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+# Decoded pixels are what takes memory, so the whole process shares these turns.
+_HUGE_PIXELS = 30_000_000
+_huge_turn = threading.Lock()
+_decoding_turns = threading.Semaphore(min(os.cpu_count() or 1, 8))
+
+
+@cache
+def _prepare_pillow() -> None:
+    pillow_heif.register_heif_opener(depth_images=False, aux_images=False, thumbnails=False)
+    if Image.MAX_IMAGE_PIXELS is not None:
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_IMAGE_PIXELS)
+    # A flaw that matters becomes an ImageError; the rest would only fill the log.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+@contextmanager
+def opened(file: IO[bytes]) -> Iterator[Image.Image]:
+    """The image with its header read. Whatever its content makes fail becomes an ImageError."""
+    _prepare_pillow()
+    try:
+        with closing(Image.open(file, formats=_FORMATS)) as image:
+            if image.width * image.height > MAX_IMAGE_PIXELS:
+                raise too_many_pixels()
+            yield image
+    except ImageError:
+        raise
+    except Image.DecompressionBombError:
+        raise too_many_pixels() from None
+    except UnidentifiedImageError:
+        raise ImageError(
+            "the file is not a JPEG, HEIC, AVIF, PNG, WebP, TIFF, GIF or BMP image"
+        ) from None
+    except Exception as error:  # decoders raise every kind
+        raise ImageError(f"the image is broken: {str(error).strip()[:200]}") from None
+
+
+def small_picture(image: Image.Image, side: int) -> Image.Image:
+    """Upright RGB pixels, cheaply reduced, but to no less than `side` either way."""
+    huge = image.width * image.height > _HUGE_PIXELS
+    with _huge_turn if huge else nullcontext(), _decoding_turns:
+        image.draft("RGB", (side, side))  # a JPEG then decodes at down to an eighth of its size
+        image.load()
+        factor = max(1, min(image.size) // side)
+        picture = _opaque(_averageable(image).reduce(factor))
+    turn = _UPRIGHT.get(_orientation(image))
+    picture.info.clear()
+    return picture if turn is None else picture.transpose(turn)
+
+
+def _orientation(image: Image.Image) -> int:
+    """Read after loading: the TIFF and HEIC decoders turn the pixels and drop the tag."""
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # damaged EXIF does not spoil the pixels
+        return 1
+
+
+def _averageable(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        return image.convert("I").point(lambda value: value / 257).convert("L")
+    if image.mode in ("I", "F"):  # these have no fixed white
+        white = image.getextrema()[1] or 1
+        return image.point(lambda value: value * 255 / white).convert("L")
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    if image.mode == "1":
+        mode = "L"
+    return image if image.mode in (mode, "CMYK") else image.convert(mode)
+
+
+def _opaque(picture: Image.Image) -> Image.Image:
+    if picture.mode == "RGBA":
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)
+    return picture.convert("RGB")

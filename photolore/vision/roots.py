@@ -1,0 +1,99 @@
+"""The place below which images are read, and the rule that nothing outside it is."""
+
+import errno
+import os
+import re
+import stat
+from pathlib import Path
+from typing import IO, Protocol
+from urllib.parse import unquote
+
+from photolore.errors import UsageError
+from photolore.vision.limits import FETCH_SECONDS, ImageError, check_bytes
+
+_MAX_PATH_CHARACTERS = 2048
+_MAX_DECODINGS = 4
+# A start that is absolute, a drive or a URL; a step up, as any server might read one; a control.
+_ESCAPE = re.compile(r"^[/\\]|^[a-zA-Z]:[/\\]|://|(^|[/\\])\.\.\s*($|[/\\;?#])|[\x00-\x1f]")
+_OUTSIDE = "the image's path must be relative, and stay below the image root"
+MISSING = "the image does not exist"
+FORBIDDEN = "there is no permission to read the image"
+
+
+class Root(Protocol):
+    def open(self, parts: list[str]) -> IO[bytes]:
+        """A seekable file of allowed size, or an ImageError. `parts` come from `parts_of`."""
+
+
+def open_root(root: str, seconds: float = FETCH_SECONDS) -> Root:
+    """A folder, an HTTP prefix or an object store's prefix. `seconds` bounds one download."""
+    if "://" not in root or root.startswith("file://"):
+        return Folder(Path(root.removeprefix("file://")).expanduser())
+    from photolore.vision.remote import ObjectStore, WebServer
+
+    if root.lower().startswith(("http://", "https://")):
+        return WebServer(root, seconds)
+    return ObjectStore(root, seconds)
+
+
+def parts_of(image: str) -> list[str]:
+    """The steps of an event's `image`, none of which can lead upwards."""
+    if len(image) > _MAX_PATH_CHARACTERS:
+        raise ImageError(f"the image's path is past the limit of {_MAX_PATH_CHARACTERS} characters")
+    parts = [part for part in image.split("/") if part not in ("", ".")]
+    decoded = image
+    for _ in range(_MAX_DECODINGS):  # each proxy on the way to a store may decode once more
+        if not parts or _ESCAPE.search(decoded):
+            break
+        if unquote(decoded) == decoded:
+            return parts
+        decoded = unquote(decoded)
+    raise ImageError(_OUTSIDE)
+
+
+class Folder:
+    """A local folder. Links are followed as long as they end inside it."""
+
+    def __init__(self, folder: Path) -> None:
+        if not folder.is_dir():
+            raise UsageError(f"--images: {folder} is not a folder")
+        self._folder = folder.absolute()
+
+    def open(self, parts: list[str]) -> IO[bytes]:
+        try:
+            folder = self._folder.resolve()
+            path = Path(os.path.realpath(folder.joinpath(*parts)))
+            if folder not in path.parents:
+                raise ImageError(_OUTSIDE)
+            return _open_without_links(folder, path.relative_to(folder).parts)
+        except (OSError, UnicodeError) as error:
+            raise _refusal(error) from None
+
+
+def _open_without_links(folder: Path, parts: tuple[str, ...]) -> IO[bytes]:
+    """Go down step by step, so that a link made since the path was checked leads nowhere."""
+    here = os.open(folder, os.O_DIRECTORY)
+    try:
+        for part in parts[:-1]:
+            above, here = here, os.open(part, os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=here)
+            os.close(above)
+        check_file(os.stat(parts[-1], dir_fd=here, follow_symlinks=False))
+        return os.fdopen(os.open(parts[-1], os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=here), "rb")
+    finally:
+        os.close(here)
+
+
+def check_file(status: os.stat_result) -> None:
+    """Refuse, before it is opened, a file that is too big or that could block or never end."""
+    if not stat.S_ISREG(status.st_mode):
+        raise ImageError("the image is not a regular file")
+    check_bytes(status.st_size)
+
+
+def _refusal(error: OSError | UnicodeError) -> ImageError:
+    no_such_file = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
+    if isinstance(error, UnicodeError) or error.errno in no_such_file:
+        return ImageError(MISSING)
+    if isinstance(error, PermissionError):
+        return ImageError(FORBIDDEN)
+    return ImageError(f"the image could not be read: {error.strerror}", passing=True)
