@@ -268,7 +268,7 @@ concepts:
   quantity_three:
     aliases: [trio]
     synonyms: [triplets]
-    senses: [trio.n.03]
+    senses: [trio.n.04]
     cue: three_people
   quantity_smallgroup:
     aliases: [group]
