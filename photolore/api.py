@@ -18,7 +18,7 @@ from photolore.events import Annotation, Photo, Place, Rejection
 from photolore.intake import Admitted, Intake
 from photolore.knowledge import EXAMPLES_PER_COUNT, HeldInMemory, Knowledge, batched
 from photolore.pipeline import Pipeline, check_settings
-from photolore.settings import Settings
+from photolore.settings import DEFAULT_METHOD, Settings
 from photolore.sight import Eyes
 from photolore.state import teaching
 from photolore.state.database import holds_state
@@ -46,7 +46,7 @@ class Annotator:
     """Learns labeled photos into a state, and annotates others from it.
 
     With no `state`, what is learned lasts until `close`. `settings` are the fields of
-    `photolore.settings.Settings`, such as `method`, `thresholds` and `images`.
+    `photolore.settings.Settings`, such as `thresholds` and `images`.
     """
 
     def __init__(
@@ -54,10 +54,11 @@ class Annotator:
         state: str | PathLike[str] | None = None,
         vocabulary: str | PathLike[str] | Vocabulary | None = None,
         *,
+        method: str | None = None,
         read_only: bool = False,
         **settings: Any,
     ) -> None:
-        self.settings = Settings(**settings)
+        self.settings = Settings(method=method or DEFAULT_METHOD, **settings)
         if self.settings.images is not None:
             self.settings = replace(self.settings, images=str(self.settings.images))
         if vocabulary is not None and not isinstance(vocabulary, Vocabulary):
@@ -70,7 +71,7 @@ class Annotator:
         self._is_stale = True
         self._fitting = Lock()
         try:
-            self.vocabulary = self._open(vocabulary, settings.get("method"))
+            self.vocabulary = self._open(vocabulary, method)
         except BaseException:
             self.close()
             raise

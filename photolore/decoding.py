@@ -18,10 +18,11 @@ from photolore.events import (
 
 P = TypeVar("P", bound=Photo)
 
-_TEXT_FIELDS = ("id", "title", "description", "batch")
+_TEXT_FIELDS = ("id", "title", "description", "image", "batch")
 _LIST_FIELDS = ("tags", "concepts", "confirmed", "rejected")
-# A float keeps its spelling: the tag 1.80 is not the tag 1.8.
-_untyped = msgspec.json.Decoder(float_hook=str)
+_untyped = msgspec.json.Decoder()
+# As text, a number keeps its spelling: the tag 1.80 is not the tag 1.8.
+_floats_as_text = msgspec.json.Decoder(float_hook=str)
 
 
 class Decoder(Generic[P]):
@@ -60,7 +61,10 @@ class Decoder(Generic[P]):
     def _mend(self, event: bytes) -> P:
         """Read numbers as their text and nulls as absent, or say what is wrong."""
         try:
-            fields = _untyped.decode(bytes(event).removeprefix(codecs.BOM_UTF8))
+            event = bytes(event).removeprefix(codecs.BOM_UTF8)
+            fields = _floats_as_text.decode(event)
+            if isinstance(fields, dict) and "exif" in fields:
+                fields["exif"] = _untyped.decode(event)["exif"]
         except UnicodeDecodeError:
             raise EventError("json", "the event is not UTF-8 text") from None
         except RecursionError:

@@ -84,7 +84,7 @@ class Held(NamedTuple):
     reference: Example | None
 
 
-def living(facts: Sequence[PhotoFact], withdrawals: Mapping[str, list[Version]]) -> list[PhotoFact]:
+def living(facts: Sequence[PhotoFact], withdrawals: Mapping[str, set[Version]]) -> list[PhotoFact]:
     """Those of one photo's facts that matter now, or that a withdrawal could bring back."""
     return [
         fact
@@ -93,7 +93,7 @@ def living(facts: Sequence[PhotoFact], withdrawals: Mapping[str, list[Version]])
     ]
 
 
-def _withdrawn(fact: PhotoFact, withdrawals: Mapping[str, list[Version]]) -> bool:
+def _withdrawn(fact: PhotoFact, withdrawals: Mapping[str, set[Version]]) -> bool:
     return (
         isinstance(fact, Label)
         and fact.batch in withdrawals
@@ -181,6 +181,15 @@ def newest(facts: Iterable[F]) -> F:
     """The last of each source, and of those the one with the latest timestamp."""
     last = {fact.version.source: fact for fact in sorted(facts, key=lambda f: f.version.offset)}
     return max(last.values(), key=lambda fact: (fact.version.timestamp, fact.version.source))
+
+
+def oldest_first(facts: Iterable[F]) -> list[F]:
+    """An order in which one source would have to send the facts to the same effect."""
+    left, ordered = list(facts), []
+    while left:
+        ordered.append(newest(left))
+        left.remove(ordered[-1])
+    return ordered[::-1]
 
 
 def digest_of(fact: PhotoFact) -> bytes:

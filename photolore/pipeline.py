@@ -1,8 +1,8 @@
 """The one pipeline behind Kafka, files, HTTP and Python: a batch of photos to annotations."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from pathlib import Path
 from time import time
 from typing import Any
@@ -16,12 +16,13 @@ from photolore.events import Annotation, Photo, ScoredConcept, Stage
 from photolore.knowledge import Knowledge
 from photolore.methods import find_method
 from photolore.methods.base import Fitting, Method, Scores
-from photolore.settings import Settings
+from photolore.settings import Settings, threshold_overrides
 from photolore.sight import Eyes, Sight, Unseen
 from photolore.vocabulary.model import Vocabulary
 
 # Scoring works on photos-by-concepts arrays of about this size, which stay in the CPU's cache.
 _CELLS_PER_STEP = 100_000
+_IMAGES_PER_STEP = 256
 _SCORE_STEPS = 10_000
 
 
@@ -69,24 +70,35 @@ class Pipeline:
         seen: Sequence[Sight | Unseen | None] | None = None,
     ) -> list[Annotation]:
         """One annotation a photo, in order. Pass `seen` if the images were already looked at."""
+        steps = self.annotate_in_steps(photos, explain=explain, all_scores=all_scores, seen=seen)
+        return list(chain.from_iterable(steps))
+
+    def annotate_in_steps(
+        self,
+        photos: Sequence[Photo],
+        *,
+        explain: bool | None = None,
+        all_scores: bool | None = None,
+        seen: Sequence[Sight | Unseen | None] | None = None,
+    ) -> Iterator[list[Annotation]]:
+        """The same, a bounded number at a time."""
         explain = self.settings.explain if explain is None else explain
         all_scores = self.settings.all_scores if all_scores is None else all_scores
-        if seen is None and self.eyes:
-            seen = self.eyes.look(photos)
-        sights = [one if isinstance(one, Sight) else None for one in seen] if seen else None
-        annotations: list[Annotation] = []
         step = max(1, _CELLS_PER_STEP // len(self.vocabulary))
+        if self.eyes:
+            step = min(step, _IMAGES_PER_STEP)
         for start in range(0, len(photos), step):
             some = photos[start : start + step]
-            scores = self.score(some, sights[start : start + step] if sights else None)
-            annotations += self._annotations(some, scores, all_scores)
-        for annotation, one in zip(annotations, seen or (), strict=False):
-            if isinstance(one, Unseen):
-                annotation.image_error = one.reason
-        if explain:
-            for at, annotation in enumerate(annotations):
-                self._explain(annotation, photos[at], sights[at] if sights else None)
-        return annotations
+            looks = seen[start : start + step] if seen else self.eyes and self.eyes.look(some)
+            sights = [one if isinstance(one, Sight) else None for one in looks] if looks else None
+            annotations = self._annotations(some, self.score(some, sights), all_scores)
+            for annotation, one in zip(annotations, looks or (), strict=False):
+                if isinstance(one, Unseen):
+                    annotation.image_error = one.reason
+            if explain:
+                for at, annotation in enumerate(annotations):
+                    self._explain(annotation, some[at], sights[at] if sights else None)
+            yield annotations
 
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
         """The model's scores, with the user's thresholds, verdicts and denials on top."""
@@ -182,14 +194,6 @@ def read_options(method: Method, given: Mapping[str, Any]) -> Any:
         return msgspec.convert(named, method.options, strict=False)
     except msgspec.ValidationError as error:
         raise UsageError(f"a parameter of {method.name} is wrong: {error}") from None
-
-
-def threshold_overrides(settings: Settings, vocabulary: Vocabulary) -> dict[int, float]:
-    """The thresholds that the user set, by column."""
-    given = dict(settings.thresholds)
-    overrides = dict.fromkeys(range(len(vocabulary)), given.pop("*")) if "*" in given else {}
-    column_of = vocabulary.column_of_id
-    return overrides | {column_of[name]: given[name] for name in given if name in column_of}
 
 
 def _columns(names: Iterable[str], vocabulary: Vocabulary) -> list[int]:

@@ -1,9 +1,12 @@
 """The settings that decide what an annotation holds."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
+
+if TYPE_CHECKING:
+    from photolore.vocabulary.model import Vocabulary
 
 DEFAULT_METHOD = "ridge"
 DEFAULT_VOCABULARY = "everyday"
@@ -27,3 +30,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     images: str | None = None
     """The folder or URL prefix below which images are read. With none, no image is opened."""
     image_model: str = DEFAULT_IMAGE_MODEL
+
+
+def threshold_overrides(settings: Settings, vocabulary: "Vocabulary") -> dict[int, float]:
+    """The thresholds that the user set, by column."""
+    given = dict(settings.thresholds)
+    overrides = dict.fromkeys(range(len(vocabulary)), given.pop("*")) if "*" in given else {}
+    column_of = vocabulary.column_of_id
+    return overrides | {column_of[name]: given[name] for name in given if name in column_of}

@@ -21,17 +21,22 @@ from rocksdict import (
     WriteOptions,
 )
 
-from photolore.errors import PhotoloreError, StateError
+from photolore.errors import PhotoloreError, StateError, UsageError
 
 FORMAT_VERSION = 1
 _FORMAT_FILE = "FORMAT"
 _READER_ATTEMPTS = 8
-_KEYS_PER_READ = 256
+_BYTES_PER_READ = 1 << 16
 _MIB = 1 << 20
 
 
 def holds_state(folder: Path) -> bool:
     return (folder / _FORMAT_FILE).exists()
+
+
+def require_state(folder: Path) -> None:
+    if not holds_state(folder):
+        raise UsageError(f"there is no state in {folder}; name its folder with --state")
 
 
 class Database:
@@ -42,7 +47,9 @@ class Database:
         self._snapshots: WeakSet[Snapshot] = WeakSet()
         self._lock = FileLock(folder / "LOCK", thread_local=False)
         with self.explained("open"):
-            if not read_only:
+            if read_only:
+                require_state(folder)
+            else:
                 self._claim()
             try:
                 self._db = self._open()
@@ -114,7 +121,7 @@ class Database:
     def write(self, changes: dict[bytes, bytes | None], erase_prefix: bytes | None = None) -> None:
         """Make all changes or none, durably. None deletes."""
         batch = WriteBatch(raw_mode=True)
-        if erase_prefix:
+        if erase_prefix is not None:
             batch.delete_range(erase_prefix, erase_prefix + b"\xff")
         put = batch.put
         for key in sorted(changes):
@@ -131,10 +138,6 @@ class Database:
         self._snapshots.add(snapshot)
         return snapshot
 
-    def flush(self) -> None:
-        with self.explained("write to"):
-            self._db.flush(True)
-
     def compact(self) -> None:
         with self.explained("compact"):
             self._db.flush(True)
@@ -142,6 +145,7 @@ class Database:
 
     def copy_to(self, folder: Path) -> None:
         with self.explained("copy"):
+            folder.mkdir(parents=True)
             Checkpoint(self._db).create_checkpoint(str(folder / "db"))
             _write_format(folder)
 
@@ -179,19 +183,22 @@ class Snapshot:
         """The keys that start with `prefix`, without it, and their values."""
         start = prefix
         with self._database.explained("read"):
-            while found := self._read(prefix, start, _KEYS_PER_READ):
+            while found := self._read(prefix, start, _BYTES_PER_READ):
                 for key, value in found:
                     yield key[len(prefix) :], value
                 start = found[-1][0] + b"\0"
 
-    def _read(self, prefix: bytes, start: bytes, limit: int) -> list[tuple[bytes, bytes]]:
+    def _read(self, prefix: bytes, start: bytes, room: int) -> list[tuple[bytes, bytes]]:
+        """Entries from `start` on, until they fill `room` bytes."""
         found: list[tuple[bytes, bytes]] = []
         with self._moving:
             if (cursor := self._cursor) is None:
                 raise StateError(f"the state {self._database.folder} was closed")
             cursor.seek(start)
-            while len(found) < limit and cursor.valid() and (key := cursor.key()).startswith(prefix):
-                found.append((key, cursor.value()))
+            while cursor.valid() and (key := cursor.key()).startswith(prefix):
+                found.append((key, value := cursor.value()))
+                if (room := room - len(key) - len(value)) <= 0:
+                    break
                 cursor.next()
             cursor.status()
         return found

@@ -25,6 +25,8 @@ Rule = Withdrawal | NewVocabulary
 class Segment(Struct, frozen=True, array_like=True):
     number: int
     entries: int
+    is_dense: bool
+    """Most of its cells are taken, so that merging into it does not grow it."""
 
     @property
     def key(self) -> bytes:

@@ -1,5 +1,6 @@
 """The state: takes facts, and keeps examples, tables and offsets in step in one atomic write."""
 
+import shutil
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import deepcopy
@@ -56,7 +57,7 @@ class State:
         self._database = Database(folder, read_only=read_only)
         self._lock = RLock()
         self._tally: Tally | None = None
-        self._withdrawals: dict[str, list[Version]] = {}
+        self._withdrawals: dict[str, set[Version]] = {}
         self._vocabularies: dict[Version, NewVocabulary] = {}
         try:
             self._load()
@@ -76,7 +77,7 @@ class State:
 
     def _note(self, rule: layout.Rule) -> None:
         if isinstance(rule, Withdrawal):
-            self._withdrawals.setdefault(rule.batch, []).append(rule.version)
+            self._withdrawals.setdefault(rule.batch, set()).add(rule.version)
         else:
             self._vocabularies = self._vocabularies | {rule.version: rule}
 
@@ -184,7 +185,7 @@ class State:
         changes: dict[bytes, bytes | None] = {}
         labeled, references = _Difference(), _Difference()
         for (digest, new), old in zip(arrived.items(), self.facts_of(list(arrived)), strict=True):
-            known = list({fact.version: fact for fact in (*new, *old)}.values())
+            known = list({fact.version: fact for fact in (*old, *new)}.values())
             kept = living(known, self._withdrawals)
             if buried:
                 kept = [fact for fact in kept if fact_key(digest, fact.version) not in buried]
@@ -252,6 +253,19 @@ class State:
         with self._lock:
             self._rebuild_tables()
             self._database.compact()
+            shutil.rmtree(self.folder / "models", ignore_errors=True)
+
+    def copy_to(self, folder: Path) -> None:
+        """Make `folder` a state of its own, holding what this one holds now."""
+        with self._lock:
+            self._database.copy_to(folder)
+
+    def clear(self) -> None:
+        """Erase everything, in one atomic write."""
+        with self._lock:
+            summary = layout.Summary(method=self.summary.method, tally=self.summary.tally)
+            self._commit(summary, {}, erase=b"")
+            self._withdrawals, self._vocabularies = {}, {}
 
     def close(self) -> None:
         with self._lock:

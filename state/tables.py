@@ -40,7 +40,8 @@ def count_changes(
         merged = total(new) if len(new) > 1 else new[0]
         if merged.values.nnz:
             summary.segments_made += 1
-            segments.append(Segment(summary.segments_made, merged.values.nnz))
+            is_dense = 3 * merged.values.nnz > len(merged.rows) * len(merged.columns)
+            segments.append(Segment(summary.segments_made, merged.values.nnz, is_dense))
             changes[segments[-1].key] = pack_counts(merged)
         if segments:
             summary.tables[table] = segments
@@ -50,7 +51,9 @@ def count_changes(
 def _take_small(segments: list[Segment], entries: int) -> list[Segment]:
     """Pop the segments to merge with a new one, so that sizes keep halving towards the end."""
     taken = []
-    while segments and segments[-1].entries < min(2 * entries + 1000, _SEALED_ENTRIES):
+    while segments and segments[-1].entries < 2 * entries + 1000:
+        if segments[-1].entries >= _SEALED_ENTRIES and not segments[-1].is_dense:
+            break
         taken.append(segments.pop())
         entries += taken[-1].entries
     return taken

@@ -92,7 +92,7 @@ set_option = option(
     metavar="NAME=VALUE",
     help="Set a parameter of the method. May be repeated.",
 )
-_answer_options = together(
+threshold_options = together(
     option(
         "--threshold",
         "thresholds",
@@ -108,6 +108,9 @@ _answer_options = together(
         metavar="SHARE",
         help="Set the thresholds so that this share of each concept's annotations is right.",
     ),
+)
+_answer_options = together(
+    threshold_options,
     option(
         "--deny",
         type=_Listed(),

@@ -1,10 +1,15 @@
 """Concepts, and the vocabulary that holds them."""
 
 from functools import cached_property
+from itertools import accumulate, chain
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 
 class Concept(Struct, frozen=True, omit_defaults=True):
@@ -83,6 +88,20 @@ class Vocabulary(Struct, frozen=True, dict=True, omit_defaults=True):
                     waiting.extend(self.concepts[parent].broader)
             found.append(tuple(sorted(above - {column})))
         return tuple(found)
+
+    @cached_property
+    def ancestor_matrix(self) -> "sparse.csr_array":
+        """Concepts by concepts: `ancestors` as a 0/1 matrix."""
+        from scipy import sparse
+
+        bounds = [0, *accumulate(map(len, self.ancestors))]
+        cells = [True] * bounds[-1], list(chain(*self.ancestors)), bounds
+        return sparse.csr_array(cells, (len(self), len(self)), bool)
+
+    @cached_property
+    def cued(self) -> dict[int, str]:
+        """By column, the cue of each concept that has one."""
+        return {column: concept.cue for column, concept in enumerate(self.concepts) if concept.cue}
 
     @cached_property
     def exclusive_columns(self) -> tuple[tuple[int, ...], ...]:

@@ -1,0 +1,143 @@
+"""`annotate` and `explain`."""
+
+import gc
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from photolore.cli.options import (
+    files_argument,
+    settings_options,
+    state_option,
+    vocabulary_option,
+)
+from photolore.cli.reporting import Problems
+from photolore.settings import Settings
+
+if TYPE_CHECKING:
+    from photolore.events import Annotation
+    from photolore.pipeline import Pipeline
+
+_CUES_SHOWN = 5
+
+
+@click.command()
+@files_argument
+@state_option
+@vocabulary_option
+@settings_options
+def annotate(files: Sequence[str], state: Path, vocabulary: str | None, settings: Settings) -> None:
+    """Write photos' annotations as JSON Lines, in input order.
+
+    A FILE is JSON Lines, a JSON array, CSV or TSV (gzipped or not), an image, a folder, or - for
+    standard input.
+    """
+    from msgspec.json import Encoder
+
+    problems, encode_lines = Problems(), Encoder().encode_lines
+    for annotations in _annotated(files, state, vocabulary, settings, problems):
+        sys.stdout.buffer.write(encode_lines(annotations))
+        sys.stdout.buffer.flush()
+    problems.finish()
+
+
+@click.command()
+@click.argument("photos", nargs=-1, required=True, metavar="TAG...|FILE...")
+@click.option("--title", default="", help="The photo's title, to go with its tags.")
+@click.option("--json", "as_json", is_flag=True, help="Write JSON Lines, as `annotate --explain`.")
+@state_option
+@vocabulary_option
+@settings_options
+def explain(
+    photos: Sequence[str],
+    title: str,
+    as_json: bool,
+    state: Path,
+    vocabulary: str | None,
+    settings: Settings,
+) -> None:
+    """Show what each stage does to a photo, and which tags speak for and against.
+
+    Give one photo's tags, one photo as JSON, or files of photos.
+    """
+    from msgspec.structs import replace
+
+    from photolore.decoding import encode, photo_decoder
+
+    settings, problems = replace(settings, explain=True), Problems()
+    if all(map(_names_file, photos)):
+        batches = _annotated(photos, state, vocabulary, settings, problems)
+    else:
+        event = {"id": ", ".join(photos)[:100], "tags": photos, "title": title}
+        is_json = len(photos) == 1 and photos[0].lstrip().startswith("{")
+        photo = photo_decoder.decode(photos[0].encode() if is_json else encode(event))
+        batches = iter([_pipeline(state, vocabulary, settings).annotate([photo])])
+    for annotations in batches:
+        for annotation in annotations:
+            click.echo(encode(annotation) if as_json else _story(annotation))
+    problems.finish()
+
+
+def _names_file(argument: str) -> bool:
+    """A tag may share its name with a folder, so a bare word is a file only if it is one."""
+    path = Path(argument[:255])
+    is_data = path.suffix.lower() in (".jsonl", ".json", ".csv", ".tsv", ".gz")
+    return argument == "-" or path.is_file() or ("/" in argument and path.exists()) or is_data
+
+
+def _pipeline(state: Path, vocabulary: str | None, settings: Settings) -> "Pipeline":
+    from msgspec.structs import asdict
+
+    from photolore.api import Annotator
+
+    with Annotator(state, vocabulary, read_only=True, **asdict(settings)) as annotator:
+        return annotator.pipeline()
+
+
+def _annotated(
+    files: Sequence[str],
+    state: Path,
+    vocabulary: str | None,
+    settings: Settings,
+    problems: Problems,
+) -> Iterator[list["Annotation"]]:
+    from photolore.decoding import photo_decoder
+    from photolore.files import read_events
+
+    chunks = read_events(files, settings.images, progress=not sys.stdout.isatty())
+    pipeline = _pipeline(state, vocabulary, settings)
+    gc.freeze()
+    for chunk in chunks:
+        photos, errors = photo_decoder.decode_batch(chunk.events)
+        problems.add(chunk.rejected(errors))
+        yield from pipeline.annotate_in_steps(photos)
+
+
+def _story(annotation: "Annotation") -> str:
+    assert annotation.explanation
+    lines = [click.style(_plain(annotation.id), bold=True) + f"  ({annotation.model})"]
+    if annotation.image_error:
+        lines.append(f"  image: {_plain(annotation.image_error)}")
+    for stage in annotation.explanation.stages:
+        lines.append(f"  {stage.name}")
+        lines += [f"    {_plain(note)}" for note in stage.notes or ["nothing to do"]]
+    given = {concept.id: concept for concept in annotation.concepts}
+    evidence = {one.concept: one for one in annotation.explanation.evidence}
+    lines.append("  concepts" if given else "  no concepts")
+    for name in given | evidence:
+        outcome = f"{given[name].score:.2f}, {given[name].source}" if name in given else "not given"
+        lines.append(f"    {click.style(name, bold=name in given)} ({outcome})")
+        if one := evidence.get(name):
+            for side, cues in (("for", one.speaks_for), ("against", one.speaks_against)):
+                if cues:
+                    listed = (f"{_plain(cue)} {weight:+.2f}" for cue, weight in cues[:_CUES_SHOWN])
+                    lines.append(f"      {side}: {', '.join(listed)}")
+    return "\n".join(lines) + "\n"
+
+
+def _plain(text: str) -> str:
+    """Users' text must not steer the terminal."""
+    return text if text.isprintable() else repr(text)[1:-1]

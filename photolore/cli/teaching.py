@@ -1,0 +1,139 @@
+"""`learn` and `forget`."""
+
+import gc
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from photolore.cli.kafka_options import kafka_options
+from photolore.cli.options import (
+    files_argument,
+    image_options,
+    option,
+    state_option,
+    vocabulary_option,
+)
+from photolore.cli.reporting import Problems, counted, say
+from photolore.errors import UsageError
+from photolore.methods import METHOD_MODULES
+
+if TYPE_CHECKING:
+    from photolore.api import Annotator
+    from photolore.streams.connection import Connection
+
+_kept_method_option = option(
+    "--method",
+    type=click.Choice(list(METHOD_MODULES)),
+    help="The method to keep tables for, so that it starts quickest; by default, the same as"
+    " last time. A state serves every method anyway.",
+)
+
+
+@click.command()
+@files_argument
+@click.option("--reference", is_flag=True, help="These are keyworded photos with no labels.")
+@click.option("--batch", default="", metavar="NAME", help="The batch of labels that name none.")
+@state_option
+@vocabulary_option
+@_kept_method_option
+@image_options
+def learn(
+    files: Sequence[str],
+    reference: bool,
+    batch: str,
+    state: Path,
+    vocabulary: str | None,
+    method: str | None,
+    images: str | None,
+    image_model: str,
+) -> None:
+    """Learn labeled photos into the state.
+
+    A FILE is JSON Lines, a JSON array, CSV or TSV (gzipped or not), an image, a folder, or - for
+    standard input. A photo that was learned before has its labels replaced.
+    """
+    from photolore.api import Annotator
+    from photolore.files import read_events
+
+    chunks = read_events(files, images, progress=True)
+    problems, accepted = Problems(), 0
+    with Annotator(
+        state, vocabulary, method=method, images=images, image_model=image_model
+    ) as annotator:
+        gc.freeze()
+        for chunk in chunks:
+            admitted = annotator.learn_events(chunk.events, reference=reference, batch=batch)
+            accepted += len(admitted.facts)
+            problems.add(chunk.rejected(admitted.errors))
+            problems.add(
+                f"{photo_id!r} was learned without its image: {reason}"
+                for photo_id, reason in admitted.unseen.items()
+            )
+        _finish(annotator, f"Learned {counted(accepted, 'reference' if reference else 'photo')}")
+    problems.finish()
+
+
+@click.command()
+@click.argument("ids", nargs=-1, metavar="ID...")
+@click.option("--batch", metavar="NAME", help="Withdraw a batch, and bring back what it replaced.")
+@state_option
+@vocabulary_option
+@_kept_method_option
+@kafka_options()
+def forget(
+    ids: Sequence[str],
+    batch: str | None,
+    state: Path,
+    vocabulary: str | None,
+    method: str | None,
+    connection: "Connection | None",
+) -> None:
+    """Unlearn photos, or withdraw a batch of labels.
+
+    It acts on the state or, with --broker, on all workers of a Kafka group. An ID of - reads ids
+    from standard input, one a line.
+    """
+    if not ids and not batch:
+        raise UsageError("name the photos to forget, or a batch with --batch")
+    if "-" in ids:
+        piped = filter(None, click.get_text_stream("stdin").read().splitlines())
+        ids = [*(one for one in ids if one != "-"), *piped]
+    if connection:
+        _forget_through_kafka(connection, ids, batch)
+        return
+
+    from photolore.api import Annotator
+    from photolore.state.database import require_state
+
+    require_state(state)
+    with Annotator(state, vocabulary, method=method) as annotator:
+        done = []
+        if ids:
+            unknown = annotator.forget(*ids)
+            Problems().add(f"{photo_id!r} was not held" for photo_id in unknown)
+            done.append(f"Forgot {counted(len(ids) - len(unknown), 'photo')}")
+        if batch:
+            photos = annotator.forget_batch(batch)
+            done.append(f"Withdrew the labels that {batch!r} gave {counted(photos, 'photo')}")
+        _finish(annotator, ". ".join(done))
+
+
+def _forget_through_kafka(connection: "Connection", ids: Sequence[str], batch: str | None) -> None:
+    import asyncio
+
+    from photolore.streams.control import forget_photos, withdraw_batch
+
+    if ids:
+        asyncio.run(forget_photos(connection, ids))
+        say(f"Asked the workers to forget {counted(len(ids), 'photo')}.")
+    if batch:
+        asyncio.run(withdraw_batch(connection, batch))
+        say(f"Asked the workers to withdraw the batch {batch!r}.")
+
+
+def _finish(annotator: "Annotator", done: str) -> None:
+    if annotator.settings.method == "ridge":
+        annotator.pipeline()  # saved with the state, so that the next `annotate` starts at once
+    say(f"{done}; the state holds {counted(annotator.status().photos, 'labeled photo')}.")

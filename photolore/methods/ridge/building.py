@@ -1,0 +1,43 @@
+"""Makes a model: from the file that an earlier process left, or else by fitting."""
+
+from pathlib import Path
+
+import msgspec
+from xxhash import xxh3_64_hexdigest
+
+from photolore.methods.base import Fitting
+from photolore.methods.ridge import learned as saving
+from photolore.methods.ridge.model import Ridge
+from photolore.methods.ridge.terms import TermBank, TermReader
+from photolore.settings import threshold_overrides
+from photolore.words.reading import READER_VERSION
+
+VERSION = 1
+
+
+def build(fitting: Fitting) -> Ridge:
+    vocabulary, previous = fitting.knowledge.vocabulary, fitting.previous
+    if isinstance(previous, Ridge) and previous.vocabulary.digest == vocabulary.digest:
+        bank = previous.bank
+    else:
+        bank = TermBank(TermReader(vocabulary))
+    file = fitting.folder and _file(fitting.folder, fitting)
+    learned = saving.load(file) if file else None
+    if learned is None:
+        # Imported here, as a saved model needs none of SciPy's linear algebra.
+        from photolore.methods.ridge.fitting import fit
+
+        learned = fit(fitting, bank)
+        if file:
+            saving.save(learned, file)
+    return Ridge(learned, bank, fitting.options, threshold_overrides(fitting.settings, vocabulary))
+
+
+def _file(folder: Path, fitting: Fitting) -> Path:
+    knowledge, eyes = fitting.knowledge, fitting.eyes
+    made_from = (
+        (VERSION, READER_VERSION, knowledge.vocabulary.digest),
+        (fitting.options, fitting.settings.precision, eyes and eyes.model),
+    )
+    digest = xxh3_64_hexdigest(msgspec.json.encode(made_from))
+    return folder / "models" / f"{knowledge.fingerprint}-{digest}.npz"

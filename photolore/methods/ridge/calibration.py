@@ -1,0 +1,143 @@
+"""Turns regression scores into probabilities, and sets the thresholds, from left-out scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+DEFAULT_THRESHOLD = 0.5
+_NEWTON_STEPS = 30
+_CELLS_PER_STEP = 250_000
+_CANDIDATES = np.arange(0.15, 0.6, 0.025, dtype=np.float32)
+_F1_THAT_MATTERS = 0.002
+_POSITIVES_TO_TRUST = 10
+_LEAST_FOR_PRECISION = 20
+
+
+@dataclass(frozen=True)
+class Belief:
+    """A logistic model before any labels: each input's slope, and how far it may be off."""
+
+    slopes: tuple[float, ...]
+    spreads: tuple[float, ...]
+
+
+# A term that names a concept has a slope apart from the usual rate, so that many photos without
+# the concept do not silence it.
+WORD_BELIEF = Belief((-4.5, 2.0, 1.5, 0.0, 1.5), (1.5, 1.0, 2.0, 2.0, 1.0))
+PIXEL_BELIEF = Belief((0.0, 1.0, 4.0, 0.0, 1.0), (1.0, 0.3, 3.0, 2.0, 1.0))
+
+
+def word_inputs(sums: Floats, strongest: Floats, cues: Floats | None) -> list[Floats | None]:
+    return [1 - strongest, strongest, sums, np.sqrt(np.maximum(sums, 0)), cues]
+
+
+def pixel_inputs(word_logits: Floats, scores: Floats, cues: Floats | None) -> list[Floats | None]:
+    bent = np.copysign(np.sqrt(np.abs(scores) + np.float32(0.01)) - np.float32(0.1), scores)
+    return [np.ones_like(scores), word_logits, scores, bent, cues]
+
+
+def logits(inputs: Sequence[Floats | None], slopes: Floats) -> Floats:
+    """Inputs are photos by concepts, or None for all zeros. Slopes are inputs by concepts."""
+    first, *others = [
+        one * slope for one, slope in zip(inputs, slopes, strict=True) if one is not None
+    ]
+    for other in others:
+        first += other
+    return first
+
+
+def probabilities(logits: Floats) -> Floats:
+    return np.tanh(logits * np.float32(0.5)) * np.float32(0.5) + np.float32(0.5)
+
+
+def fit_slopes(
+    inputs: Sequence[Floats | None],
+    shown: NDArray[np.bool_],
+    judged: NDArray[np.bool_],
+    belief: Belief,
+) -> Floats:
+    """A logistic regression for each concept, which starts from `belief`."""
+    photos, concepts = shown.shape
+    slopes = np.tile(np.array(belief.slopes)[:, None], concepts)
+    given = [at for at, one in enumerate(inputs) if one is not None]
+    step = max(1, _CELLS_PER_STEP // max(photos, 1))
+    for start in range(0, concepts if photos else 0, step):
+        some = slice(start, start + step)
+        stacked = np.stack(
+            [one[:, some].T for one in inputs if one is not None], axis=1, dtype=float
+        )
+        spreads = np.array(belief.spreads)[given]
+        slopes[given, some] = _newton(
+            stacked, shown[:, some].T, judged[:, some].T, slopes[given, some].T, spreads**-2
+        ).T
+    return slopes.astype(np.float32)
+
+
+def _newton(
+    inputs: NDArray[np.float64],
+    shown: NDArray[np.bool_],
+    judged: NDArray[np.bool_],
+    start: NDArray[np.float64],
+    firmness: NDArray[np.float64],
+) -> NDArray[np.float64]:
+    """Concepts are the first axis of all but `firmness`, and photos the last."""
+    slopes = start.copy()
+    for _ in range(_NEWTON_STEPS):
+        likely = np.tanh((slopes[:, None] @ inputs)[:, 0] / 2) / 2 + 0.5
+        gradient = inputs @ ((shown - likely) * judged)[..., None]
+        gradient -= (firmness * (slopes - start))[..., None]
+        weighted = inputs * (likely * (1 - likely) * judged)[:, None]
+        curvature = weighted @ inputs.transpose(0, 2, 1) + np.diag(firmness)
+        change = np.linalg.solve(curvature, gradient)[..., 0]
+        # Far from the optimum a full step overshoots, so bound how far it moves the typical logit.
+        moved = np.sqrt(((change[:, None] @ inputs)[:, 0] ** 2).mean(axis=1))
+        slopes += change / np.maximum(moved, 1)[:, None]
+        if np.abs(change).max() < 1e-4:
+            break
+    return slopes
+
+
+def fit_thresholds(
+    scores: Floats, shown: NDArray[np.bool_], judged: NDArray[np.bool_], precision: float | None
+) -> Floats:
+    """For each concept, the score from which it is given."""
+    if precision is not None:
+        columns = zip(scores.T, shown.T, judged.T, strict=True)
+        found = [
+            _for_precision(score[asked], truth[asked], precision) for score, truth, asked in columns
+        ]
+        return np.array(found, np.float32)
+    positives = (shown & judged).sum(axis=0)
+    trust = positives / (positives + _POSITIVES_TO_TRUST)
+    best = _for_best_f1(scores * judged, shown & judged) if positives.any() else DEFAULT_THRESHOLD
+    return (trust * best + (1 - trust) * DEFAULT_THRESHOLD).astype(np.float32)
+
+
+def _for_best_f1(scores: Floats, shown: NDArray[np.bool_]) -> float:
+    """The one threshold with the best F1 by photo; near-ties are averaged, so that it is steady."""
+    truths, f1s = shown.sum(axis=1), []
+    for candidate in _CANDIDATES:
+        given = scores >= candidate
+        sizes = given.sum(axis=1) + truths
+        f1s.append(
+            np.where(sizes, 2 * (given & shown).sum(axis=1) / np.maximum(sizes, 1), 1).mean()
+        )
+    noise = max(_F1_THAT_MATTERS, 1 / len(scores))
+    return float(np.average(_CANDIDATES, weights=np.exp((np.array(f1s) - max(f1s)) / noise)))
+
+
+def _for_precision(scores: Floats, shown: NDArray[np.bool_], precision: float) -> float:
+    """The lowest score down to which both the labels and the scores promise the precision.
+
+    With too few labels it is the precision itself, which a calibrated score of that size has.
+    """
+    order = np.argsort(-scores, kind="stable")
+    ranked, given = scores[order], np.arange(1, len(scores) + 1)
+    right = np.minimum(np.cumsum(shown[order]), np.cumsum(ranked, dtype=float))
+    ends_a_tie = np.diff(ranked, append=-1) < -1e-4
+    reached = ends_a_tie & (right >= precision * given) & (given >= _LEAST_FOR_PRECISION)
+    return min(precision, float(ranked[reached][-1])) if reached.any() else precision

@@ -1,0 +1,137 @@
+"""Says in words what each stage of `ridge` did to one photo."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from photolore.events import Evidence, Explanation, Photo, Stage
+from photolore.methods.base import Scores
+from photolore.methods.ridge import calibration
+from photolore.methods.ridge.calibration import Floats
+from photolore.methods.ridge.learned import Learned
+from photolore.methods.ridge.tables import written_terms
+from photolore.methods.ridge.term_table import Heard, TermTable
+from photolore.methods.ridge.words import pooled
+from photolore.sight import Sight
+from photolore.words.spelling import normalise
+
+_RUNNERS_UP = 3
+_MOST_CONCEPTS, _MOST_CUES, _MOST_NOTES = 50, 10, 100
+_LEAST_WEIGHT = 0.05
+
+
+@dataclass
+class Trace:
+    """What classifying worked out on the way."""
+
+    heard: Heard
+    scores: Scores
+    cues: Floats | None
+    image_logits: Floats | None = None
+    """For the photos with an image: what it added."""
+
+
+def explanation_of(
+    photo: Photo,
+    sight: Sight | None,
+    trace: Trace,
+    classified: NDArray[np.bool_],
+    table: TermTable,
+    learned: Learned,
+) -> Explanation:
+    ids, rows = table.bank.reader.vocabulary.ids, trace.heard.terms.indices.tolist()
+    values, chosen = trace.scores.values[0], trace.scores.chosen[0]
+    ranked = np.argsort(-values, kind="stable")
+    notable = (chosen | classified | trace.heard.named[0].astype(bool))[ranked]
+    shown = [*ranked[notable][:_MOST_CONCEPTS], *ranked[~notable][:_RUNNERS_UP]]
+
+    judge = learned.with_image if trace.image_logits is not None else None
+    thresholds = (judge or learned.without_image).thresholds
+    verdicts = [
+        f"{ids[column]}: {values[column]:.2f}, against a threshold of {thresholds[column]:.2f}"
+        for column in shown
+    ]
+    if sight and not judge:
+        verdicts.append("the image is not used, as no labeled photo has one")
+    changes = [
+        f"{ids[column]} added, as a narrower concept implies it"
+        if chosen[column]
+        else f"{ids[column]} dropped, as a likelier concept excludes it"
+        for column in np.flatnonzero(chosen != classified).tolist()
+    ]
+    stages = [
+        Stage("filter", _filtering(photo)[:_MOST_NOTES]),
+        Stage("enrich", _enrichment(table, rows)[:_MOST_NOTES]),
+        Stage("classify", verdicts),
+        Stage("post-process", changes),
+    ]
+    names, weights = _weights(trace, table, learned, np.array(shown))
+    evidence = [_evidence(ids[column], names, weights[:, at]) for at, column in enumerate(shown)]
+    return Explanation(stages, evidence)
+
+
+def _filtering(photo: Photo) -> list[str]:
+    notes, kept = [], set()
+    for at, written in enumerate(written_terms(photo)):
+        term = normalise(written)
+        if at >= len(photo.tags):
+            notes.append(f"{term!r} taken from the title or description")
+        elif not term:
+            notes.append(f"{written!r} dropped, as nothing is left of it")
+        elif term in kept:
+            notes.append(f"{written!r} dropped, as a repeat")
+        else:
+            notes.append(f"{term!r} kept" if term == written else f"{written!r} read as {term!r}")
+        kept.add(term)
+    return notes
+
+
+def _enrichment(table: TermTable, rows: list[int]) -> list[str]:
+    bank, notes = table.bank, []
+    for row in sorted(rows, key=bank.terms.__getitem__):
+        term, reading = bank.terms[row], bank.readings[row]
+        if reading.words:
+            notes.append(f"{term!r} also counts as {', '.join(map(repr, reading.words))}")
+        for match in reading.matches:
+            concept = bank.reader.vocabulary.ids[match.column]
+            notes.append(f"{term!r} points to {concept} ({match.how}, {match.strength:.2f})")
+    return notes
+
+
+def _weights(
+    trace: Trace, table: TermTable, learned: Learned, columns: NDArray[np.intp]
+) -> tuple[list[str], Floats]:
+    """Cues by concepts: how much each adds to the log-odds, averaged over coming first and last."""
+    terms, slopes = trace.heard.terms, learned.without_image.slopes[:, columns]
+    cells = np.ix_(terms.indices, columns)
+    own_sums, own_powers = table.weights.rows[cells] * terms.data[:, None], table.powers.rows[cells]
+    usual = table.weights.rows[:1, columns]
+
+    def logits(sums: Floats, powers: Floats) -> Floats:
+        return calibration.logits(
+            calibration.word_inputs(usual + sums, pooled(powers), None), slopes
+        )
+
+    nothing = np.zeros_like(usual)
+    sums, powers = own_sums.sum(0, keepdims=True), own_powers.sum(0, keepdims=True, dtype=float)
+    first = logits(own_sums, own_powers) - logits(nothing, nothing)
+    last = logits(sums, powers) - logits(sums - own_sums, np.maximum(powers - own_powers, 0))
+    names, weights = [table.bank.terms[row] for row in terms.indices.tolist()], [(first + last) / 2]
+    if trace.cues is not None:
+        names.append("(EXIF)")
+        weights.append(trace.cues[:, columns] * slopes[-1])
+    if trace.image_logits is not None:
+        names.append("(image)")
+        weights.append(trace.image_logits[:, columns])
+    return names, np.concatenate(weights)
+
+
+def _evidence(concept: str, names: list[str], weights: Floats) -> Evidence:
+    cues = sorted(zip(names, weights.astype(float).round(2).tolist(), strict=True))
+    cues.sort(key=lambda cue: -abs(cue[1]))
+    return Evidence(
+        concept,
+        [cue for cue in cues if cue[1] >= _LEAST_WEIGHT][:_MOST_CUES],
+        [cue for cue in cues if cue[1] <= -_LEAST_WEIGHT][:_MOST_CUES],
+    )

@@ -1,0 +1,100 @@
+"""A fitted `ridge` model: filter, enrich, classify and post-process, a batch at a time."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from photolore.cues import CUES, cue_evidence
+from photolore.events import Explanation, Photo
+from photolore.methods.base import Model, Scores
+from photolore.methods.ridge import calibration
+from photolore.methods.ridge.calibration import Floats
+from photolore.methods.ridge.explaining import Trace, explanation_of
+from photolore.methods.ridge.learned import Learned
+from photolore.methods.ridge.options import Options
+from photolore.methods.ridge.postprocessing import add_broader, settle_exclusive
+from photolore.methods.ridge.tables import pixel_rows
+from photolore.methods.ridge.term_table import Heard, TermTable
+from photolore.methods.ridge.terms import TermBank
+from photolore.sight import Sight
+from photolore.vocabulary.model import Vocabulary
+
+_LEARNED, _BROADER, _DIRECT, _PRIOR, _IMAGE = range(5)
+
+
+class Ridge(Model):
+    sources = ("learned", "broader", "direct", "prior", "image")
+
+    def __init__(
+        self, learned: Learned, bank: TermBank, options: Options, thresholds: Mapping[int, float]
+    ) -> None:
+        self.vocabulary = bank.reader.vocabulary
+        self._learned, self._options = learned, options
+        self._table = TermTable(bank, learned.words, options.enrichment)
+        for judge in filter(None, (learned.without_image, learned.with_image)):
+            judge.thresholds[list(thresholds)] = list(thresholds.values())
+
+    @property
+    def bank(self) -> TermBank:
+        return self._table.bank
+
+    def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
+        if self._table.is_full:
+            bank = TermBank(self.bank.reader)
+            self._table = TermTable(bank, self._learned.words, self._options.enrichment)
+        scores = self._classify(self._table.hear(photos), photos, sights).scores
+        self._post_process(scores)
+        return scores
+
+    def _classify(
+        self, heard: Heard, photos: Sequence[Photo], sights: Sequence[Sight | None] | None
+    ) -> Trace:
+        learned, cues = self._learned, concept_cues(self.vocabulary, photos, None)
+        inputs = calibration.word_inputs(heard.sums, heard.strongest, cues)
+        logits = calibration.logits(inputs, learned.without_image.slopes)
+        values = calibration.probabilities(logits)
+        # A name implies the concept too, so the two flags add up to `_BROADER` or `_DIRECT`.
+        sources = heard.implied + heard.named
+        sources[np.diff(heard.terms.indptr) == 0] = _PRIOR
+        scores = Scores(values, values >= learned.without_image.thresholds, sources)
+        trace = Trace(heard, scores, cues)
+
+        seen = {row: sight for row, sight in enumerate(sights or ()) if sight}
+        if seen and learned.with_image and learned.pixel_weights is not None:
+            rows, looks = list(seen), list(seen.values())
+            cues = concept_cues(self.vocabulary, [photos[row] for row in rows], looks)
+            pixels = pixel_rows(looks) @ learned.pixel_weights
+            inputs = calibration.pixel_inputs(logits[rows], pixels, cues)
+            with_image = calibration.logits(inputs, learned.with_image.slopes)
+            values[rows] = calibration.probabilities(with_image)
+            sources[rows] = np.where(
+                scores.chosen[rows] & (sources[rows] != _PRIOR), sources[rows], _IMAGE
+            )
+            scores.chosen[rows] = values[rows] >= learned.with_image.thresholds
+            trace.image_logits = with_image - logits[rows]
+        return trace
+
+    def _post_process(self, scores: Scores) -> None:
+        if self._options.broader:
+            add_broader(scores, self.vocabulary, _BROADER)
+        if self._options.exclusion:
+            settle_exclusive(scores, self.vocabulary)
+
+    def explain(self, photo: Photo, sight: Sight | None) -> Explanation:
+        table = self._table
+        trace = self._classify(table.hear([photo]), [photo], [sight])
+        classified = trace.scores.chosen[0].copy()
+        self._post_process(trace.scores)
+        return explanation_of(photo, sight, trace, classified, table, self._learned)
+
+
+def concept_cues(
+    vocabulary: Vocabulary, photos: Sequence[Photo], sights: Sequence[Sight | None] | None
+) -> Floats | None:
+    """Photos by concepts: what EXIF and faces say of each. None if they say nothing."""
+    if not vocabulary.cued or not (sights or any([photo.exif for photo in photos])):  # noqa: C419
+        return None
+    cues = np.zeros((len(photos), len(vocabulary)), np.float32)
+    kinds = [CUES.index(cue) for cue in vocabulary.cued.values()]
+    cues[:, list(vocabulary.cued)] = cue_evidence(photos, sights)[:, kinds]
+    return cues

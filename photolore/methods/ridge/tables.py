@@ -1,0 +1,137 @@
+"""What `ridge` counts: XᵀX and XᵀY, as scaled integers, by judged set.
+
+A row of X gives each of a photo's n terms 1/√n, and `EVERY` 1. For a photo with an image, a
+second X holds its embedding.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from xxhash import xxh3_64_intdigest
+
+from photolore.counts import Counts, incidence
+from photolore.events import Photo
+from photolore.examples import Example
+from photolore.knowledge import Tally
+from photolore.sight import Sight, embeddings
+from photolore.words.spelling import normalise
+from photolore.words.text import text_terms
+
+EVERY = ""
+"""As a row, the term that every photo has. As a column, any concept or none."""
+MAX_TERMS_A_PHOTO = 64
+TERM_SCALE = 256
+PIXEL_SCALE = 4096
+_FACE_COUNTS = (1, 2, 4)
+_FACE_WEIGHT = 0.15
+COLUMNS_BEFORE_EMBEDDING = 1 + len(_FACE_COUNTS)
+
+TAG_TAG = "tag-tag"
+"""Σ xᵢxⱼ, for i ≤ j by text."""
+CONCEPT_TAG = "concept-tag"
+"""Photos by term and concept."""
+SCALED_CONCEPT_TAG = "scaled-concept-tag"
+"""Σ xᵢ, by term and concept."""
+USES = "uses"
+"""Photos by term."""
+PIXEL_PIXEL = "pixel-pixel"
+CONCEPT_PIXEL = "concept-pixel"
+
+_normalise = lru_cache(100_000)(normalise)
+
+
+def table_name(*parts: str) -> str:
+    return " ".join(parts)
+
+
+def written_terms(photo: Photo) -> tuple[str, ...]:
+    """A photo's tags as written, and the terms of its title and description."""
+    return (*photo.tags, *text_terms(photo.title), *text_terms(photo.description))
+
+
+def learned_terms(photo: Photo) -> list[str]:
+    """`EVERY`, and a bounded number of terms, chosen from this photo alone."""
+    written = written_terms(photo) if photo.title or photo.description else photo.tags
+    terms = {EVERY, *map(_normalise, written)}
+    if len(terms) <= MAX_TERMS_A_PHOTO + 1:
+        return list(terms)
+    tags = set(map(_normalise, photo.tags))
+    ranked = sorted(terms - {EVERY}, key=lambda t: (t not in tags, xxh3_64_intdigest(t.encode())))
+    return [EVERY, *ranked[:MAX_TERMS_A_PHOTO]]
+
+
+def term_rows(photos: Sequence[Photo]) -> tuple[list[str], sparse.csr_array]:
+    """The photos' terms, sorted, and X times `TERM_SCALE`. `EVERY` is the first column."""
+    terms, rows = incidence(list(map(learned_terms, photos)))
+    sizes = np.diff(rows.indptr)
+    scaled = np.rint(TERM_SCALE / np.sqrt(np.maximum(sizes - 1, 1))).astype(np.int64)
+    rows.data = np.where(rows.indices == 0, TERM_SCALE, np.repeat(scaled, sizes))
+    return terms, rows
+
+
+def pixel_rows(sights: Sequence[Sight]) -> NDArray[np.float32]:
+    """X for images: a constant, the face count in steps, and the embedding."""
+    faces = np.array([[sight.faces] for sight in sights]) >= _FACE_COUNTS
+    parts = (np.ones((len(sights), 1)), faces * _FACE_WEIGHT, embeddings(sights))
+    return np.concatenate(parts, axis=1, dtype=np.float32)
+
+
+def pixel_names(width: int) -> list[str]:
+    return [f"{dimension:05d}/{width}" for dimension in range(width)]
+
+
+def count(examples: Sequence[Example]) -> dict[str, Counts]:
+    """Photos with verdicts alone are left out: a fit reads those from the examples."""
+    by_judged: dict[str, list[Example]] = {}
+    for example in examples:
+        by_judged.setdefault(example.judged, []).append(example)
+    by_judged.pop("", None)
+
+    tables = {}
+    for judged, group in by_judged.items():
+        concepts, shown = incidence([(EVERY, *example.concepts) for example in group])
+        for table, counts in _count_terms(group, concepts, shown).items():
+            tables[table_name(table, judged)] = counts
+        for model in {example.sight.model for example in group if example.sight}:
+            sights = {
+                row: example.sight
+                for row, example in enumerate(group)
+                if example.sight and example.sight.model == model
+            }
+            counted = _count_pixels(list(sights.values()), concepts, shown[list(sights)])
+            for table, counts in counted.items():
+                tables[table_name(table, judged, model)] = counts
+    return tables
+
+
+def _count_terms(
+    examples: Sequence[Example], concepts: list[str], shown: sparse.csr_array
+) -> dict[str, Counts]:
+    terms, rows = term_rows([example.photo for example in examples])
+    columns = rows.T.tocsr()
+    uses = np.diff(columns.indptr).astype(np.int64)
+    return {
+        TAG_TAG: Counts(terms, terms, sparse.triu(columns @ rows, format="csr")),
+        SCALED_CONCEPT_TAG: Counts(terms, concepts, columns @ shown),
+        CONCEPT_TAG: Counts(terms, concepts, columns.sign() @ shown),
+        USES: Counts(terms, [EVERY], sparse.csr_array(uses[:, None])),
+    }
+
+
+def _count_pixels(
+    sights: Sequence[Sight], concepts: list[str], shown: sparse.csr_array
+) -> dict[str, Counts]:
+    # These sums of whole numbers stay far below 2⁵³, so float64 adds them exactly.
+    rows = np.rint(pixel_rows(sights) * PIXEL_SCALE).astype(np.float64)
+    names = pixel_names(rows.shape[1])
+    pairs, by_concept = np.triu(rows.T @ rows), (shown.T @ rows).T
+    return {
+        PIXEL_PIXEL: Counts(names, names, sparse.csr_array(pairs.astype(np.int64))),
+        CONCEPT_PIXEL: Counts(names, concepts, sparse.csr_array(by_concept.astype(np.int64))),
+    }
+
+
+TALLY = Tally("ridge", 1, count)

@@ -1,0 +1,149 @@
+"""What a term means before anything is learned. Worked out once, and kept across refits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from threading import RLock
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from photolore.counts import positions
+from photolore.methods.ridge.tables import EVERY
+from photolore.vocabulary.model import Vocabulary
+from photolore.words.embedding import embed
+from photolore.words.reading import Reading, TagReader
+from photolore.words.spelling import normalise
+
+EMBEDDING_WIDTH = 256
+NAMES_FROM = 0.6
+"""A match of this strength names its concept."""
+_BROADER_STRENGTH = 0.97
+_MATCH_WEIGHT = 0.5
+_SIMILAR_FROM = 0.05
+_SIMILARITY_WEIGHT = 0.5
+_RELATED_SHARE = 1.0
+
+
+class Growing:
+    """An array that rows are appended to. What `rows` has returned never changes."""
+
+    def __init__(self, width: int, kind: type) -> None:
+        self._room = self.rows = np.empty((0, width), kind)
+
+    def extend(self, rows: NDArray[Any]) -> None:
+        old, new = len(self.rows), len(self.rows) + len(rows)
+        if new > len(self._room):
+            self._room = np.empty((max(new, 2 * old), self.rows.shape[1]), self.rows.dtype)
+            self._room[:old] = self.rows
+        self._room[old:new] = rows
+        self.rows = self._room[:new]
+
+
+@dataclass
+class Meanings:
+    """Some terms, a row each."""
+
+    terms: list[str]
+    forms: list[tuple[str, ...]]
+    embeddings: NDArray[np.float32]
+    own_matches: NDArray[np.float32]
+    matches: NDArray[np.float32]
+    """By concept: how sure the term alone makes it, narrower concepts included."""
+    prior: NDArray[np.float32]
+    """By concept: the weight that regression starts from."""
+
+
+class TermReader:
+    """Reads terms against one vocabulary."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.tags = TagReader(vocabulary)
+
+    @cached_property
+    def concept_embeddings(self) -> NDArray[np.float32]:
+        concepts = self.vocabulary.concepts
+        directions = (
+            _mean_embeddings([concept.aliases or (concept.id,) for concept in concepts])
+            + _mean_embeddings([concept.synonyms for concept in concepts])
+            + _mean_embeddings([concept.related for concept in concepts]) * _RELATED_SHARE
+        )
+        return _unit(directions)
+
+    def matches(self, readings: Sequence[Reading]) -> tuple[NDArray[np.float32], ...]:
+        own = np.zeros((len(readings), len(self.vocabulary)), np.float32)
+        found = [(row, *match[:2]) for row, one in enumerate(readings) for match in one.matches]
+        if not found:
+            return own, own
+        rows, columns, strengths = map(np.array, zip(*found, strict=True))
+        own[rows, columns] = strengths
+        above = self.vocabulary.ancestor_matrix[columns].tocoo()
+        inherited = own.copy()
+        raised = (strengths[above.row] * _BROADER_STRENGTH).astype(np.float32)
+        np.maximum.at(inherited, (rows[above.row], above.col), raised)
+        return own, inherited
+
+
+class TermBank:
+    """Numbers the terms met so far, and keeps their readings. It only grows; `EVERY` is row 0."""
+
+    def __init__(self, reader: TermReader) -> None:
+        self.reader = reader
+        self.terms: list[str] = []
+        self.readings: list[Reading] = []
+        self.lock = RLock()
+        self._embeddings = Growing(EMBEDDING_WIDTH, np.float16)
+        self._row_of: dict[str, int] = {}
+        """By term, and by each way that it was written."""
+        self._add([EVERY])
+
+    def __len__(self) -> int:
+        return len(self._row_of)
+
+    def rows(self, written: Sequence[str]) -> NDArray[np.int32]:
+        rows = positions(written, self._row_of)
+        if len(unknown := np.flatnonzero(rows < 0)):
+            new = [written[at] for at in unknown.tolist()]
+            with self.lock:
+                self._add(new)
+            rows[unknown] = positions(new, self._row_of)
+        return rows
+
+    def _add(self, written: Sequence[str]) -> None:
+        row_of = self._row_of
+        term_of = {one: normalise(one) for one in dict.fromkeys(written) if one not in row_of}
+        new = [term for term in dict.fromkeys(term_of.values()) if term not in row_of]
+        if new:
+            readings, vectors, first = self.reader.tags.read(new), embed(new), len(self.terms)
+            self._embeddings.extend(vectors[:, :EMBEDDING_WIDTH])
+            self.readings += readings
+            self.terms += new
+            row_of.update(zip(new, range(first, len(self.terms)), strict=True))
+        row_of.update({one: row_of[term] for one, term in term_of.items()})
+
+    def meanings(self, rows: NDArray[np.integer]) -> Meanings:
+        listed = rows.tolist()
+        readings = [self.readings[row] for row in listed]
+        vectors = self._embeddings.rows[rows].astype(np.float32)
+        own, matches = self.reader.matches(readings)
+        similarity = np.maximum(vectors @ self.reader.concept_embeddings.T - _SIMILAR_FROM, 0)
+        prior = _MATCH_WEIGHT * matches + _SIMILARITY_WEIGHT * similarity
+        forms = [reading.words for reading in readings]
+        return Meanings([self.terms[row] for row in listed], forms, vectors, own, matches, prior)
+
+
+def _mean_embeddings(groups: Sequence[Sequence[str]]) -> NDArray[np.float32]:
+    words = [normalise(word) for word in chain.from_iterable(groups)]
+    bounds = np.cumsum([0, *map(len, groups)])
+    members = sparse.csr_array(
+        (np.ones(len(words), np.float32), np.arange(len(words)), bounds), (len(groups), len(words))
+    )
+    return _unit(members @ embed(words)[:, :EMBEDDING_WIDTH])
+
+
+def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)

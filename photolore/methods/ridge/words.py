@@ -1,0 +1,89 @@
+"""The part of the model that judges terms: from a term's meaning to its say on each concept."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from photolore.counts import numbered, positions
+from photolore.methods.ridge.terms import Meanings
+
+_FORM_WEIGHT = 0.7
+EMBEDDING_WEIGHT = 1.0
+_PHOTOS_NO_MATCH_IS_WORTH = 1.0
+_PHOTOS_A_MATCH_ADDS = 4.0
+POOLING_SQUARINGS = 3
+"""A photo's strongest term is found as the 8-norm over its terms, so by a sum, like the rest."""
+
+
+def word_features(meanings: Meanings, feature_of: dict[str, int], enrich: bool) -> sparse.csr_array:
+    """Terms by words: each term is itself, and in part its other forms."""
+    count = len(meanings.terms)
+    rows, columns = np.arange(count), positions(meanings.terms, feature_of)
+    values = np.ones(count)
+    if enrich:
+        sizes = np.fromiter(map(len, meanings.forms), int, count)
+        rows = np.append(rows, np.repeat(rows, sizes))
+        columns = np.append(columns, positions(list(chain(*meanings.forms)), feature_of))
+        values = np.append(values, _FORM_WEIGHT / np.sqrt(np.repeat(sizes, sizes)))
+    known = columns >= 0
+    return sparse.csr_array(
+        (values[known], (rows[known], columns[known])), (count, len(feature_of)), np.float32
+    )
+
+
+def strength(
+    matches: NDArray[np.float32],
+    shown: NDArray[np.float32],
+    judged: NDArray[np.float32],
+    base_rates: NDArray[np.float32],
+) -> NDArray[np.float32]:
+    """How sure one term alone makes a concept: its match, corrected by the photos that had it."""
+    beyond_chance = (shown - judged * base_rates) / (1 - base_rates)
+    worth = _PHOTOS_NO_MATCH_IS_WORTH + _PHOTOS_A_MATCH_ADDS * matches
+    return np.maximum((worth * matches + beyond_chance) / (worth + judged), 0)
+
+
+def for_pooling(strengths: NDArray[np.float32]) -> NDArray[np.float32]:
+    # Powers of tiny strengths would be subnormal, which the CPU adds a hundred times slower.
+    powers = np.where(strengths < 0.01, np.float32(0), strengths)
+    for _ in range(POOLING_SQUARINGS):
+        powers *= powers
+    return powers
+
+
+def pooled(sums: NDArray[np.float32]) -> NDArray[np.float32]:
+    strongest = np.minimum(sums, 1)
+    for _ in range(POOLING_SQUARINGS):
+        np.sqrt(strongest, out=strongest)
+    return strongest
+
+
+@dataclass
+class WordWeights:
+    """What was learned about terms. Arrays have a column for each concept."""
+
+    words: list[str]
+    """The terms that were solved over, then their other forms."""
+    by_word: NDArray[np.float32]
+    by_embedding: NDArray[np.float32]
+    strengths: NDArray[np.float32]
+    """A row for each term that was solved over."""
+
+    @cached_property
+    def feature_of(self) -> dict[str, int]:
+        return numbered(self.words)
+
+    def weights(self, meanings: Meanings, enrich: bool) -> NDArray[np.float32]:
+        learned = word_features(meanings, self.feature_of, enrich) @ self.by_word
+        return meanings.prior + learned + meanings.embeddings @ self.by_embedding
+
+    def strengths_of(self, meanings: Meanings) -> NDArray[np.float32]:
+        rows = positions(meanings.terms, self.feature_of)
+        counted = (rows >= 0) & (rows < len(self.strengths))
+        strengths = meanings.matches.copy()
+        strengths[counted] = self.strengths[rows[counted]]
+        return strengths
