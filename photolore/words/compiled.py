@@ -1,5 +1,6 @@
 """Folders in the cache that are made once, however many processes ask at the same moment."""
 
+import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -28,8 +29,9 @@ def _make(folder: Path, fill: Callable[[Path], None]) -> None:
     with FileLock(f"{folder}.lock"):
         if folder.is_dir():
             return
-        unfinished = Path(f"{folder}.unfinished")
-        shutil.rmtree(unfinished, ignore_errors=True)
+        for abandoned in folder.parent.glob(f"{folder.name}.unfinished*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        unfinished = Path(f"{folder}.unfinished-{os.getpid()}")
         unfinished.mkdir()
         fill(unfinished)
         unfinished.rename(folder)

@@ -11,6 +11,7 @@ _INVISIBLE = re.compile(
 )
 _LEADING_HASHES = re.compile(r"(?<!\S)#+")
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_JOINTS = re.compile(r"[ .'‐–-]")
 _STROKED_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
@@ -33,3 +34,10 @@ def without_accents(term: str) -> str:
         return term
     decomposed = unicodedata.normalize("NFD", term).translate(_STROKED_LETTERS)
     return unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", decomposed))
+
+
+def key_of(term: str) -> str:
+    """What spellings of a term share: `sea lion`, `sea-lion` and `sealion`; `café` and `cafe`."""
+    if term.isascii() and term.isalnum():
+        return term
+    return _JOINTS.sub("", without_accents(term))

@@ -1,0 +1,101 @@
+"""Compiles the lexicon into the folder named on the command line. `lexicon` runs it, once."""
+
+import gc
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import emoji
+from wordfreq import get_frequency_list
+
+from photolore.words.entries import Entries
+from photolore.words.lexicon import Word
+from photolore.words.senses import Nouns, Use, read_uses
+from photolore.words.spelling import key_of, normalise
+from photolore.words.stopwords import STOP_WORDS
+from photolore.words.tables import write_table
+from photolore.words.typos import less_one_letter
+from photolore.words.usage import FILLERS, NOT_THINGS
+
+_NEIGHBOURS = ("es", "fr", "de", "it", "pt", "nl")
+_OTHER_LANGUAGES = ("ca", "sv", "da", "nb", "fi", "pl", "cs", "hu", "ro", "tr", "id")
+
+
+def compile_lexicon(folder: Path) -> None:
+    english = _frequencies("en", "large", least=10)
+    foreign: dict[str, int] = {}
+    for language in _NEIGHBOURS:
+        _raise_to(foreign, _frequencies(language, "large", least=25))
+    nouns, uses = Nouns(), read_uses()
+    entries = Entries(nouns, uses, english, foreign)
+    words = entries.compile()
+    for language in _OTHER_LANGUAGES:
+        _raise_to(foreign, _frequencies(language, "small", least=30))
+    _raise_to(foreign, english)
+
+    write_table(folder / "words", words)
+    write_table(folder / "senses", nouns.links)
+    write_table(folder / "numbered", entries.numbered)
+    write_table(
+        folder / "frequencies", {k: n for k, n in foreign.items() if n >= 15 and k not in words}
+    )
+    write_table(folder / "pieces", _pieces(words, english))
+    write_table(folder / "typos", _typo_index(words))
+    write_table(folder / "emoji", _emoji_names())
+    write_table(folder / "by_length", _by_length(uses))
+
+
+def _frequencies(language: str, size: str, least: int) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for centibels, bucket in enumerate(get_frequency_list(language, size)[: 901 - 10 * least]):
+        for word in bucket:
+            if word.isalpha():
+                found.setdefault(key_of(word), (900 - centibels) // 10)
+    get_frequency_list.cache_clear()
+    return found
+
+
+def _raise_to(highest: dict[str, int], frequencies: dict[str, int]) -> None:
+    highest.update({key: n for key, n in frequencies.items() if n > highest.get(key, 0)})
+
+
+def _pieces(words: dict[str, Word], english: dict[str, int]) -> dict[str, int]:
+    """The shorter a piece, the likelier it is to turn up by chance, so the commoner it must be."""
+    pieces = {key: n for key, n in english.items() if len(key) >= 4 and n >= 33}
+    for key, word in words.items():
+        if key.isalpha() and word.frequency >= {1: 99, 2: 99, 3: 34, 4: 28, 5: 22}.get(len(key), 0):
+            pieces[key] = max(word.frequency, 20)
+    listed = (STOP_WORDS | FILLERS | NOT_THINGS | {"mt", "st"}) - {"i"}
+    return pieces | {word: max(english.get(word, 0), 35) for word in listed if word.isalpha()}
+
+
+def _typo_index(words: dict[str, Word]) -> dict[str, list[str]]:
+    index = defaultdict(list)
+    for key, word in words.items():
+        if key.isalpha() and len(key) >= 4 and word.frequency >= (25 if len(key) >= 7 else 30):
+            for variant in {key, *less_one_letter(key)}:
+                index[variant].append(key)
+    return index
+
+
+def _emoji_names() -> dict[str, str]:
+    names = {}
+    for symbol, about in emoji.EMOJI_DATA.items():
+        name = normalise(about["en"].strip(":"))
+        symbol = normalise(symbol)
+        if "skin tone" not in name and not symbol[:1].isalnum() and not symbol[:1].isascii():
+            names[symbol] = name
+    return names
+
+
+def _by_length(uses: dict[str, list[Use]]) -> dict[str, list[str]]:
+    lists = defaultdict(list)
+    for lemma in uses:
+        if lemma.isalpha():
+            lists[str(len(lemma))].append(lemma)
+    return lists
+
+
+if __name__ == "__main__":
+    gc.disable()  # millions of objects and no garbage
+    compile_lexicon(Path(sys.argv[1]))

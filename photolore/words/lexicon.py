@@ -1,0 +1,142 @@
+"""The compiled lexicon: what WordNet, inflect and word frequencies say of each word.
+
+It is compiled once into the cache folder (see `compiling`), and read without those libraries.
+Frequencies are in tenths of a Zipf unit: 30 is once in a million words, and 40 ten times that.
+"""
+
+import logging
+import subprocess
+import sys
+from functools import cache, lru_cache
+from pathlib import Path
+
+from msgspec import Struct
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from photolore.errors import PhotoloreError
+from photolore.words.compiled import compiled_folder
+from photolore.words.spelling import key_of
+from photolore.words.tables import Table
+
+LEXICON_VERSION = 1
+"""Raise it with any change to what is compiled."""
+
+log = logging.getLogger(__name__)
+
+
+class Word(Struct, frozen=True, array_like=True, gc=False):
+    """A word or phrase of WordNet, or an inflection of one."""
+
+    spelling: str
+    frequency: int
+    senses: tuple[tuple[str, float], ...] = ()
+    """Each sense's id, and the chance that a tag means it; likeliest first."""
+    kind: str = ""
+    """WordNet's class for its usual sense, such as `noun.animal`, or `name` or `person's name`."""
+    singular: str = ""
+    stem: str = ""
+    """The word that it is made from, as `raining` and `rainy` are from `rain`."""
+    means_stem: bool = False
+    parts: tuple[str, ...] = ()
+    """Its words, if it is ever written as a phrase."""
+    literal: bool = False
+    """A phrase that is what its last word says: `fishing boat`, but not `sea lion`."""
+
+
+class Sense(Struct, frozen=True, array_like=True, gc=False):
+    """A noun's sense, and its links to others."""
+
+    kind: str
+    parents: tuple[str, ...]
+    is_name: bool
+    wholes: tuple[str, ...]
+    parts: tuple[str, ...]
+
+
+class Lexicon:
+    def __init__(self, folder: Path) -> None:
+        self.words: Table[Word] = Table(folder / "words", Word)
+        """By `key_of`."""
+        self.senses: Table[Sense] = Table(folder / "senses", Sense)
+        self.numbered: Table[tuple[str, ...]] = Table(folder / "numbered", tuple[str, ...])
+        """From `dog.n` to the ids of `dog.n.01`, `dog.n.02` and so on."""
+        self.frequencies: Table[int] = Table(folder / "frequencies", int)
+        """Of what is not in `words`, in whichever language uses it most."""
+        self.pieces: Table[int] = Table(folder / "pieces", int)
+        """What run-together tags are made of, with frequencies."""
+        self.typos: Table[tuple[str, ...]] = Table(folder / "typos", tuple[str, ...])
+        """From a common word, whole or less one letter, to the word."""
+        self.emoji: Table[str] = Table(folder / "emoji", str)
+        self.by_length: Table[tuple[str, ...]] = Table(folder / "by_length", tuple[str, ...])
+        """WordNet's single words of each length."""
+
+    def word(self, term: str) -> Word | None:
+        return self.words.get(key_of(term))
+
+    def sense_named(self, name: str) -> str | None:
+        """The id of a sense such as `dog.n.01`."""
+        lemma, _, number = name.lower().rpartition(".")
+        senses = self.numbered.get(lemma) or ()
+        return (
+            senses[int(number) - 1]
+            if number.isdecimal() and 0 < int(number) <= len(senses)
+            else None
+        )
+
+
+@cache
+def lexicon() -> Lexicon:
+    return Lexicon(compiled_folder(f"lexicon-{LEXICON_VERSION}", _compile_in_a_child))
+
+
+def in_wordnet(word: str) -> bool:
+    """Whether WordNet has this word or phrase, as it stands or as an inflection."""
+    numbered = lexicon().numbered.keys
+    found = lexicon().word(word)
+    forms = [word]
+    if found and found.spelling == word:
+        forms += filter(None, (found.singular, found.stem))
+    return any(f"{form.replace(' ', '_')}.{pos}" in numbered for form in forms for pos in "nvar")
+
+
+def singular(word: str) -> str:
+    """The singular of a noun or of a phrase's last word; anything else comes back as it is."""
+    before, space, last = word.rpartition(" ")
+    found = lexicon().words.get(last)
+    return before + space + found.singular if found and found.singular else word
+
+
+def nearest_words(word: str, max_distance: int) -> list[str]:
+    """WordNet's words within that Levenshtein distance: nearest first, then commonest first."""
+    found = [
+        (distance, -entry.frequency if (entry := lexicon().word(other)) else 0, other)
+        for length in range(max(1, len(word) - max_distance), len(word) + max_distance + 1)
+        for other, distance, _ in process.extract(
+            word,
+            _words_of_length(length),
+            scorer=Levenshtein.distance,
+            score_cutoff=max_distance,
+            limit=None,
+        )
+    ]
+    return [other for _, _, other in sorted(found)]
+
+
+@lru_cache(maxsize=64)
+def _words_of_length(length: int) -> tuple[str, ...]:
+    return lexicon().by_length.get(str(length)) or ()
+
+
+def _compile_in_a_child(folder: Path) -> None:
+    """Compiling takes hundreds of megabytes, which a worker would never get back."""
+    log.warning("Compiling the word lists into %s. This happens once.", folder.parent)
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "photolore.words.compiling", str(folder)],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
+        raise PhotoloreError(f"Cannot compile the word lists into {folder.parent}: {cause}")

@@ -1,0 +1,60 @@
+"""Splits run-together words, as in `goldenretriever`."""
+
+from photolore.words.lexicon import Lexicon
+from photolore.words.stopwords import STOP_WORDS
+from photolore.words.usage import DESCRIPTIONS, FILLERS
+
+_LONGEST = 48
+_COST_OF_A_PIECE = 100  # less its frequency, so that few and common pieces win
+_OFTEN_WHOLE = 20
+_ALWAYS_WHOLE = 33
+
+
+def split(text: str, frequency: int, lexicon: Lexicon) -> list[str]:
+    """The words in it, or none if it is more likely a word of its own."""
+    if not 5 <= len(text) <= _LONGEST or frequency >= _ALWAYS_WHOLE:
+        return []
+    pieces = _cheapest_pieces(text, lexicon)
+    if len(pieces) < 2 or is_plain(pieces, lexicon):
+        return pieces
+    # Names and foreign words fall into short pieces by chance: `car men`, `cat a mar an`.
+    sizes = [len(piece) for piece in pieces if piece not in STOP_WORDS]
+    if frequency >= _OFTEN_WHOLE or not sizes or (pieces[-1] in STOP_WORDS and len(pieces[-1]) < 3):
+        return []
+    is_long_enough = len(text) >= 3.3 * len(pieces) and max(sizes) >= 4
+    return pieces if is_long_enough or (len(pieces) <= 3 and _all_common(pieces, lexicon)) else []
+
+
+def is_plain(pieces: list[str], lexicon: Lexicon) -> bool:
+    """Two ordinary words that are unlikely to have met by chance."""
+    if len(pieces) != 2:
+        return False
+    first, last = map(lexicon.words.get, pieces)
+    if not last or not last.kind.startswith("noun"):
+        return pieces[1] in FILLERS
+    if pieces[0] in DESCRIPTIONS or pieces[0] == "my":
+        return True
+    return bool(first and not first.kind.endswith("name") and min(map(len, pieces)) >= 4)
+
+
+def _all_common(pieces: list[str], lexicon: Lexicon) -> bool:
+    return len(pieces[-1]) >= 3 and all(
+        piece in STOP_WORDS
+        or ((word := lexicon.words.get(piece)) and word.frequency >= 42 and "name" not in word.kind)
+        for piece in pieces
+    )
+
+
+def _cheapest_pieces(text: str, lexicon: Lexicon) -> list[str]:
+    pieces = lexicon.pieces
+    starting = pieces.keys.iter_prefixes_with_ids
+    best: dict[int, tuple[int, list[str]]] = {0: (0, [])}
+    for start in range(len(text)):
+        if start in best:
+            spent, before = best[start]
+            for piece, number in starting(text[start:]):
+                end = start + len(piece)
+                cost = spent + _COST_OF_A_PIECE - pieces.at(number)
+                if end not in best or cost < best[end][0]:
+                    best[end] = cost, [*before, piece]
+    return best[len(text)][1] if len(text) in best else []

@@ -1,0 +1,46 @@
+"""Read-only tables with text keys. They are mapped into memory, so they open at once."""
+
+import mmap
+from array import array
+from collections.abc import Mapping
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from marisa_trie import Trie
+from msgspec import msgpack
+
+Record = TypeVar("Record")
+
+
+class Table(Generic[Record]):
+    def __init__(self, path: Path, record: Any) -> None:
+        self.keys = Trie().mmap(f"{path}.keys")
+        self._starts = _mapped(path.with_suffix(".starts")).cast("I")
+        self._records = _mapped(path.with_suffix(".records"))
+        self._decode = msgpack.Decoder(record).decode
+
+    def get(self, key: str) -> Record | None:
+        number = self.keys.get(key)
+        return None if number is None else self.at(number)
+
+    def at(self, number: int) -> Record:
+        """The record of the key that `keys` gives this number."""
+        return self._decode(self._records[self._starts[number] : self._starts[number + 1]])
+
+
+def write_table(path: Path, records: Mapping[str, object]) -> None:
+    keys = Trie(records, num_tries=1)  # the quickest to search, and a little larger
+    encode = msgpack.Encoder().encode
+    encoded = [b""] * len(keys)
+    for key, number in keys.iteritems():
+        encoded[number] = encode(records[key])
+    keys.save(f"{path}.keys")
+    starts = array("I", accumulate(map(len, encoded), initial=0))
+    path.with_suffix(".starts").write_bytes(starts)
+    path.with_suffix(".records").write_bytes(b"".join(encoded))
+
+
+def _mapped(path: Path) -> memoryview:
+    with path.open("rb") as file:
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))

@@ -1,0 +1,71 @@
+"""Corrects a slip of one letter, where there is little doubt of it."""
+
+from collections.abc import Iterable
+from os.path import commonprefix
+
+from rapidfuzz.distance import OSA
+
+from photolore.words.lexicon import Lexicon
+
+MOST_FREQUENT_TYPO = 26
+"""What any language uses more often than this is a word or a name of its own."""
+
+_RARER_BY = 14
+_CLEAR_LEAD = 5
+_VOWELS = "aeiouy"
+_KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
+
+
+def less_one_letter(word: str) -> list[str]:
+    """The first letter stays: people seldom get it wrong, and names often differ only there."""
+    return [word[:at] + word[at + 1 :] for at in range(1, len(word))]
+
+
+def corrected(typed: str, frequency: int, lexicon: Lexicon) -> str | None:
+    if not 4 <= len(typed) <= 20 or frequency > MOST_FREQUENT_TYPO:
+        return None
+    index = lexicon.typos
+    numbers = [n for n in map(index.keys.get, [typed, *less_one_letter(typed)]) if n is not None]
+    if not numbers:
+        return None
+    near = {word for number in numbers for word in index.at(number)}
+    ranked = sorted(
+        (
+            (word.frequency, word.singular or key, key)
+            for key in meant_by(typed, near)
+            if (word := lexicon.words.get(key))
+        ),
+        reverse=True,
+    )
+    if not ranked:
+        return None
+    commonest, lemma, key = ranked[0]
+    rival = max((n for n, other, _ in ranked if other != lemma), default=0)
+    return key if commonest >= max(frequency + _RARER_BY, rival + _CLEAR_LEAD) else None
+
+
+def meant_by(typed: str, words: Iterable[str]) -> list[str]:
+    return [
+        word
+        for word in words
+        if OSA.distance(typed, word, score_cutoff=1) == 1 and _is_likely_slip(typed, word)
+    ]
+
+
+def _is_likely_slip(typed: str, word: str) -> bool:
+    """Most short words are one letter from another, so they get only the likeliest slips."""
+    at = len(commonprefix([typed, word]))
+    if at == 0:
+        return False
+    if len(typed) == len(word):
+        if typed[at + 1 :] != word[at + 1 :]:
+            return True  # two letters swapped
+        pair = typed[at] + word[at]
+        is_near = pair in _KEY_ROWS or pair[::-1] in _KEY_ROWS or not pair.strip(_VOWELS)
+        return is_near and len(word) >= 6 and at < len(word) - 1
+    longer = max(typed, word, key=len)
+    if longer[at] == longer[at - 1]:
+        return len(longer) >= 5  # a letter doubled, or not
+    if longer is word:
+        return len(word) >= 6
+    return len(word) >= 6 and at < len(word)
