@@ -1,12 +1,19 @@
 """The HTTP API, the page and the metrics of a running worker."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from photolore.service import Service
+from photolore.service import Observer, Service
+from photolore.web import assets, openapi
+from photolore.web.accuracy import Accuracy
 from photolore.web.annotating import Threads
 from photolore.web.api import Api
+from photolore.web.board import Board
 from photolore.web.guard import Guard
+from photolore.web.history import History
+from photolore.web.metrics import Meter
+from photolore.web.page import Page
 from photolore.web.server import Door, check_address, listening
 
 __all__ = ["check_address", "serve_web"]
@@ -18,7 +25,28 @@ async def serve_web(
 ) -> AsyncIterator[str]:
     """Serve `service` for as long as the block runs, and yield the URL. Port 0 takes a free one."""
     check_address(host, token)
-    with Threads() as threads:
-        routes = Api(service, threads, [], lambda *_: None).routes()
-        async with listening(Door(routes, Guard(token), {"/ready"}), host, port) as url:
+    guard, board = Guard(token), Board()
+    api_threads, page_threads = Threads(), Threads()
+    meter = Meter(service, Accuracy(page_threads))
+    history = History(service, meter)
+    # The page's own files hold no data, and it is they that ask for the token.
+    files = assets.routes(guard)
+    routes = (
+        files
+        | Api(service, api_threads, meter, board).routes()
+        | Page(service, page_threads, meter, board, history).routes()
+        | openapi.routes(service, needs_token=bool(token))
+    )
+    observers: list[Observer] = [meter, board]
+    service.observers.extend(observers)
+    tasks = [asyncio.create_task(history.run()), asyncio.create_task(meter.accuracy.run())]
+    try:
+        async with listening(Door(routes, guard, {"/ready", *files}), host, port) as url:
             yield url
+    finally:
+        for observer in observers:
+            service.observers.remove(observer)
+        for task in tasks:
+            task.cancel()
+        for threads in (api_threads, page_threads):
+            threads.shutdown(wait=False, cancel_futures=True)

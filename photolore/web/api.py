@@ -11,8 +11,9 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from photolore.decoding import encode, photo_decoder
 from photolore.events import MAX_ID_CHARACTERS, Annotation, Photo, PhotoId, Place, Rejection
 from photolore.pipeline import Pipeline
-from photolore.service import Observer, Service
-from photolore.web.annotating import LIGHT_BYTES, Annotating, Report, Threads, ready_pipeline
+from photolore.service import Service
+from photolore.web.annotating import LIGHT_BYTES, Annotating, Threads, ready_pipeline
+from photolore.web.board import Board
 from photolore.web.exchange import (
     JSON_HEADERS,
     MAX_LISTED,
@@ -23,6 +24,7 @@ from photolore.web.exchange import (
     read_events,
     read_switches,
 )
+from photolore.web.metrics import Meter
 
 # Well-formed labels that are at odds with the vocabulary, or with each other.
 _CONFLICTS = ("unknown_concept", "conflict")
@@ -65,16 +67,15 @@ class Concepts(Struct):
 
 
 class Api:
-    def __init__(
-        self, service: Service, threads: Threads, observers: Sequence[Observer], report: Report
-    ) -> None:
-        self._service, self._threads, self._observers = service, threads, observers
-        self._annotating = Annotating(threads, report)
+    def __init__(self, service: Service, threads: Threads, meter: Meter, board: Board) -> None:
+        self._service, self._threads, self._meter, self._board = service, threads, meter, board
+        self._annotating = Annotating(threads, self._tell_annotated)
 
     def routes(self) -> Routes:
         return {
             "/ready": ("GET", self._ready),
             "/status": ("GET", self._status),
+            "/metrics": ("GET", self._meter.respond),
             "/vocabulary": ("GET", self._vocabulary),
             "/annotate": ("POST", self._annotate),
             "/explain": ("POST", partial(self._annotate, explain=True)),
@@ -180,16 +181,25 @@ class Api:
         ids = list(map(str, (await read_as(request, Withdrawing)).ids))
         await self._service.withdraw(ids)
         # On Kafka the withdrawal may go to another worker, while it is this page that shows them.
-        for observer in self._observers:
-            observer.withdrawn(ids)
+        self._board.withdrawn(ids)
         return web.Response(status=204)
 
     async def _decode_aside(self, events: list[bytes]) -> tuple[list[Photo], list[Rejection]]:
         return await self._threads.run(partial(_decode, events))
 
+    def _tell_annotated(
+        self,
+        photos: Sequence[Photo],
+        annotations: Sequence[Annotation],
+        seconds: float,
+        all_scores: bool,
+    ) -> None:
+        self._meter.count("http", annotations, seconds, all_scores)
+        self._board.annotated(photos, annotations, seconds)
+
     def _tell_rejected(self, rejections: list[Rejection]) -> None:
-        for observer in self._observers:
-            observer.rejected(rejections)
+        self._meter.rejected(rejections)
+        self._board.rejected(rejections)
 
 
 def _decode(events: list[bytes]) -> tuple[list[Photo], list[Rejection]]:

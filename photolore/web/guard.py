@@ -8,6 +8,8 @@ from aiohttp import web
 
 from photolore.web.exchange import Refusal
 
+CHALLENGE = {"WWW-Authenticate": 'Bearer realm="Photolore"'}
+
 
 def is_loopback(host: str) -> bool:
     try:

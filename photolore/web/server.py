@@ -9,11 +9,10 @@ from aiohttp import web
 
 from photolore.errors import PhotoloreError, UsageError
 from photolore.web.exchange import Refusal, Routes
-from photolore.web.guard import Guard, is_loopback
+from photolore.web.guard import CHALLENGE, Guard, is_loopback
 
 log = logging.getLogger(__name__)
 _SECONDS_TO_FINISH = 10.0
-CHALLENGE = {"WWW-Authenticate": 'Bearer realm="Photolore"'}
 
 
 def check_address(host: str, token: str | None) -> None:

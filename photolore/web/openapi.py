@@ -1,0 +1,185 @@
+"""The OpenAPI document, generated from the types that the API reads and writes."""
+
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+from aiohttp import web
+
+from photolore.events import Annotation, LabeledPhoto, Photo, Rejection
+from photolore.service import Service
+from photolore.status import Status
+from photolore.web.api import Concepts, Forgetting, Readiness, Receipt, Withdrawing
+from photolore.web.exchange import MAX_LISTED, SWITCH_VALUES, Problem, Routes, answer
+
+Schema = dict[str, Any]
+_REFERENCE = "#/components/schemas/{name}"
+_SWITCHES = {
+    "explain": "Add what each stage did, and which tags spoke for and against each concept.",
+    "all_scores": "List every concept of the vocabulary, whatever its score.",
+    "wait": "Answer only once the model reflects the change.",
+    "reference": "These are keyworded reference photos, for `mufin`, and need no labels.",
+}
+_REFUSALS = {
+    400: "The request is malformed, or none of its photos is good.",
+    401: "The token is missing or wrong.",
+    403: "The request came from another site's page, or for another host's name.",
+    409: "No photo is good, and one names a concept outside the vocabulary or contradicts itself.",
+    413: "The body is past a limit.",
+    503: "The worker is not ready, or cannot write now. Send the request again.",
+}
+_PHOTO = {"id": "p1", "tags": ["pittsburgh", "sky", "clouds"], "title": "Over the bridge"}
+
+
+class ServiceStatus(Status):
+    """What is held, and what the model now answering was made from."""
+
+    model_fingerprint: str | None
+    model: str | None
+    ready: bool
+
+
+def routes(service: Service, *, needs_token: bool) -> Routes:
+    async def respond(request: web.BaseRequest) -> web.Response:
+        pipeline = service.pipeline
+        return answer(document(pipeline.vocabulary.ids[:2] if pipeline else (), needs_token))
+
+    return {"/openapi.json": ("GET", respond)}
+
+
+def document(concepts: Sequence[str], needs_token: bool) -> Schema:
+    """`concepts` are for its examples."""
+    described: Schema = {
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Photolore",
+            "version": version("photolore"),
+            "description": "Annotates photos with concepts, and learns from labeled ones.",
+        },
+        "paths": _paths(concepts),
+        "components": {"schemas": _schemas()},
+    }
+    if needs_token:
+        described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        described["security"] = [{"token": []}]
+        described["paths"]["/ready"]["get"]["security"] = []
+    return described
+
+
+def _paths(concepts: Sequence[str]) -> Schema:
+    annotations = {"type": "array", "items": _of(Annotation)}
+    mixed = {"type": "array", "items": {"anyOf": [_of(Annotation), _of(Rejection)]}}
+    annotated = {
+        200: _json("An annotation for each photo.", {"anyOf": [_of(Annotation), annotations]}),
+        207: _json("In the list's order: an annotation, or for a bad photo a rejection.", mixed),
+    }
+    received = {
+        200: _json("All photos were accepted.", _of(Receipt)),
+        207: _json("The good photos were accepted, and the others rejected.", _of(Receipt)),
+    }
+    done = {204: {"description": "Done, durably. An id or batch that is not held is no error."}}
+    text = {"description": "Prometheus text.", "content": {"text/plain": {"schema": {}}}}
+    photos = _json("A photo, or a list of them.", _one_or_many(Photo), _PHOTO)
+    labeled = _json(
+        "A labeled photo, or a list of them. Each needs `concepts`, `confirmed` or `rejected`.",
+        _one_or_many(LabeledPhoto),
+        _PHOTO | {"concepts": concepts},
+    )
+    forgetting = _json("What to unlearn.", _of(Forgetting), {"ids": ["p1"]})
+    withdrawing = _json("The uploads' ids.", _of(Withdrawing), {"ids": ["p1"]})
+    operations = (
+        _get("ready", "Is it annotating?", _json("It is.", _of(Readiness))),
+        _get("status", "What is held", _json("The status.", _of(ServiceStatus))),
+        _get("vocabulary", "The concepts", _json("Their ids.", _of(Concepts))),
+        _get("metrics", "Metrics", text),
+        _post("annotate", "Annotate photos", photos, annotated, ("explain", "all_scores")),
+        _post("explain", "Annotate photos, and say why", photos, annotated, ("all_scores",)),
+        _post("learn", "Learn labeled photos", labeled, received, ("wait", "reference"), 409),
+        _post("forget", "Unlearn photos or a batch", forgetting, done, ("wait",)),
+        _post("upload", "Put photos on the stream of uploads", photos, received, ()),
+        _post("withdraw", "Withdraw uploads", withdrawing, done, ()),
+    )
+    return dict(operations)
+
+
+def _get(name: str, summary: str, success: Schema) -> tuple[str, Schema]:
+    responses = _responses({200: success}, 401, 403, 503)
+    return f"/{name}", {"get": {"operationId": name, "summary": summary, "responses": responses}}
+
+
+def _post(
+    name: str,
+    summary: str,
+    body: Schema,
+    successes: Mapping[int, Schema],
+    switches: Sequence[str],
+    *refusals: int,
+) -> tuple[str, Schema]:
+    values = {"type": "string", "enum": list(SWITCH_VALUES)}
+    operation = {
+        "operationId": name,
+        "summary": summary,
+        "parameters": [
+            {"name": switch, "in": "query", "description": _SWITCHES[switch], "schema": values}
+            for switch in switches
+        ],
+        "requestBody": body | {"required": True},
+        "responses": _responses(successes, 400, 401, 403, 413, 503, *refusals),
+    }
+    return f"/{name}", {"post": operation}
+
+
+def _responses(successes: Mapping[int, Schema], *refusals: int) -> Schema:
+    responses = {**successes} | {code: _json(_REFUSALS[code], _of(Problem)) for code in refusals}
+    return {str(status): responses[status] for status in sorted(responses)}
+
+
+def _json(description: str, schema: Schema, example: object = None) -> Schema:
+    media = {"schema": schema} | ({"example": example} if example else {})
+    return {"description": description, "content": {"application/json": media}}
+
+
+def _of(kind: type) -> Schema:
+    return {"$ref": _REFERENCE.format(name=kind.__name__)}
+
+
+def _one_or_many(kind: type) -> Schema:
+    some_good = {
+        "type": "array",
+        "description": "One good photo is enough: the other items are rejected one by one.",
+        "contains": _of(kind),
+        "items": {"anyOf": [_of(kind), {}]},
+        "maxItems": MAX_LISTED,
+    }
+    return {"anyOf": [_of(kind), some_good, {"type": "array", "maxItems": 0}]}
+
+
+def _schemas() -> dict[str, Schema]:
+    bodies = (Photo, LabeledPhoto, Forgetting, Withdrawing)
+    answers = (Annotation, Receipt, Problem, Readiness, ServiceStatus, Concepts)
+    _, schemas = msgspec.json.schema_components(bodies + answers, ref_template=_REFERENCE)
+    for event in (schemas["Photo"], schemas["LabeledPhoto"]):
+        for name, field in event["properties"].items():
+            event["properties"][name] = _as_decoded(field, may_be_null=name != "id")
+    a_name = {"type": "array", "contains": {"type": ["string", "number"]}}
+    schemas["LabeledPhoto"]["anyOf"] = [
+        {"required": [name], "properties": {name: needed}}
+        for name, needed in (
+            ("concepts", {"type": "array"}),
+            ("confirmed", a_name),
+            ("rejected", a_name),
+        )
+    ]
+    schemas["Forgetting"]["minProperties"] = 1
+    return schemas
+
+
+def _as_decoded(field: Schema, may_be_null: bool = True) -> Schema:
+    """A field as `photolore.decoding` reads it: numbers as their text, and nulls as absent."""
+    [field] = [one for one in field.get("anyOf", [field]) if one["type"] != "null"]
+    types = [field["type"], *["number"] * (field["type"] == "string"), *["null"] * may_be_null]
+    decoded = {name: value for name, value in field.items() if name != "default"}
+    if "items" in field:
+        decoded["items"] = _as_decoded(field["items"])
+    return decoded | {"type": types}

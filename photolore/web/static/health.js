@@ -1,0 +1,99 @@
+// Rates, lag, rejections and accuracy over time.
+
+import { byId, counted, html, percent, svg } from "./dom.js";
+
+const SPAN_SECONDS = { minutes: 120, hour: 3600, day: 86400 };
+const SHORTEST_SECONDS = 20;
+const SMOOTHED_POINTS = 5;
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const number = (value) => compact.format(value < 10 ? Math.round(value * 10) / 10 : Math.round(value));
+
+function duration(seconds) {
+  if (seconds < 1) return `${number(seconds * 1000)} ms`;
+  if (seconds < 90) return `${number(seconds)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${number(seconds / 3600)} h`;
+}
+
+const SERIES = {
+  photos: { name: "Photos a second", format: number, isRate: true },
+  labels: { name: "Labels a second", format: number, isRate: true },
+  lag: { name: "Events waiting", format: number, tone: "amber" },
+  latency: { name: "Latency", format: duration, least: 0.001, tone: "amber" },
+  rejections: { name: "Rejections a second", format: number, isRate: true, tone: "red" },
+  without_concepts: { name: "Photos with no concept", format: percent, least: 0.1, tone: "red" },
+  accuracy: { name: "Accuracy on new labels (F1)", format: percent, tone: "violet" },
+};
+
+/** [seconds ago, value]. Events come in bursts, so a second's rate is the mean of the last few. */
+function valuesOf(key, points) {
+  const window = SERIES[key].isRate && span() === "minutes" ? SMOOTHED_POINTS : 1;
+  return points.flatMap((point, at) => {
+    if (point[key] === null) return [];
+    const some = points.slice(Math.max(0, at - window + 1), at + 1);
+    return [[point.seconds_ago, some.reduce((sum, one) => sum + one[key], 0) / some.length]];
+  });
+}
+
+function chart(key, points, hasAxes) {
+  const { name, format, tone = "teal", least = 1 } = SERIES[key];
+  const values = valuesOf(key, points);
+  const top = Math.max(least, ...values.map(([, value]) => value));
+  const newest = points.at(-1)?.seconds_ago ?? 0;
+  const seconds = Math.min(SPAN_SECONDS[span()], Math.max(SHORTEST_SECONDS, (points[0]?.seconds_ago ?? 0) - newest));
+  const corners = values.map(([ago, value]) => [100 - (100 * (ago - newest)) / seconds, 100 - (96 * value) / top]);
+  const line = corners.map((corner) => corner.join(",")).join(" ");
+  const plot = svg(
+    "svg",
+    { viewBox: "0 0 100 102", preserveAspectRatio: "none", "aria-hidden": "true" },
+    corners.length && [
+      svg("polygon", { points: `${corners[0][0]},102 ${line} ${corners.at(-1)[0]},102` }),
+      svg("polyline", { points: line }),
+    ],
+  );
+  return html(
+    "figure",
+    { class: `chart panel ${tone}`, "data-series": key },
+    html("figcaption", {}, name, html("strong", {}, values.length ? format(values.at(-1)[1]) : "–")),
+    hasAxes && html("span", { class: "axis peak" }, format(top)),
+    plot,
+    hasAxes && html("span", { class: "axis" }, html("span", {}, `${duration(seconds)} ago`), html("span", {}, "now")),
+  );
+}
+
+function rejection({ at, code, reason, source }) {
+  const when = new Date(at * 1000).toLocaleTimeString();
+  return html("li", {}, html("code", {}, code), html("span", {}, reason, html("small", {}, `${when}, ${source}`)));
+}
+
+function workerFacts({ status, lag }) {
+  const facts = {
+    Model: status.model ?? "not ready",
+    Vocabulary: `${status.vocabulary}, ${counted(status.concepts, "concept")}`,
+    "Labeled photos": status.photos.toLocaleString("en"),
+    "Model reflects": status.fingerprint === status.model_fingerprint ? "all labels" : "earlier labels",
+    Fingerprint: status.fingerprint,
+    ...Object.fromEntries(Object.entries(lag).map(([topic, count]) => [topic, `${number(count)} waiting`])),
+  };
+  return Object.entries(facts).flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]);
+}
+
+/** Left alone while unchanged, so that its text can be selected and copied. */
+function replaceIfChanged(element, children) {
+  const text = children.map((child) => child.textContent).join("");
+  if (text !== element.textContent) element.replaceChildren(...children);
+}
+
+export const span = () => (location.hash === "#health" ? byId("span").value : "minutes");
+
+export function update(pulse) {
+  const { points, annotated, rejected, rejections } = pulse;
+  const headline = ["photos", "lag", "rejections", "accuracy"];
+  byId("tiles").replaceChildren(...headline.map((key) => chart(key, points, false)));
+  byId("charts").replaceChildren(...Object.keys(SERIES).map((key) => chart(key, points, true)));
+  byId("totals").textContent =
+    `${counted(annotated, "photo")} annotated and ${counted(rejected, "event")} rejected since this worker started.`;
+  const none = html("li", { class: "quiet" }, "None.");
+  replaceIfChanged(byId("rejections"), rejections.length ? rejections.map(rejection) : [none]);
+  replaceIfChanged(byId("worker"), workerFacts(pulse));
+}
