@@ -13,7 +13,12 @@ from photolore.vocabulary.ontology import ONTOLOGY_SUFFIXES, read_ontology
 from photolore.vocabulary.source import Source, nearest
 from photolore.vocabulary.structure import structural_mistakes
 
-BUNDLED = ("everyday", "mirflickr", "imageclef2012", "imageclef2011")
+BUNDLED = {
+    "everyday": "what a photo site would want; the default",
+    "mirflickr": "those of the MIRFLICKR-25000 collection",
+    "imageclef2012": "those of the ImageCLEF 2012 photo annotation task",
+    "imageclef2011": "those of the ImageCLEF 2011 photo annotation task",
+}
 LARGEST_FILE = 20 << 20
 _YAML_SUFFIXES = (".yaml", ".yml", ".json")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
@@ -23,7 +28,8 @@ def load_vocabulary(name_or_file: str | PathLike[str]) -> Vocabulary:
     """A bundled vocabulary, or a YAML, .txt, OWL or SKOS file. Every concept gets an alias."""
     source = read_source(name_or_file)
     for mistake in chain(source.mistakes, structural_mistakes(source)):
-        raise VocabularyError(mistake.told(fspath(name_or_file)))
+        if mistake.fatal:
+            raise VocabularyError(mistake.told(fspath(name_or_file)))
     return with_aliases(source.vocabulary)
 
 
@@ -46,7 +52,7 @@ def read_source(name_or_file: str | PathLike[str]) -> Source:
 def with_aliases(vocabulary: Vocabulary) -> Vocabulary:
     concepts = tuple(
         concept if concept.aliases else replace(concept, aliases=(alias_of(concept.id),))
-        for concept in vocabulary.concepts
+        for concept in dict.fromkeys(vocabulary.concepts)
     )
     return Vocabulary(vocabulary.name, concepts, vocabulary.exclusive)
 

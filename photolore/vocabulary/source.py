@@ -1,5 +1,6 @@
 """A vocabulary as its file has it: not yet checked, and with the line of everything in it."""
 
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -29,6 +30,11 @@ class Source:
 
     def line(self, position: int, key: str = "id") -> int:
         return self.lines.get((position, key)) or self.lines.get((position, "id"), 0)
+
+
+def spelling_of(name: str) -> str:
+    """A concept's name, however it was typed."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def nearest(name: str, names: Collection[str]) -> str:

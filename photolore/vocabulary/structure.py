@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from photolore.vocabulary.source import Mistake, Source, nearest
+from photolore.vocabulary.source import Mistake, Source, nearest, spelling_of
 
 MOST_CONCEPTS = 20_000
 LONGEST_ID = 200
@@ -20,6 +20,7 @@ def structural_mistakes(source: Source) -> Iterator[Mistake]:
         yield from _bad_ids(source)
         yield from _unknown_names(source)
         yield from _cycles(source)
+        yield from _contradictions(source)
 
 
 def _bad_ids(source: Source) -> Iterator[Mistake]:
@@ -27,7 +28,7 @@ def _bad_ids(source: Source) -> Iterator[Mistake]:
     first_of_key: dict[str, int] = {}
     for position, concept in enumerate(source.vocabulary.concepts):
         line = source.line(position)
-        first = first_of_id.setdefault(concept.id.casefold(), position)
+        first = first_of_id.setdefault(spelling_of(concept.id), position)
         key_owner = first_of_key.setdefault(concept.key or concept.id, position)
         if not 0 < len(concept.id) <= LONGEST_ID:
             yield Mistake(line, f"an id needs 1 to {LONGEST_ID} characters")
@@ -35,7 +36,8 @@ def _bad_ids(source: Source) -> Iterator[Mistake]:
             yield Mistake(line, f"the id {concept.id!r} holds a control character; remove it")
         elif first != position:
             where = f" on line {source.line(first)}" if line else ""
-            yield Mistake(line, f"{concept.id!r} is already listed{where}; keep one of the two")
+            text = f"{concept.id!r} is already listed{where}; keep one of the two"
+            yield Mistake(line, text, fatal=concept != source.vocabulary.concepts[first])
         elif key_owner != position:
             other = source.vocabulary.ids[key_owner]
             yield Mistake(line, f"{concept.id!r} and {other!r} share a 'key'; remove it")
@@ -62,6 +64,27 @@ def _unknown_names(source: Source) -> Iterator[Mistake]:
             if name not in ids:
                 text = f"{name!r}, in an exclusive group, is not a concept{nearest(name, ids)}"
                 yield Mistake(source.line(position, "exclusive"), text)
+
+
+def _contradictions(source: Source) -> Iterator[Mistake]:
+    vocabulary = source.vocabulary
+    broader = {name for concept in vocabulary.concepts for name in concept.broader}
+    if not vocabulary.exclusive or not broader.issubset(vocabulary.ids):
+        return
+    groups_of: dict[str, list[int]] = {}
+    for position, group in enumerate(vocabulary.exclusive):
+        for name in group:
+            groups_of.setdefault(name, []).append(position)
+    for name, above in zip(vocabulary.ids, vocabulary.ancestors, strict=True):
+        met: dict[int, str] = {}
+        for implied in (name, *(vocabulary.ids[column] for column in above)):
+            for position in groups_of.get(implied, ()):
+                if (other := met.setdefault(position, implied)) != implied:
+                    clash = f"both {other!r} and {implied!r}, which exclude each other"
+                    if other == name:
+                        clash = f"{implied!r}, and also excludes it"
+                    text = f"{name!r} implies {clash}; change 'broader' or the exclusive group"
+                    yield Mistake(source.line(position, "exclusive"), text)
 
 
 def _cycles(source: Source) -> Iterator[Mistake]:

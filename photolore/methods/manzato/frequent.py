@@ -1,6 +1,7 @@
 """Section 4.3: each term votes for the most similar of its most frequent concepts."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +9,20 @@ from scipy import sparse
 
 from photolore.methods.manzato.matrices import heaviest, row, rows_of
 from photolore.methods.manzato.options import ManzatoOptions
-from photolore.methods.manzato.similarity import Similarity, open_wordnet, similarity
+from photolore.methods.manzato.similarity import open_wordnet, resnik, wu_palmer
 from photolore.methods.manzato.tables import Tables
 from photolore.vocabulary.model import Vocabulary
 
 _NO_VOTE, _NOT_WORKED_OUT = -1, -2
+
+
+class Nearest(NamedTuple):
+    """The candidate that is most like a term."""
+
+    column: int
+    resnik: float
+    wu_palmer: float
+    accepted: bool
 
 
 class FrequentConcepts:
@@ -42,18 +52,20 @@ class FrequentConcepts:
     def _votes_of(self, terms: NDArray[np.int32]) -> NDArray[np.int64]:
         for term in set(terms[self._vote_of[terms] == _NOT_WORKED_OUT].tolist()):
             nearest = self.nearest(term)
-            self._vote_of[term] = nearest[0] if nearest and self.accepts(nearest[1]) else _NO_VOTE
+            self._vote_of[term] = nearest.column if nearest and nearest.accepted else _NO_VOTE
         return self._vote_of[terms]
 
-    def nearest(self, term: int) -> tuple[int, Similarity] | None:
-        """The candidate with the highest Resnik similarity; of equals, the more frequent."""
+    def nearest(self, term: int) -> Nearest | None:
+        """Equation (2). Of candidates with equal Resnik similarity, the more frequent wins."""
         word, senses = self._terms[term], self._options.tag_senses
-        compared = [
-            (column, found)
+        concepts = self._vocabulary.concepts
+        compared = {
+            column: similarity
             for column in row(self._candidates, term)
-            if (found := similarity(word, senses, self._vocabulary.concepts[column]))
-        ]
-        return max(compared, key=lambda pair: pair[1].resnik, default=None)
-
-    def accepts(self, found: Similarity) -> bool:
-        return found.wu_palmer >= self._options.gamma  # (2)
+            if (similarity := resnik(word, senses, concepts[column])) is not None
+        }
+        if not compared:
+            return None
+        column = max(compared, key=compared.__getitem__)
+        closeness = wu_palmer(word, senses, concepts[column])
+        return Nearest(column, compared[column], closeness, closeness >= self._options.gamma)

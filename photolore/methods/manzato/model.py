@@ -84,12 +84,12 @@ class ManzatoModel(Model):
                 direct.append(f"{word}: names {ids[column]}")
                 evidence[column].speaks_for.append((word, cast))
             if nearest := self._frequent.nearest(term):
-                column, found = nearest
-                if accepted := self._frequent.accepts(found):
+                column, resnik, wu_palmer, accepted = nearest
+                if accepted:
                     evidence[column].speaks_for.append((f"{word} (frequent)", cast))
                 frequent.append(
                     f"{word}: {'votes for' if accepted else 'is too far from'} {ids[column]} "
-                    f"(Resnik {min(found.resnik, 99):.2f}, Wu-Palmer {found.wu_palmer:.2f}, "
+                    f"(Resnik {min(resnik, 99):.2f}, Wu-Palmer {wu_palmer:.2f}, "
                     f"Γ {self._gamma:g})"
                 )
         for given in np.flatnonzero(election.found[0]).tolist():

@@ -1,9 +1,12 @@
-"""Resnik and Wu-Palmer similarity between a tag and a concept, in WordNet."""
+"""Resnik and Wu-Palmer similarity between a tag and a concept, in WordNet.
+
+Each is the best over the pairs of a tag's first noun senses and the concept's noun senses.
+"""
 
 from functools import lru_cache
 from itertools import product
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any
 
 from photolore.vocabulary.model import Concept
 from photolore.words.lexicon import lexicon
@@ -13,11 +16,6 @@ from photolore.words.wordnet import information_content, wordnet
 _READING = Lock()
 
 
-class Similarity(NamedTuple):
-    resnik: float
-    wu_palmer: float
-
-
 def open_wordnet() -> None:
     """It takes seconds, which fitting can spare better than the first photo."""
     with _READING:
@@ -25,19 +23,20 @@ def open_wordnet() -> None:
         information_content()
 
 
-@lru_cache(200_000)
-def similarity(term: str, senses: int, concept: Concept) -> Similarity | None:
-    """Each measure's best over the pairs of noun senses; None if a side has no noun sense."""
+@lru_cache(100_000)
+def resnik(term: str, senses: int, concept: Concept) -> float | None:
+    """None if either has no noun sense."""
     with _READING:
-        pairs = list(product(_nouns(term)[:senses], _senses_of(concept)))
-        if not pairs:
-            return None
-        content = information_content()
-        return Similarity(
-            max(ours.res_similarity(theirs, content) for ours, theirs in pairs),
-            # NLTK puts some senses at less than 1 from themselves.
-            max(1.0 if ours == theirs else ours.wup_similarity(theirs) for ours, theirs in pairs),
-        )
+        pairs = product(_nouns(term)[:senses], _senses_of(concept))
+        return max((a.res_similarity(b, information_content()) for a, b in pairs), default=None)
+
+
+@lru_cache(100_000)
+def wu_palmer(term: str, senses: int, concept: Concept) -> float:
+    with _READING:
+        pairs = product(_nouns(term)[:senses], _senses_of(concept))
+        # NLTK puts some senses at less than 1 from themselves.
+        return max((1.0 if a == b else a.wup_similarity(b) for a, b in pairs), default=0.0)
 
 
 def _nouns(word: str) -> list[Any]:

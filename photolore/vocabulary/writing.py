@@ -1,0 +1,42 @@
+"""Writes a vocabulary as YAML that reads back the same."""
+
+from typing import Any
+
+import msgspec
+import yaml
+
+from photolore.vocabulary.loading import alias_of
+from photolore.vocabulary.model import Concept, Vocabulary
+
+
+class _Dumper(yaml.SafeDumper):
+    """Keys a line each, and lists of words on one line."""
+
+    def represent_words(self, words: tuple[str, ...]) -> yaml.Node:
+        return self.represent_sequence("tag:yaml.org,2002:seq", words, flow_style=True)
+
+    def represent_nothing(self, _: None) -> yaml.Node:
+        return self.represent_scalar("tag:yaml.org,2002:null", "")
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_Dumper.add_representer(tuple, _Dumper.represent_words)
+_Dumper.add_representer(type(None), _Dumper.represent_nothing)
+
+
+def as_yaml(vocabulary: Vocabulary) -> str:
+    document: dict[str, Any] = {"name": vocabulary.name}
+    if vocabulary.exclusive:
+        document["exclusive"] = list(vocabulary.exclusive)
+    document["concepts"] = {concept.id: _fields(concept) or None for concept in vocabulary.concepts}
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=90)
+
+
+def _fields(concept: Concept) -> dict[str, Any]:
+    fields = msgspec.to_builtins(concept)
+    del fields["id"]
+    if concept.aliases == (alias_of(concept.id),):
+        del fields["aliases"]
+    return fields
