@@ -44,9 +44,9 @@ def legacy_text(raw: bytes) -> str:
 
 
 def _png_profile(image: Image.Image, kind: str) -> bytes:
-    """ImageMagick's and Exiv2's text chunks: a name, a length, then hexadecimal."""
-    words = image.info.get(f"Raw profile type {kind}", "").split()
-    return bytes.fromhex("".join(words[2:]))
+    """ImageMagick's and Exiv2's text chunks: a line of name, one of length, then hexadecimal."""
+    lines = image.info.get(f"Raw profile type {kind}", "").strip().splitlines()
+    return bytes.fromhex("".join(lines[2:]))
 
 
 def _iptc_block(image: Image.Image) -> bytes:

@@ -29,7 +29,7 @@ _NUMBERS = {
 _LOGARITHMS = {"ExposureTime": (Tag.ShutterSpeedValue, -1), "FNumber": (Tag.ApertureValue, 0.5)}
 _FLASH_BITS = {"Fired": 1, "Return": 2, "Mode": 8, "Function": 32, "RedEyeMode": 64}
 _IPTC_DATE, _IPTC_TIME = 55, 60
-# What follows, a time zone, is dropped and never applied: the clock on the spot tells day from night.
+# A time zone is dropped, never applied: it is the clock on the spot that tells day from night.
 _LOCAL_TIME = re.compile(r"\s*(\d{4})\D?(\d\d)\D?(\d\d)[ T](\d\d):?(\d\d)(?::?(\d\d))?")
 
 

@@ -103,7 +103,8 @@ class ModelEyes:
                     yield ahead.popleft().result(patience)
                 except TimeoutError:
                     # A disk, driver or decoder that hangs cannot be stopped, only left behind.
-                    yield Unseen(str(SlowImageError(self._seconds)), passing=True)
+                    # Halving the wait each time bounds the sum of all such waits.
+                    yield Unseen(str(SlowImageError(patience)), passing=True)
                     patience /= 2
                 ahead.extend(islice(tasks, 1))
         finally:

@@ -20,7 +20,7 @@ class SlowImageError(ImageError):
     """An image that used up its time."""
 
     def __init__(self, seconds: float) -> None:
-        super().__init__(f"the image took longer than {seconds:g} s to read", passing=True)
+        super().__init__(f"the image took longer than {seconds:.3g} s to read", passing=True)
 
 
 def check_bytes(size: int) -> None:

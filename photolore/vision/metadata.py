@@ -90,9 +90,9 @@ def _below(path: Path, root: Path | None) -> str | None:
 
 
 def _keywords(embedded: Embedded) -> list[str]:
-    """Paths as `Animals|Dog`. Programs repeat a path's steps as flat keywords: those go."""
+    """Flat keywords, then hierarchical ones, each as `Animals|Dog`."""
     paths = [
-        tuple(_cleaned(text.split(separator)))
+        "|".join(_cleaned(text.split(separator)))
         for name, separator in _SEPARATORS.items()
         for text in embedded.xmp.get(name, ())
     ]
@@ -101,9 +101,7 @@ def _keywords(embedded: Embedded) -> list[str]:
         *embedded.iptc.get(_IPTC_KEYWORDS, ()),
         *_windows_text(embedded, Tag.XPKeywords).split(";"),
     ]
-    steps = {step for path in paths for step in path}
-    keywords = ["|".join(path) for path in paths] + [k for k in _cleaned(flat) if k not in steps]
-    return list(dict.fromkeys(filter(None, keywords)))
+    return list(dict.fromkeys(_cleaned(flat + paths)))
 
 
 def _title(embedded: Embedded) -> str:

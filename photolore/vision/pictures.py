@@ -44,7 +44,7 @@ def opened(file: IO[bytes]) -> Iterator[Image.Image]:
     """The image with its header read. Whatever its content makes fail becomes an ImageError."""
     _prepare_pillow()
     try:
-        with closing(Image.open(file, formats=_FORMATS)) as image:
+        with _decoding_turns, closing(Image.open(file, formats=_FORMATS)) as image:
             if image.width * image.height > MAX_IMAGE_PIXELS:
                 raise too_many_pixels()
             yield image
@@ -62,9 +62,11 @@ def opened(file: IO[bytes]) -> Iterator[Image.Image]:
 
 def small_picture(image: Image.Image, side: int) -> Image.Image:
     """Upright RGB pixels, cheaply reduced, but to no less than `side` either way."""
-    huge = image.width * image.height > _HUGE_PIXELS
-    with _huge_turn if huge else nullcontext(), _decoding_turns:
-        image.draft("RGB", (side, side))  # a JPEG then decodes at down to an eighth of its size
+    pixels = image.width * image.height
+    image.draft("RGB", (side, side))  # a JPEG then decodes at down to an eighth of its size
+    if not image.info.get("progressive"):  # those need their full memory all the same
+        pixels = image.width * image.height
+    with _huge_turn if pixels > _HUGE_PIXELS else nullcontext():
         image.load()
         factor = max(1, min(image.size) // side)
         picture = _opaque(_averageable(image).reduce(factor))

@@ -1,0 +1,70 @@
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from photolore.settings import DEFAULT_IMAGE_MODEL
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "vision":
+            item.add_marker(pytest.mark.vision)
+
+
+@pytest.fixture(scope="session")
+def dino():
+    from photolore.vision.encoders import load_encoder
+
+    return load_encoder(DEFAULT_IMAGE_MODEL)
+
+
+@pytest.fixture
+def eyes_on(dino):
+    """Eyes with the real model, on a root of the test's own."""
+    from photolore.vision.eyes import ModelEyes
+    from photolore.vision.roots import open_root
+
+    return lambda root, seconds=15: ModelEyes(dino, open_root(str(root), seconds))
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append(self)
+        route = self.server.routes.get(self.path.partition("?")[0], 404)
+        if callable(route):
+            route(self)
+        elif isinstance(route, int):
+            self.start(route, {"Content-Length": 0})
+        else:
+            self.start(200, {"Content-Length": len(route)})
+            self.wfile.write(route)
+
+    def start(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def log_message(self, *arguments):
+        pass
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def handle_error(self, *arguments):
+        """The client hangs up on purpose."""
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A loopback web server. `routes` maps a path to content, a status or a function."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with Server(("127.0.0.1", 0), Handler) as server:
+        server.routes, server.requests, server.ended = {}, [], threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        yield server
+        server.ended.set()
+        server.shutdown()

@@ -1,0 +1,229 @@
+import base64
+import os
+import threading
+import time
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from photolore.errors import UsageError
+from photolore.sight import Sight, Unseen
+from photolore.vision import limits
+from photolore.vision.limits import ImageError
+from photolore.vision.roots import open_root, parts_of
+from tests.support import free_port
+from tests.vision.samples import encoded, look, scene
+
+ESCAPES = [
+    "../secret.jpg",
+    "a/../../secret.jpg",
+    "../photos-private/secret.jpg",
+    "/secret.jpg",
+    "..\\secret.jpg",
+    "%2e%2e/secret.jpg",
+    "%252e%252e%252fsecret.jpg",
+    "..%2Fsecret.jpg",
+    "..;/secret.jpg",
+    "file:///secret.jpg",
+    "simplecache::memory://secret.jpg",
+    "in.jpg\0",
+    "in.jpg\r\nHost: elsewhere",
+    ".",
+]
+
+
+def read(root, image):
+    with open_root(str(root)).open(parts_of(image)) as file:
+        return file.read()
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    above = tmp_path_factory.mktemp("roots")
+    root = above / "photos"
+    (root / "a").mkdir(parents=True)
+    (above / "photos-private").mkdir()
+    (above / "secret.jpg").write_bytes(b"secret")
+    (above / "photos-private" / "secret.jpg").write_bytes(b"secret")
+    (root / "in.jpg").write_bytes(b"inside")
+    (root / "a" / "link.jpg").symlink_to("../in.jpg")
+    (root / "out.jpg").symlink_to(above / "secret.jpg")
+    (root / "up").symlink_to(above)
+    (root / "sibling").symlink_to(above / "photos-private")
+    (root / "loop").symlink_to("loop")
+    os.mkfifo(root / "pipe.jpg")
+    return root
+
+
+@pytest.mark.parametrize("image", [*ESCAPES, "out.jpg", "up/secret.jpg", "sibling/secret.jpg"])
+def test_nothing_outside_a_folder_is_read(folder, image):
+    with pytest.raises(ImageError, match="below the image root"):
+        read(folder, image)
+
+
+def test_a_refusal_does_not_tell_what_exists_outside(folder):
+    for image in ("up/absent.jpg", str(folder.parent / "secret.jpg")):
+        with pytest.raises(ImageError, match="below the image root"):
+            read(folder, image)
+
+
+@given(
+    st.lists(
+        st.sampled_from(["..", ".", "/", "\\", "up", "a", "loop", "%2e", "%2f", "*", "\ud800"])
+        | st.text(max_size=3)
+    )
+)
+def test_no_path_reaches_the_secret(folder, pieces):
+    for joiner in ("", "/"):
+        with pytest.raises(ImageError):
+            read(folder, joiner.join([*pieces, "secret.jpg"]))
+
+
+def test_a_link_made_after_the_check_is_not_followed(folder, monkeypatch):
+    monkeypatch.setattr(os.path, "realpath", lambda path, **options: path)
+    for image in ("out.jpg", "up/secret.jpg"):
+        with pytest.raises(ImageError):
+            read(folder, image)
+
+
+@pytest.mark.parametrize("image", ["in.jpg", "./in.jpg", "a//link.jpg"])
+def test_paths_and_links_inside_are_read(folder, image):
+    assert read(folder, image) == read(f"file://{folder}", image) == b"inside"
+
+
+@pytest.mark.parametrize("name", ["100%.jpg", "a..b.jpg", "[1]*.jpg", "a?b#c.jpg", "ü ß 12:30.jpg"])
+def test_odd_names_are_only_names(tmp_path, name):
+    (tmp_path / name).write_bytes(b"odd")
+    assert read(tmp_path, name) == b"odd"
+
+
+@pytest.mark.parametrize(
+    ("image", "reason"),
+    [
+        ("pipe.jpg", "not a regular file"),
+        ("a", "not a regular file"),
+        ("*.jpg", "does not exist"),
+        ("loop/x.jpg", "does not exist"),
+        ("x" * 300, "does not exist"),
+        ("x/" * 5000, "limit of 2048"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_is_no_file_is_refused_for_good(folder, image, reason):
+    with pytest.raises(ImageError, match=reason) as refusal:
+        read(folder, image)
+    assert not refusal.value.passing
+
+
+@pytest.mark.parametrize(
+    "root", ["no/such/folder", "nosuch://user:hunter2@x/y", "simplecache::memory://x", "http://"]
+)
+def test_a_bad_root_is_a_usage_error(root):
+    with pytest.raises(UsageError, match="--images") as refusal:
+        open_root(root)
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_an_object_store_is_confined_too(eyes_on, tmp_path):
+    import fsspec
+
+    store, bucket, jpeg = fsspec.filesystem("memory"), tmp_path.name, encoded(scene())
+    store.pipe({f"/{bucket}/photos/in.jpg": jpeg, f"/{bucket}/secret.jpg": jpeg})
+    inside, *others = look(eyes_on(f"memory://{bucket}/photos"), "in.jpg", "*.jpg", *ESCAPES)
+    assert isinstance(inside, Sight)
+    assert all(isinstance(one, Unseen) and not one.passing for one in others)
+
+
+def test_a_web_server_is_asked_only_below_the_prefix(eyes_on, server):
+    server.routes["/photos/in.jpg"] = server.routes["/secret.jpg"] = encoded(scene())
+    server.routes["/photos/moved.jpg"] = lambda it: it.start(302, {"Location": "/secret.jpg"})
+    images = ["in.jpg", "moved.jpg", "a b?c#d.jpg", f"{server.url}/secret.jpg", *ESCAPES]
+    inside, moved, *others = look(eyes_on(f"{server.url}/photos/"), *images)
+    assert isinstance(inside, Sight)
+    assert "redirects" in moved.reason
+    assert all(isinstance(one, Unseen) and not one.passing for one in others)
+    assert sorted(request.path for request in server.requests) == [
+        "/photos/a%20b%3Fc%23d.jpg",
+        "/photos/in.jpg",
+        "/photos/moved.jpg",
+    ]
+
+
+def test_credentials_reach_the_server_and_never_a_reason(eyes_on, server):
+    server.routes |= {"/p/busy": 503, "/p/denied": 403, "/p/rude": lambda it: it.wfile.write(b"?")}
+    root = "http://ann:hunter2@127.0.0.1:{}/p?sig=hunter2%2B"
+    seen = look(eyes_on(root.format(server.server_port)), "busy", "denied", "rude", "absent")
+    seen += look(eyes_on(root.format(free_port())), "nobody-listens")
+    assert [one.passing for one in seen] == [True, False, True, False, True]
+    assert "hunter2" not in repr(seen)
+    request = server.requests[0]
+    assert request.path.endswith("?sig=hunter2%2B")
+    assert request.headers["Authorization"] == f"Basic {base64.b64encode(b'ann:hunter2').decode()}"
+
+
+def test_an_oversized_download_is_cut_off(eyes_on, server, monkeypatch):
+    def announced(request):
+        request.start(200, {"Content-Length": 10**10})
+        server.ended.wait()
+
+    def endless(request):
+        request.start(200, {})
+        while not server.ended.is_set():
+            request.wfile.write(bytes(1 << 16))
+
+    monkeypatch.setattr(limits, "MAX_IMAGE_BYTES", 10_000_000)
+    server.routes |= {"/announced": announced, "/endless": endless}
+    refusal = Unseen("the image is past the limit of 10 MB")
+    assert look(eyes_on(server.url), "announced", "endless") == [refusal, refusal]
+
+
+def test_a_trickle_times_out_and_spares_its_neighbours(eyes_on, server):
+    def trickle(request):
+        request.start(200, {})
+        while not server.ended.wait(0.05):
+            request.wfile.write(b"x")
+
+    server.routes |= {"/slow": trickle, "/quick": encoded(scene())}
+    slow, quick = look(eyes_on(server.url, seconds=2), "slow", "quick")
+    assert slow == Unseen("the image took longer than 2 s to read", passing=True)
+    assert isinstance(quick, Sight)
+
+
+def test_a_silent_server_costs_a_batch_a_bounded_time(eyes_on, server):
+    images = [f"{number}.jpg" for number in range(2000)]
+    server.routes |= {f"/{image}": lambda it: server.ended.wait() for image in images}
+    seen = look(eyes_on(server.url, seconds=0.5), *images)
+    assert all(one.passing for one in seen)
+    assert len(server.requests) <= 32
+
+
+def test_downloads_overlap(eyes_on, server):
+    together, jpeg = threading.Barrier(8), encoded(scene())
+
+    def once_all_have_asked(request):
+        with suppress(threading.BrokenBarrierError):
+            together.wait(10)
+            request.start(200, {})
+            request.wfile.write(jpeg)
+
+    server.routes |= {f"/{number}": once_all_have_asked for number in range(8)}
+    assert all(isinstance(one, Sight) for one in look(eyes_on(server.url), *"01234567"))
+
+
+def test_a_driver_that_hangs_is_left_behind(dino):
+    from photolore.vision.eyes import ModelEyes
+
+    released = threading.Event()
+
+    class Hanging:
+        def open(self, parts):
+            released.wait(60)
+            raise ImageError("too late")
+
+    started = time.monotonic()
+    seen = look(ModelEyes(dino, Hanging(), seconds=0.5), *map(str, range(500)))
+    released.set()
+    assert time.monotonic() - started < 20
+    assert all(one.passing for one in seen)
