@@ -1,7 +1,6 @@
 """Checks labeled and reference photos, looks at their images, and turns them into facts."""
 
 import time
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -12,6 +11,7 @@ from photolore.events import LabeledPhoto, Photo
 from photolore.facts import Label, Reference, Version
 from photolore.sight import Eyes, Sight, Unseen, kept_exif
 from photolore.vocabulary.model import Vocabulary
+from photolore.vocabulary.source import spelling_of
 
 _SECONDS_BEFORE_RETRIES = (0.5, 2.0, 6.0)
 
@@ -37,9 +37,9 @@ class Intake:
         self._key_of_spelling: dict[str, str] = {}
         pairs = list(zip(vocabulary.concepts, vocabulary.keys, strict=True))
         for concept, key in pairs:
-            self._key_of_spelling.update(dict.fromkeys(map(_spelling, concept.formerly), key))
+            self._key_of_spelling.update(dict.fromkeys(map(spelling_of, concept.formerly), key))
         for concept, key in pairs:
-            self._key_of[concept.id] = self._key_of_spelling[_spelling(concept.id)] = key
+            self._key_of[concept.id] = self._key_of_spelling[spelling_of(concept.id)] = key
 
     def admit(
         self,
@@ -99,7 +99,7 @@ class Intake:
         return {self._key_of.get(name) or self._key_by_spelling(name) for name in names}
 
     def _key_by_spelling(self, name: str) -> str:
-        spelling = _spelling(name)
+        spelling = spelling_of(name)
         if spelling in self._key_of_spelling:
             return self._key_of_spelling[spelling]
         name = name[:100]
@@ -128,8 +128,3 @@ class Intake:
             return seen
         admitted.unseen[photo.id] = seen.reason
         return None
-
-
-def _spelling(name: str) -> str:
-    """A concept's name, however it was typed."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())

@@ -13,26 +13,32 @@ _NEWTON_STEPS = 30
 _CELLS_PER_STEP = 250_000
 _CANDIDATES = np.arange(0.15, 0.6, 0.025, dtype=np.float32)
 _F1_THAT_MATTERS = 0.002
-_POSITIVES_TO_TRUST = 10
+_TELLS_FROM, _TELLS_FULLY = 0.4, 0.8
+_POSITIVES_TO_TRUST = 5
 _LEAST_FOR_PRECISION = 20
 
 
 @dataclass(frozen=True)
 class Belief:
-    """A logistic model before any labels: each input's slope, and how far it may be off."""
+    """Each input's slope before a concept's labels are weighed, and how far it may be off."""
 
-    slopes: tuple[float, ...]
+    untaught: tuple[float, ...]
+    """For a concept that no labeled photo shows, where only the vocabulary speaks."""
+    taught: tuple[float, ...]
     spreads: tuple[float, ...]
 
 
-# A term that names a concept has a slope apart from the usual rate, so that many photos without
-# the concept do not silence it.
-WORD_BELIEF = Belief((-4.5, 2.0, 1.5, 0.0, 1.5), (1.5, 1.0, 2.0, 2.0, 1.0))
-PIXEL_BELIEF = Belief((0.0, 1.0, 4.0, 0.0, 1.0), (1.0, 0.3, 3.0, 2.0, 1.0))
+WORD_BELIEF = Belief(
+    (-4.5, 1.5, 2.0, 0.0, 1.5), (-4.3, -3.6, 4.5, 2.2, 1.5), (1.5, 1.5, 1.5, 1.5, 1)
+)
+PIXEL_BELIEF = Belief((0.0, 1.0, 4.0, 0.0, 1.0), (0.0, 1.0, 4.0, 0.0, 1.0), (1, 0.3, 3, 2, 1))
 
 
 def word_inputs(sums: Floats, strongest: Floats, cues: Floats | None) -> list[Floats | None]:
-    return [1 - strongest, strongest, sums, np.sqrt(np.maximum(sums, 0)), cues]
+    # A photo with a telling term has an intercept of its own, so that any number of other photos
+    # without the concept cannot silence it.
+    told = np.clip((strongest - _TELLS_FROM) * (1 / (_TELLS_FULLY - _TELLS_FROM)), 0, 1)
+    return [1 - told, told, sums, np.sqrt(np.maximum(sums, 0)), cues]
 
 
 def pixel_inputs(word_logits: Floats, scores: Floats, cues: Floats | None) -> list[Floats | None]:
@@ -62,7 +68,8 @@ def fit_slopes(
 ) -> Floats:
     """A logistic regression for each concept, which starts from `belief`."""
     photos, concepts = shown.shape
-    slopes = np.tile(np.array(belief.slopes)[:, None], concepts)
+    trust = _trust(shown, judged)
+    slopes = np.outer(belief.taught, trust) + np.outer(belief.untaught, 1 - trust)
     given = [at for at, one in enumerate(inputs) if one is not None]
     step = max(1, _CELLS_PER_STEP // max(photos, 1))
     for start in range(0, concepts if photos else 0, step):
@@ -70,11 +77,17 @@ def fit_slopes(
         stacked = np.stack(
             [one[:, some].T for one in inputs if one is not None], axis=1, dtype=float
         )
-        spreads = np.array(belief.spreads)[given]
+        spreads = np.array(belief.spreads, float)[given]
         slopes[given, some] = _newton(
             stacked, shown[:, some].T, judged[:, some].T, slopes[given, some].T, spreads**-2
         ).T
     return slopes.astype(np.float32)
+
+
+def _trust(shown: NDArray[np.bool_], judged: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """For each concept, from 0 to 1: how much its labels have to say."""
+    positives = (shown & judged).sum(axis=0)
+    return positives / (positives + _POSITIVES_TO_TRUST)
 
 
 def _newton(
@@ -111,9 +124,8 @@ def fit_thresholds(
             _for_precision(score[asked], truth[asked], precision) for score, truth, asked in columns
         ]
         return np.array(found, np.float32)
-    positives = (shown & judged).sum(axis=0)
-    trust = positives / (positives + _POSITIVES_TO_TRUST)
-    best = _for_best_f1(scores * judged, shown & judged) if positives.any() else DEFAULT_THRESHOLD
+    trust = _trust(shown, judged)
+    best = _for_best_f1(scores * judged, shown & judged) if trust.any() else DEFAULT_THRESHOLD
     return (trust * best + (1 - trust) * DEFAULT_THRESHOLD).astype(np.float32)
 
 

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 class Options(Struct, frozen=True, kw_only=True):
     penalty: Annotated[
         float, Meta(ge=0.01, le=1e6, description="How firmly tags' weights are held to the prior.")
-    ] = 10.0
+    ] = 12.0
     pixel_penalty: Annotated[
         float, Meta(ge=0.01, le=1e6, description="The same for the weights of image embeddings.")
     ] = 1.0

@@ -1,0 +1,33 @@
+from collections import Counter
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from photolore.counts import Counts, commonest, incidence, total
+
+groups = st.lists(st.sets(st.sampled_from("abcdefgh")), min_size=1, max_size=6)
+
+
+def pairs_of(photos):
+    names, rows = incidence(photos)
+    return Counts(names, names, (rows.T @ rows).tocsr())
+
+
+@given(groups, groups)
+def test_parts_add_and_subtract_exactly(kept, forgotten):
+    summed = total([pairs_of(forgotten), pairs_of(kept), -pairs_of(forgotten)])
+    assert summed.as_dict() == Counter((a, b) for photo in kept for a in photo for b in photo)
+    assert list(summed.rows) == sorted(set().union(*kept))
+
+
+@given(st.lists(st.dictionaries(st.text("abc", max_size=3), st.integers(0, 3), min_size=1)))
+def test_the_commonest_are_the_same_however_little_memory_there_is(batches):
+    parts = [
+        Counts(list(one), [""], sparse.csr_array(np.array([[n] for n in one.values()])))
+        for one in batches
+    ]
+    sums = sum(map(Counter, batches), Counter())
+    expected = sorted(sums, key=lambda name: (-sums[name], name))[:5]
+    assert commonest(parts, 5) == commonest(parts, 5, names_in_memory=4) == expected
