@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from time import monotonic
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, OffsetAndMetadata, TopicPartition, errors
@@ -20,6 +21,9 @@ _REQUEST_TIMEOUT_MS = 15_000
 _ATTEMPTS_TO_SEE_NEW_TOPICS = 100
 # Well past the limit of an event, so that a sender gets a rejection that names the limit.
 _MAX_MESSAGE_BYTES = 8 << 20
+_CONFIGS = dict.fromkeys(("cleanup.policy", "max.message.bytes", "delete.retention.ms"))
+_SECONDS_BETWEEN_LOOKS = 2
+_SECONDS_OF_SILENCE = 10
 log = logging.getLogger(__name__)
 
 
@@ -38,15 +42,15 @@ class Cluster:
         self.connection, self.names = connection, connection.topics
         self._admin, self._probe = admin, probe
         self.topics: dict[str, Topic] = {}
-        """By name, as of the last `describe`."""
+        """By name."""
 
     async def ensure_topics(self, names: Sequence[str]) -> None:
         """Create those that are missing, and check the others."""
-        await self.describe(names)
+        self.topics = await self._describe(names)
         if missing := [name for name in names if name not in self.topics]:
             await self._create(missing)
             for _ in range(_ATTEMPTS_TO_SEE_NEW_TOPICS):
-                await self.describe(names)
+                self.topics = await self._describe(names)
                 if self.topics.keys() >= set(names):
                     break
                 await asyncio.sleep(0.1)
@@ -55,14 +59,31 @@ class Cluster:
         for name in names:
             self._check(self.topics[name])
 
-    async def describe(self, names: Sequence[str]) -> None:
-        """Bring `topics` up to date. Those that do not exist are left out."""
+    async def watch(self) -> None:
+        """Keep the topics' configs fresh. Raises once one is replaced, or Kafka stays away."""
+        answered = monotonic()
+        while True:
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            try:
+                now = await self._describe(list(self.topics))
+            except errors.KafkaError:
+                if monotonic() - answered > _SECONDS_OF_SILENCE:
+                    raise
+                continue
+            answered = monotonic()
+            for name, was in self.topics.items():
+                if name not in now or (now[name].id, now[name].partitions) != (was.id, was.partitions):
+                    raise BrokerUnavailable(f"the topic {name} was deleted, replaced or widened")
+            self.topics = now
+
+    async def _describe(self, names: Sequence[str]) -> dict[str, Topic]:
+        """Those that exist."""
         found = {}
         for code, name, topic_id, _, partitions, _ in (await self._admin.topic_ids(names)).topics:
             if _exists(code, name):
                 found[name] = (id_text(topic_id), len(partitions))
-        resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in found]
-        self.topics = {
+        resources = [ConfigResource(ConfigResourceType.TOPIC, name, _CONFIGS) for name in found]
+        return {
             name: Topic(name, *found[name], {entry[0]: entry[1] for entry in entries})
             for response in await self._admin.describe_configs(resources)
             for code, _, _, name, entries in response.resources
@@ -108,6 +129,11 @@ class Cluster:
                 f"the topic {topic.name} needs compaction alone, and has cleanup.policy={policy},"
                 " so Kafka would delete what was learned. Set it with `kafka-configs.sh --alter"
                 f" --topic {topic.name} --add-config cleanup.policy=compact`"
+            )
+        if topic.name == self.names.labeled and "compact" in policy:
+            raise BrokerError(
+                f"the topic {topic.name} is compacted, so Kafka could drop a photo's earlier"
+                " verdicts and batches before they are learned. Set its cleanup.policy=delete"
             )
 
     def partitions(self, *names: str) -> list[TopicPartition]:

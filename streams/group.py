@@ -65,7 +65,7 @@ class Group:
         self._syncing = asyncio.Lock()
         self._rules: list[tuple[int, NewVocabulary | Withdrawal]] = []
         self.revisions: list[Revision] = []
-        self.position = 0
+        self.position = self._withdrawn_at = 0
         sender.partitions[cluster.names.control] = 1
 
     async def sync(self) -> None:
@@ -87,8 +87,10 @@ class Group:
                 " Photolore wrote it, upgrade this one"
             ) from None
         if isinstance(entry, _Withdrawn):
+            # No two facts may have one version.
+            self._withdrawn_at = max(entry.timestamp, self._withdrawn_at + 1)
             self._rules += [
-                (offset, Withdrawal(Version(source, end, entry.timestamp), entry.batch))
+                (offset, Withdrawal(Version(source, end, self._withdrawn_at), entry.batch))
                 for source, end in entry.ends.items()
             ]
         elif entry.number == len(self.revisions):
@@ -100,6 +102,13 @@ class Group:
     def rules_from(self, position: int) -> list[NewVocabulary | Withdrawal]:
         """What a state that has read the topic up to `position` still needs."""
         return [rule for offset, rule in self._rules if offset >= position]
+
+    def vocabulary_at(self, source: str, offset: int) -> Vocabulary:
+        """The vocabulary that was in force when a label was sent."""
+        for revision in reversed(self.revisions):
+            if revision.begins.get(source, 0) <= offset:
+                break
+        return revision.vocabulary
 
     async def join(self, asked: Vocabulary | None, default: Vocabulary, shared: Shared) -> None:
         """Found the group, or check that a worker's set-up agrees with it."""

@@ -1,10 +1,12 @@
 """What passes between the agents and their transport, be it Kafka or this process."""
 
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-Headers = Sequence[tuple[str, bytes]]
+Header = tuple[str, bytes]
+Then = Callable[[], None]
 
 
 class Record(NamedTuple):
@@ -16,7 +18,7 @@ class Record(NamedTuple):
     timestamp: int
     key: bytes | None
     value: bytes | None
-    headers: Headers = ()
+    headers: Sequence[Header] = ()
 
 
 @dataclass
@@ -26,34 +28,30 @@ class Output:
     topic: str
     keys: Sequence[bytes | None]
     values: Sequence[bytes | None]
-    headers: Sequence[Headers] | None = None
+    headers: Sequence[list[Header]] | None = None
     routes: Sequence[bytes] | None = None
     """What decides each one's partition, if not its key."""
 
 
-class Batch(Protocol):
+class Batch(ABC):
     """Records for an agent, with the way back to where they came from."""
 
     records: Sequence[Record]
-    offsets: Mapping[int, int] | None
+    offsets: Mapping[int, int] | None = None
     """For the learner: how far its state has read, once it has applied these."""
 
     @property
     def is_void(self) -> bool:
         """True once these records are another's to handle, or will be read again."""
+        return False
 
-    def source(self, topic: str, partition: int) -> str:
-        """Names the ordered log that a record came from."""
-
-    def room(self, topic: str) -> int:
-        """The most bytes that a record may have on a topic."""
-
-    async def finish(self, outputs: Sequence[Output], then: "Callback | None" = None) -> None:
+    @abstractmethod
+    async def finish(self, outputs: Sequence[Output] = (), then: Then | None = None) -> None:
         """Hand over what the records led to. Waits only while too much is unsent.
 
         Once the outputs are durable the records count as handled, and `then` is called.
         """
 
 
-class Callback(Protocol):
-    def __call__(self) -> None: ...
+Put = Callable[[Batch], Awaitable[None]]
+"""Gives a batch to an agent, and waits while that is behind."""

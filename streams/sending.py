@@ -63,7 +63,7 @@ class Sender:
                 appends[partition] = queue[-1].append
         routes: Sequence[bytes | None] = output.routes or output.keys
         for route, key, value, headers in zip(
-            routes, output.keys, output.values, output.headers or repeat(()), strict=False
+            routes, output.keys, output.values, output.headers or repeat([]), strict=False
         ):
             partition = crc32(route or b"") % count  # `partition_of`, less a call for each record
             if not appends[partition](timestamp=now, key=key, value=value, headers=headers):
