@@ -17,8 +17,6 @@ EVENTS = {
     "annotation": Annotation,
     "rejection": Rejection,
 }
-# The decoder reads a number as its text everywhere but in a path.
-_TEXT_ONLY = "image"
 
 
 def schemas() -> dict[str, Schema]:
@@ -31,7 +29,7 @@ def _schema(kind: type) -> Schema:
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **parts.pop(kind.__name__)}
     if issubclass(kind, Photo):
         schema["properties"] = {
-            name: _as_accepted(field, name != _TEXT_ONLY, name not in schema["required"])
+            name: _as_accepted(field, nulls=name not in schema["required"])
             for name, field in schema["properties"].items()
         }
     if kind is LabeledPhoto:
@@ -43,14 +41,14 @@ def _schema(kind: type) -> Schema:
     return schema | ({"$defs": parts} if parts else {})
 
 
-def _as_accepted(field: Schema, numbers: bool, nulls: bool) -> Schema:
+def _as_accepted(field: Schema, nulls: bool) -> Schema:
     """Widen a field to what `Decoder` takes: a number for its text, and null for nothing."""
     field = dict(field.get("anyOf", [field])[0])
     field.pop("default", None)
     if "items" in field:
-        field["items"] = _as_accepted(field["items"], numbers, nulls=True)
+        field["items"] = _as_accepted(field["items"], nulls=True)
     types = [field["type"]]
-    if numbers and types == ["string"]:
+    if types == ["string"]:
         types.append("number")
     return field | {"type": [*types, "null"] if nulls else types}
 

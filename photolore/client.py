@@ -1,0 +1,256 @@
+"""An async client for services that send photos to Photolore's topics, or follow its answers."""
+
+import logging
+from collections import Counter
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack, aclosing
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, Literal, Self
+
+import msgspec
+from msgspec import Struct
+
+from photolore.decoding import encode
+from photolore.errors import EventError, UsageError
+from photolore.events import Annotation, Photo, Place, Rejection
+from photolore.streams import rejections as rejected
+from photolore.streams.cluster import Cluster, open_cluster
+from photolore.streams.connection import Connection
+from photolore.streams.control import keys_of
+from photolore.streams.following import Offsets, PositionLost, lost, open_follower
+from photolore.streams.publishing import KINDS, Kind, sort_events
+from photolore.streams.reannotating import reannotate
+from photolore.streams.records import Headers, Output, Record
+from photolore.streams.sending import Sender, open_sender
+
+__all__ = ["Client", "Connection", "Page", "PositionLost", "Published", "Update"]
+
+Event = Photo | Mapping[str, Any]
+Position = Mapping[str, int]
+Start = Position | Literal["beginning", "end"]
+
+_EVENTS_PER_SEND = 10_000
+_decode_annotation = msgspec.json.Decoder(Annotation).decode
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Published:
+    """What became of some events."""
+
+    sent: Counter[Kind] = field(default_factory=Counter)
+    """How many Kafka has acknowledged, by kind."""
+    rejections: list[Rejection] = field(default_factory=list)
+    """Those that were not sent, as they are bad."""
+    outdated: int = 0
+    """How many `resend` left out, as later events have replaced them."""
+
+
+class Update(Struct, gc=False):
+    """A photo's annotation, which replaces any before it. None if the photo was withdrawn."""
+
+    id: str
+    annotation: Annotation | None
+    headers: dict[str, str]
+
+
+class Page(Struct):
+    """Some updates, in order for each photo, and the position to resume from after them."""
+
+    updates: list[Update]
+    position: dict[str, int]
+
+
+class Client:
+    """Use it in `async with`, which creates missing topics. Its errors are `PhotoloreError`s.
+
+    For TLS or SASL, pass a `Connection` as `broker`; it then names the prefix itself.
+    """
+
+    _cluster: Cluster
+    _sender: Sender
+
+    def __init__(self, broker: str | Connection = "127.0.0.1:9092", prefix: str = "photos") -> None:
+        self.connection = Connection(broker, prefix) if isinstance(broker, str) else broker
+        self._topics = self.connection.topics
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as stack:
+            self._cluster = await stack.enter_async_context(
+                open_cluster(self.connection, self._topics.public)
+            )
+            self._sender = await stack.enter_async_context(open_sender(self._cluster))
+            self._stack = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
+
+    async def publish(
+        self,
+        photos: Iterable[Event],
+        *,
+        kind: Kind | None = None,
+        batch: str = "",
+        headers: Mapping[str, str] | None = None,
+    ) -> Published:
+        """Send photos, and return once Kafka has the good ones.
+
+        With no `kind`, photos with labels are learned, and others annotated. `batch` is for
+        labels that name none. A rejection's line is its photo's position, from 1.
+        """
+        if isinstance(photos, Mapping | Photo | str | bytes):
+            raise UsageError("pass a list of photos; put a single photo in a list of one")
+        published, remaining, first = Published(), iter(photos), 1
+        while events := list(map(_encoded, islice(remaining, _EVENTS_PER_SEND))):
+            sent, errors = await self.publish_events(events, kind, batch, headers)
+            published.sent += sent
+            places = [(Place(file="input", line=first + at), at) for at in sorted(errors)]
+            published.rejections += [
+                _refusal(errors[at], place, events[at]) for place, at in places
+            ]
+            first += len(events)
+        return published
+
+    async def publish_events(
+        self,
+        events: Sequence[bytes],
+        kind: Kind | None = None,
+        batch: str = "",
+        headers: Mapping[str, str] | None = None,
+    ) -> tuple[Counter[Kind], dict[int, EventError]]:
+        """The same for one batch of JSON events: the counts sent, and the errors by position."""
+        room = self._sender.room
+        ready = sort_events(events, self._topics, room, kind, batch, _headers(headers))
+        await self._send(ready.outputs.values())
+        return Counter({one: len(out.keys) for one, out in ready.outputs.items()}), ready.errors
+
+    async def withdraw(self, *ids: str | int, headers: Mapping[str, str] | None = None) -> None:
+        """Withdraw uploads. Followers get an update with no annotation for each."""
+        await self._send([_nulls(self._topics.unlabeled, ids, headers)])
+
+    async def forget(self, *ids: str | int) -> None:
+        """Have the workers unlearn labeled and reference photos."""
+        await self._send([_nulls(self._topics.labeled, ids, None)])
+
+    async def _send(self, outputs: Iterable[Output]) -> None:
+        async with self.connection.explained():
+            await self._sender.send(outputs)
+
+    async def position(self) -> dict[str, int]:
+        """The present end of the annotations. Take it before publishing, to follow from there."""
+        async with self.connection.explained():
+            return self._position(await self._cluster.ends(self._topics.annotations))
+
+    async def follow(
+        self, start: Start = "beginning", *, to_end: bool = False
+    ) -> AsyncGenerator[Update, None]:
+        """Annotations and withdrawals, for ever or up to the present end."""
+        async with aclosing(self.pages(start, to_end=to_end)) as pages:
+            async for page in pages:
+                for update in page.updates:
+                    yield update
+
+    async def pages(
+        self, start: Start = "beginning", *, to_end: bool = False
+    ) -> AsyncGenerator[Page, None]:
+        """The same in batches. Raises `PositionLost` rather than skip anything after `start`."""
+        async with self.connection.explained():
+            offsets = await self._offsets(start)
+        async with open_follower(self._cluster, self._topics.annotations, offsets) as follower:
+            async for records in follower.until() if to_end else follower.forever():
+                updates = [update for update in map(_update, records) if update]
+                yield Page(updates, self._position(follower.offsets))
+
+    def _position(self, offsets: Offsets) -> dict[str, int]:
+        topic = self._cluster.topics[self._topics.annotations]
+        return {topic.source(place.partition): offset for place, offset in offsets.items()}
+
+    async def _offsets(self, start: Start) -> Offsets:
+        name = self._topics.annotations
+        await self._cluster.ensure_topics(self._topics.public)
+        if start == "end":
+            return await self._cluster.ends(name)
+        beginnings = await self._cluster.beginnings(name)
+        if start == "beginning":
+            return beginnings
+        if not isinstance(start, Mapping):
+            raise UsageError(f'start at "beginning", "end" or a position, not {start!r}')
+        places = {self._cluster.topics[name].source(one.partition): one for one in beginnings}
+        if start.keys() - places.keys():
+            raise lost(name)
+        return beginnings | {places[source]: offset for source, offset in start.items()}
+
+    def rejections(self) -> AsyncIterator[Rejection]:
+        """The events that workers have rejected, as far as Kafka still holds them."""
+        return rejected.read_rejections(self._cluster)
+
+    async def resend(self, rejections: Iterable[Rejection]) -> Published:
+        """Send originals, mended or not, to the topics that they came from.
+
+        One that a later event has replaced, forgotten or withdrawn is left out.
+        """
+        published, candidates = Published(), []
+        for one in rejections:
+            try:
+                candidates.append(rejected.candidate(one, self._cluster))
+            except EventError as error:
+                published.rejections.append(_refusal(error, one.source, one.original.encode()))
+        for kind in KINDS:
+            if some := [one for one in candidates if one.kind == kind]:
+                await self._resend(kind, some, published)
+        return published
+
+    async def _resend(
+        self, kind: Kind, candidates: list[rejected.Candidate], published: Published
+    ) -> None:
+        outdated = await rejected.outdated(self._cluster, kind, candidates)
+        current = [one for one in candidates if one.source not in outdated]
+        sent, errors = await self.publish_events([one.event for one in current], kind)
+        published.sent += sent
+        published.outdated += len(candidates) - len(current)
+        published.rejections += [
+            _refusal(error, current[at].source, current[at].event) for at, error in errors.items()
+        ]
+
+    async def reannotate(self, progress: Callable[[int, int], object] | None = None) -> int:
+        """Have the workers annotate the uploads that Kafka holds again. Returns how many."""
+        async with self.connection.explained():
+            await self._cluster.ensure_topics(self._topics.public)
+            return await reannotate(self._cluster, progress or (lambda done, total: None))
+
+
+def _encoded(event: Event) -> bytes:
+    try:
+        return encode(event)
+    except (TypeError, UnicodeEncodeError) as error:
+        raise EventError("type", f"a photo cannot be read as JSON: {error}") from None
+
+
+def _refusal(error: EventError, place: Place, event: bytes) -> Rejection:
+    return Rejection.of(error.code, str(error), place, event)
+
+
+def _headers(headers: Mapping[str, str] | None) -> Headers:
+    return [(name, value.encode()) for name, value in (headers or {}).items()]
+
+
+def _nulls(topic: str, ids: Sequence[str | int], headers: Mapping[str, str] | None) -> Output:
+    if not all(isinstance(one, str | int) for one in ids):
+        raise UsageError("pass each id as an argument of its own, as in withdraw(*ids)")
+    keys = keys_of(list(map(str, ids)))
+    return Output(topic, keys, [None] * len(keys), [_headers(headers)] * len(keys))
+
+
+def _update(record: Record) -> Update | None:
+    headers = {name: (value or b"").decode(errors="replace") for name, value in record.headers}
+    if record.value is None and record.key:
+        return Update(record.key.decode(errors="replace"), None, headers)
+    try:
+        annotation = _decode_annotation(record.value or b"")
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        place = Place(record.topic, record.partition, record.offset)
+        log.warning("%s is not an annotation, and was skipped", place)
+        return None
+    return Update(annotation.id, annotation, headers)

@@ -1,0 +1,122 @@
+"""Reads one topic from given offsets, outside any consumer group."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from time import monotonic
+from typing import TypeVar
+
+from aiokafka import AIOKafkaConsumer, TopicPartition, errors
+
+from photolore.decoding import Decoder
+from photolore.errors import BrokerError
+from photolore.events import Photo
+from photolore.streams.cluster import Cluster
+from photolore.streams.connection import BrokerUnavailable, close_client
+from photolore.streams.records import Record
+
+Offsets = Mapping[TopicPartition, int]
+P = TypeVar("P", bound=Photo)
+
+_POLL_MS = 100
+_SECONDS_OF_SILENCE = 30
+
+
+class PositionLost(BrokerError):
+    """Kafka no longer holds what followed a position, so events would be missed."""
+
+
+class Follower:
+    """Made by `open_follower`. It gives each partition's records in order."""
+
+    def __init__(self, topic: str, consumer: AIOKafkaConsumer) -> None:
+        self._topic, self._consumer = topic, consumer
+        self.offsets: dict[TopicPartition, int] = {}
+        """For each partition, the offset of the next record."""
+
+    def seek(self, offsets: Offsets) -> None:
+        self.offsets = dict(offsets)
+        self._consumer.assign(list(offsets))
+        for partition, offset in offsets.items():
+            self._consumer.seek(partition, offset)
+
+    async def ends(self) -> Offsets:
+        return await self._consumer.end_offsets(list(self.offsets))
+
+    async def forever(self) -> AsyncIterator[list[Record]]:
+        """Records as they arrive. It waits out a broker that is away."""
+        while True:
+            self._take_in_new_partitions()
+            if records := await self._poll(list(self.offsets)):
+                yield records
+
+    async def until(self, ends: Offsets | None = None) -> AsyncIterator[list[Record]]:
+        """The records before `ends`, or before the present end. A few later ones may come too."""
+        ends = ends or await self.ends()
+        heard = monotonic()
+        while behind := [place for place, end in ends.items() if self.offsets[place] < end]:
+            before = dict(self.offsets)
+            if records := await self._poll(behind):
+                yield records
+            if self.offsets != before:
+                heard = monotonic()
+            elif monotonic() - heard > _SECONDS_OF_SILENCE:
+                raise BrokerUnavailable(f"Kafka has stopped sending {self._topic}")
+
+    async def _poll(self, partitions: list[TopicPartition]) -> list[Record]:
+        try:
+            fetched = await self._consumer.getmany(*partitions, timeout_ms=_POLL_MS)
+        except errors.OffsetOutOfRangeError:
+            raise lost(self._topic) from None
+        for partition in partitions:
+            self.offsets[partition] = await self._consumer.position(partition)
+        return [record for records in fetched.values() for record in records]
+
+    def _take_in_new_partitions(self) -> None:
+        numbers = self._consumer.partitions_for_topic(self._topic) or ()
+        if len(numbers) > len(self.offsets):
+            self.seek({TopicPartition(self._topic, number): 0 for number in numbers} | self.offsets)
+
+
+def lost(topic: str) -> PositionLost:
+    return PositionLost(
+        f"{topic} no longer holds the events after this reader's position: they have expired,"
+        " or the topic was made again. Read it again from the beginning"
+    )
+
+
+@asynccontextmanager
+async def open_follower(
+    cluster: Cluster, topic: str, offsets: Offsets | None = None, *, uncommitted: bool = False
+) -> AsyncIterator[Follower]:
+    """Start at `offsets`, or at the oldest record that Kafka holds."""
+    consumer = AIOKafkaConsumer(
+        **cluster.connection.arguments(),
+        auto_offset_reset="none",
+        isolation_level="read_uncommitted" if uncommitted else "read_committed",
+        fetch_max_wait_ms=_POLL_MS,
+        metadata_max_age_ms=30_000,
+    )
+    async with cluster.connection.explained():
+        try:
+            await consumer.start()
+            follower = Follower(topic, consumer)
+            follower.seek(offsets or await cluster.beginnings(topic))
+            yield follower
+        finally:
+            await close_client(consumer.stop)
+
+
+def identified(
+    records: Sequence[Record], decoder: Decoder[P]
+) -> list[tuple[str, Record, P | None]]:
+    """Each photo or keyed null with its id, in order. What a worker cannot read is left out."""
+    photos, refused = decoder.decode_batch([record.value or b"" for record in records])
+    following = iter(photos)
+    found: list[tuple[str, Record, P | None]] = []
+    for at, record in enumerate(records):
+        if at not in refused:
+            photo = next(following)
+            found.append((photo.id, record, photo))
+        elif record.value is None and record.key:
+            found.append((record.key.decode(errors="replace"), record, None))
+    return found

@@ -1,0 +1,88 @@
+"""Checks users' events, and sorts them into the topics that they belong on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from photolore.decoding import encode, labeled_decoder, photo_decoder
+from photolore.errors import EventError, UsageError
+from photolore.events import MAX_EVENT_BYTES, MAX_ID_CHARACTERS, LabeledPhoto
+from photolore.sight import kept_exif
+from photolore.streams.records import Headers, Output
+from photolore.streams.topics import Topics
+
+Kind = Literal["labeled", "unlabeled", "reference"]
+KINDS: tuple[Kind, ...] = ("labeled", "unlabeled", "reference")
+
+
+@dataclass
+class Sorted:
+    """What became of a batch of events."""
+
+    outputs: dict[Kind, Output]
+    errors: dict[int, EventError]
+    """By position in the batch."""
+
+
+def sort_events(
+    events: Sequence[bytes],
+    topics: Topics,
+    room: Callable[[str], int],
+    kind: Kind | None = None,
+    batch: str = "",
+    headers: Headers = (),
+) -> Sorted:
+    """Key each event by its id. With no `kind`, those with labels are labeled, and others not.
+
+    Events are written anew from the fields that Photolore knows, so nothing else leaves a file.
+    """
+    _check_call(kind, batch)
+    decoder = labeled_decoder if kind in (None, "labeled") else photo_decoder
+    photos, errors = decoder.decode_batch(events)
+    places = [place for place in range(len(events)) if place not in errors]
+    header_bytes = sum(len(name) + len(value) for name, value in headers)
+    rooms = {one: room(getattr(topics, one)) - header_bytes for one in KINDS}
+    columns: dict[Kind, tuple[list[bytes], list[bytes]]] = {one: ([], []) for one in KINDS}
+    for place, photo in zip(places, photos, strict=True):
+        if photo.exif is not None:
+            photo.exif = kept_exif(photo.exif)
+        to = kind or "unlabeled"
+        if isinstance(photo, LabeledPhoto) and has_labels(photo):
+            to, photo.batch = "labeled", photo.batch or batch
+        elif kind == "labeled":
+            errors[place] = EventError("no_labels", _NO_LABELS)
+            continue
+        key, value = photo.id.encode(), encode(photo)
+        if len(value) > MAX_EVENT_BYTES or len(key) + len(value) > rooms[to]:
+            errors[place] = _too_large(len(value), getattr(topics, to))
+            continue
+        keys, values = columns[to]
+        keys.append(key)
+        values.append(value)
+    outputs = {
+        one: Output(getattr(topics, one), keys, values, [headers] * len(keys))
+        for one, (keys, values) in columns.items()
+        if keys
+    }
+    return Sorted(outputs, errors)
+
+
+_NO_LABELS = 'a labeled photo needs "concepts" ([] if it shows none), "confirmed" or "rejected"'
+
+
+def has_labels(photo: LabeledPhoto) -> bool:
+    return photo.concepts is not None or bool(photo.confirmed or photo.rejected)
+
+
+def _check_call(kind: Kind | None, batch: str) -> None:
+    if kind not in (None, *KINDS):
+        raise UsageError(f"the kind is one of {', '.join(KINDS)}, not {kind!r}")
+    if batch and kind not in (None, "labeled"):
+        raise UsageError(f"only labels have a batch, and {kind} photos have no labels")
+    if len(batch) > MAX_ID_CHARACTERS:
+        raise UsageError(f"a batch's name has at most {MAX_ID_CHARACTERS:,} characters")
+
+
+def _too_large(size: int, topic: str) -> EventError:
+    limit = "the limit of 1 MiB" if size > MAX_EVENT_BYTES else f"max.message.bytes of {topic}"
+    return EventError("limit", f"the event has {size:,} bytes as sent, past {limit}")

@@ -1,0 +1,242 @@
+"""Has running workers annotate the held uploads again, by sending them copies.
+
+A copy must never land behind a withdrawal or a newer version of its photo. So copies are written
+in a transaction, which is aborted if such an event got in first. An event that comes later on the
+same partition is handled after the copy. One on another partition could overtake the copy, so it
+is sent once more when the copy has been annotated.
+"""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from time import monotonic, time
+
+from aiokafka import AIOKafkaProducer, TopicPartition, errors
+
+from photolore.decoding import photo_decoder
+from photolore.errors import BrokerError
+from photolore.streams.cluster import Cluster
+from photolore.streams.connection import close_client
+from photolore.streams.following import Follower, Offsets, identified, open_follower
+from photolore.streams.records import Record
+from photolore.streams.topics import partition_of
+
+COPY_HEADER = "photolore-again"
+"""Marks a copy, and holds the timestamp of the event that it repeats."""
+
+# New uploads wait behind one round at most, and workers wait for an open transaction.
+_COPIES_PER_ROUND = 10_000
+_TRANSACTION_TIMEOUT_MS = 30_000
+_SECONDS_BEFORE_WARNING = 10
+log = logging.getLogger(__name__)
+
+ById = dict[str, Record]
+
+
+class _Overtaken(Exception):
+    """Aborts a transaction."""
+
+
+def _copied_from(record: Record) -> int | None:
+    for name, value in record.headers:
+        if name == COPY_HEADER and value and value.isdigit() and len(value) < 20:
+            return int(value)
+    return None
+
+
+def _sent_at(record: Record) -> int:
+    original = _copied_from(record)
+    return record.timestamp if original is None else original
+
+
+@dataclass
+class _Ledger:
+    """Each photo's last event: by offset within a partition, by timestamp across them."""
+
+    follower: Follower
+    _last: dict[int, dict[str, tuple[int, bool, int]]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
+    """By partition and id: timestamp, whether it is a withdrawal (which wins a tie), offset."""
+
+    def note(self, records: Sequence[Record], watched: Collection[str] = ()) -> ById:
+        """Returns the last of these records for each watched id that has one."""
+        news = []
+        for photo_id, record, photo in identified(records, photo_decoder):
+            self._last[record.partition][photo_id] = _sent_at(record), not photo, record.offset
+            if photo_id in watched:
+                news.append((photo_id, record))
+        return {photo_id: record for photo_id, record in news if self.is_last(photo_id, record)}
+
+    async def catch_up(self, watched: Collection[str] = ()) -> ById:
+        news: ById = {}
+        async for records in self.follower.until():
+            news |= self.note(records, watched)
+        return news
+
+    def is_last(self, photo_id: str, record: Record) -> bool:
+        (*_, offset), partition = max(
+            (last[photo_id], partition)
+            for partition, last in self._last.items()
+            if photo_id in last
+        )
+        return (partition, offset) == (record.partition, record.offset)
+
+
+@dataclass
+class _Copier:
+    cluster: Cluster
+    producer: AIOKafkaProducer
+    ledger: _Ledger
+    tail: Follower
+    """Sees past our own open transaction."""
+
+    async def copy(self, uploads: ById) -> int:
+        """Return how many were still current, once they have been annotated."""
+        await self.ledger.catch_up()
+        sent = pending = await self._send_unless_overtaken(uploads)
+        while pending:
+            news = await self.ledger.catch_up(watched=pending)
+            pending = await self._send_unless_overtaken(
+                {
+                    photo_id: record
+                    for photo_id, record in news.items()
+                    if record.partition != self._partition(photo_id, pending[photo_id])
+                    and _copied_from(record) is None
+                }
+            )
+        return len(sent)
+
+    async def _send_unless_overtaken(self, events: ById) -> ById:
+        events = {one: record for one, record in events.items() if self.ledger.is_last(one, record)}
+        while events:
+            try:
+                async with self.producer.transaction():
+                    ends = await self._write(events)
+                    if overtaken := await self._arrivals() & events.keys():
+                        raise _Overtaken
+            except _Overtaken:
+                events = {one: record for one, record in events.items() if one not in overtaken}
+            else:
+                await self._handled(ends)
+                break
+        return events
+
+    async def _write(self, events: ById) -> Offsets:
+        acknowledgements = [
+            await self.producer.send(
+                record.topic,
+                record.value,
+                photo_id.encode(),
+                self._partition(photo_id, record),
+                headers=[
+                    *(header for header in record.headers if header[0] != COPY_HEADER),
+                    (COPY_HEADER, b"%d" % max(_sent_at(record), 0)),
+                ],
+            )
+            for photo_id, record in events.items()
+        ]
+        written = await asyncio.gather(*acknowledgements)
+        return {one.topic_partition: one.offset + 1 for one in written}
+
+    def _partition(self, photo_id: str, record: Record) -> int:
+        """Where the photo's next event is likeliest to go."""
+        if record.key == photo_id.encode():
+            return record.partition
+        return partition_of(photo_id.encode(), self.cluster.topics[record.topic].partitions)
+
+    async def _arrivals(self) -> set[str]:
+        """The ids of the users' events that the ledger has not seen."""
+        self.tail.seek(self.ledger.follower.offsets)
+        ids: set[str] = set()
+        async for records in self.tail.until():
+            theirs = [record for record in records if _copied_from(record) is None]
+            ids.update(photo_id for photo_id, _, _ in identified(theirs, photo_decoder))
+        return ids
+
+    async def _handled(self, ends: Offsets) -> None:
+        names, warn_at = self.cluster.names, monotonic() + _SECONDS_BEFORE_WARNING
+        while True:
+            committed = await self.cluster.committed(names.annotator_group, names.unlabeled)
+            if all(committed[partition].offset >= end for partition, end in ends.items()):
+                return
+            if monotonic() > warn_at:
+                log.warning("Waiting for the workers. Is `photolore serve` running?")
+                warn_at = float("inf")
+            await asyncio.sleep(0.05)
+
+
+async def reannotate(cluster: Cluster, progress: Callable[[int, int], object]) -> int:
+    """Return how many photos were annotated again. `progress` gets steps done and in all."""
+    topic = cluster.names.unlabeled
+    beginnings, ends = await cluster.beginnings(topic), await cluster.ends(topic)
+    steps = 2 * (sum(ends.values()) - sum(beginnings.values()))
+
+    def report(passes: int, follower: Follower) -> None:
+        read = sum(min(follower.offsets[one], ends[one]) - beginnings[one] for one in ends)
+        progress(passes * steps // 2 + read, steps)
+
+    async with AsyncExitStack() as stack:
+        ahead, behind, tail = [
+            await stack.enter_async_context(
+                open_follower(cluster, topic, beginnings, uncommitted=uncommitted)
+            )
+            for uncommitted in (False, False, True)
+        ]
+        ledger = _Ledger(ahead)
+        async for records in ahead.until(ends):
+            ledger.note(records)
+            report(0, ahead)
+        copier = _Copier(cluster, await _start_producer(cluster, stack), ledger, tail)
+        count = 0
+        try:
+            async for uploads in _rounds(behind, ends, ledger, _horizon(cluster, beginnings)):
+                count += await copier.copy(uploads)
+                report(1, behind)
+        except errors.ProducerFenced:
+            raise BrokerError(
+                "another `reannotate` has taken over, or this one was held up for too long"
+            ) from None
+        return count
+
+
+async def _rounds(
+    follower: Follower, ends: Offsets, ledger: _Ledger, horizon: float
+) -> AsyncIterator[ById]:
+    """The current version of each upload that is not withdrawn, a round at a time."""
+    async for records in follower.until(ends):
+        held = [
+            one for one in records if one.offset < ends[TopicPartition(one.topic, one.partition)]
+        ]
+        current = [
+            (photo_id, record)
+            for photo_id, record, photo in identified(held, photo_decoder)
+            if photo and _sent_at(record) >= horizon and ledger.is_last(photo_id, record)
+        ]
+        for start in range(0, len(current), _COPIES_PER_ROUND):
+            yield dict(current[start : start + _COPIES_PER_ROUND])
+
+
+def _horizon(cluster: Cluster, beginnings: Offsets) -> float:
+    """Partitions expire unevenly, so an upload before this time may outlive its withdrawal."""
+    retention = int(cluster.topics[cluster.names.unlabeled].configs["retention.ms"])
+    has_expired = retention >= 0 and any(beginnings.values())
+    return time() * 1000 - retention if has_expired else float("-inf")
+
+
+async def _start_producer(cluster: Cluster, stack: AsyncExitStack) -> AIOKafkaProducer:
+    connection = cluster.connection
+    producer = AIOKafkaProducer(
+        **connection.arguments(),
+        transactional_id=f"{connection.prefix}.reannotate",
+        transaction_timeout_ms=_TRANSACTION_TIMEOUT_MS,
+        compression_type=connection.compression,
+        max_batch_size=1 << 18,
+        max_request_size=cluster.topics[cluster.names.unlabeled].max_bytes,
+    )
+    stack.push_async_callback(close_client, producer.stop)
+    await producer.start()
+    return producer

@@ -1,0 +1,156 @@
+"""Reads the rejected topic, and works out which rejected events may be sent again."""
+
+import logging
+from collections import defaultdict
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from photolore.decoding import Decoder, encode, labeled_decoder, photo_decoder
+from photolore.errors import EventError
+from photolore.events import LabeledPhoto, Photo, Place, Rejection
+from photolore.facts import Withdrawal
+from photolore.streams.cluster import Cluster, open_cluster
+from photolore.streams.following import identified, open_follower
+from photolore.streams.group import open_group
+from photolore.streams.publishing import KINDS, Kind
+from photolore.streams.records import Record
+from photolore.streams.sending import open_sender
+
+_CONTENT = ("content", "")
+_decode = msgspec.json.Decoder(Rejection).decode
+log = logging.getLogger(__name__)
+
+
+async def read_rejections(cluster: Cluster) -> AsyncIterator[Rejection]:
+    """Those that Kafka holds now, each once: a worker that crashed may have written one twice."""
+    seen: set[tuple[Place, int]] = set()
+    async with open_follower(cluster, cluster.names.rejected) as follower:
+        async for records in follower.until():
+            for record in records:
+                try:
+                    rejection = _decode(record.value or b"")
+                except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                    place = Place(record.topic, record.partition, record.offset)
+                    log.warning("%s is not a rejection, and was skipped", place)
+                    continue
+                if (mark := (rejection.source, hash(rejection.original))) not in seen:
+                    seen.add(mark)
+                    yield rejection
+
+
+def mended_rejection(line: bytes) -> Rejection:
+    """A rejection from a file, whose `original` may have been replaced by the event itself."""
+    try:
+        fields = msgspec.json.decode(line, type=dict[str, msgspec.Raw])
+        if bytes(original := fields.get("original", b"")).startswith(b"{"):
+            fields["original"] = msgspec.Raw(encode(bytes(original).decode()))
+            fields.pop("base64", None)
+        return _decode(encode(fields))
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise EventError(
+            "type",
+            f"this is not a line of `photolore rejections list --json` ({error})."
+            " Send plain events with `photolore publish`",
+        ) from None
+
+
+@dataclass
+class Candidate:
+    """A rejected event that can be read now."""
+
+    kind: Kind
+    source: Place
+    event: bytes
+    photo: Photo
+
+
+def candidate(rejection: Rejection, cluster: Cluster) -> Candidate:
+    """Raises `EventError` if the event is still bad."""
+    source = rejection.source
+    kind = {getattr(cluster.names, one): one for one in KINDS}.get(source.topic)
+    if kind is None or source.partition is None or source.offset is None:
+        prefix = cluster.connection.prefix
+        raise EventError("type", f"it did not come from an input topic of the prefix {prefix!r}")
+    try:
+        event = rejection.original_bytes()
+    except ValueError:
+        raise EventError("type", '"base64" is true, and the original is not base64') from None
+    try:
+        return Candidate(kind, source, event, _decoder(kind).decode(event))
+    except EventError as error:
+        if rejection.truncated and error.code == "json":
+            raise EventError("limit", "only the start of this event was kept") from None
+        raise
+
+
+async def outdated(cluster: Cluster, kind: Kind, candidates: Sequence[Candidate]) -> set[Place]:
+    """Those that a later event has replaced, forgotten or withdrawn. They must stay out."""
+    topic, ids = getattr(cluster.names, kind), {one.photo.id for one in candidates}
+    # One that has expired is older than all that is left.
+    sent_at = {(one.source.partition, one.source.offset): -1 for one in candidates}
+    # An event that was itself rejected has replaced nothing, unless it is being sent again too.
+    void = {one.source async for one in read_rejections(cluster)}
+    void -= {one.source for one in candidates}
+    history: dict[str, list[tuple[Record, Photo | None]]] = defaultdict(list)
+    async with open_follower(cluster, topic) as follower:
+        async for records in follower.until():
+            for record in records:
+                if (record.partition, record.offset) in sent_at:
+                    sent_at[record.partition, record.offset] = record.timestamp
+            for photo_id, record, photo in identified(records, _decoder(kind)):
+                if photo_id in ids and Place(topic, record.partition, record.offset) not in void:
+                    history[photo_id].append((record, photo))
+
+    def precedes(source: Place, record: Record) -> bool:
+        if source.partition == record.partition:
+            return (source.offset or 0) < record.offset
+        return sent_at[source.partition, source.offset] < record.timestamp
+
+    return await _in_withdrawn_batches(cluster, candidates) | {
+        one.source
+        for one in candidates
+        for record, photo in history[one.photo.id]
+        if precedes(one.source, record)
+        and (photo is None or _subjects(photo) & _subjects(one.photo))
+    }
+
+
+async def _in_withdrawn_batches(cluster: Cluster, candidates: Sequence[Candidate]) -> set[Place]:
+    batched = [
+        (one.photo.batch, one.source)
+        for one in candidates
+        if isinstance(one.photo, LabeledPhoto) and one.photo.batch
+    ]
+    if not batched:
+        return set()
+    async with (
+        open_cluster(cluster.connection) as whole,
+        open_sender(whole) as sender,
+        open_group(whole, sender) as group,
+    ):
+        ends = {
+            (rule.batch, rule.version.source): rule.version.offset
+            for rule in group.rules_from(0)
+            if isinstance(rule, Withdrawal)
+        }
+    labeled = cluster.topics[cluster.names.labeled]
+    return {
+        source
+        for batch, source in batched
+        if (source.offset or 0) < ends.get((batch, labeled.source(source.partition or 0)), 0)
+    }
+
+
+def _subjects(photo: Photo) -> set[tuple[str, str]]:
+    """The questions that an event answers. A verdict does not replace a list, nor a list it."""
+    if not isinstance(photo, LabeledPhoto):
+        return {_CONTENT}
+    verdicts = {("verdict", name.casefold()) for name in (*photo.confirmed, *photo.rejected)}
+    return verdicts if photo.concepts is None else verdicts | {_CONTENT}
+
+
+def _decoder(kind: Kind) -> Decoder[Any]:
+    return labeled_decoder if kind == "labeled" else photo_decoder
