@@ -18,11 +18,11 @@ from photolore.streams import rejections as rejected
 from photolore.streams.cluster import Cluster, open_cluster
 from photolore.streams.connection import Connection
 from photolore.streams.control import keys_of
-from photolore.streams.following import Offsets, PositionLost, lost, open_follower
 from photolore.streams.publishing import KINDS, Kind, sort_events
 from photolore.streams.reannotating import reannotate
-from photolore.streams.records import Headers, Output, Record
+from photolore.streams.records import Header, Output, Record
 from photolore.streams.sending import Sender, open_sender
+from photolore.streams.topic_reader import Offsets, PositionLost, lost, open_reader
 
 __all__ = ["Client", "Connection", "Page", "PositionLost", "Published", "Update"]
 
@@ -158,10 +158,10 @@ class Client:
         """The same in batches. Raises `PositionLost` rather than skip anything after `start`."""
         async with self.connection.explained():
             offsets = await self._offsets(start)
-        async with open_follower(self._cluster, self._topics.annotations, offsets) as follower:
-            async for records in follower.until() if to_end else follower.forever():
+        async with open_reader(self._cluster, self._topics.annotations, offsets) as reader:
+            async for records in reader.until() if to_end else reader.forever():
                 updates = [update for update in map(_update, records) if update]
-                yield Page(updates, self._position(follower.offsets))
+                yield Page(updates, self._position(reader.offsets))
 
     def _position(self, offsets: Offsets) -> dict[str, int]:
         topic = self._cluster.topics[self._topics.annotations]
@@ -232,7 +232,7 @@ def _refusal(error: EventError, place: Place, event: bytes) -> Rejection:
     return Rejection.of(error.code, str(error), place, event)
 
 
-def _headers(headers: Mapping[str, str] | None) -> Headers:
+def _headers(headers: Mapping[str, str] | None) -> list[Header]:
     return [(name, value.encode()) for name, value in (headers or {}).items()]
 
 

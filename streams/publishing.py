@@ -8,7 +8,7 @@ from photolore.decoding import encode, labeled_decoder, photo_decoder
 from photolore.errors import EventError, UsageError
 from photolore.events import MAX_EVENT_BYTES, MAX_ID_CHARACTERS, LabeledPhoto
 from photolore.sight import kept_exif
-from photolore.streams.records import Headers, Output
+from photolore.streams.records import Header, Output
 from photolore.streams.topics import Topics
 
 Kind = Literal["labeled", "unlabeled", "reference"]
@@ -30,7 +30,7 @@ def sort_events(
     room: Callable[[str], int],
     kind: Kind | None = None,
     batch: str = "",
-    headers: Headers = (),
+    headers: Sequence[Header] = (),
 ) -> Sorted:
     """Key each event by its id. With no `kind`, those with labels are labeled, and others not.
 
@@ -60,7 +60,7 @@ def sort_events(
         keys.append(key)
         values.append(value)
     outputs = {
-        one: Output(getattr(topics, one), keys, values, [headers] * len(keys))
+        one: Output(getattr(topics, one), keys, values, [list(headers)] * len(keys))
         for one, (keys, values) in columns.items()
         if keys
     }

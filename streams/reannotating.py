@@ -20,8 +20,8 @@ from photolore.decoding import photo_decoder
 from photolore.errors import BrokerError
 from photolore.streams.cluster import Cluster
 from photolore.streams.connection import close_client
-from photolore.streams.following import Follower, Offsets, identified, open_follower
 from photolore.streams.records import Record
+from photolore.streams.topic_reader import Offsets, TopicReader, identified, open_reader
 from photolore.streams.topics import partition_of
 
 COPY_HEADER = "photolore-again"
@@ -56,7 +56,7 @@ def _sent_at(record: Record) -> int:
 class _Ledger:
     """Each photo's last event: by offset within a partition, by timestamp across them."""
 
-    follower: Follower
+    reader: TopicReader
     _last: dict[int, dict[str, tuple[int, bool, int]]] = field(
         default_factory=lambda: defaultdict(dict)
     )
@@ -73,7 +73,7 @@ class _Ledger:
 
     async def catch_up(self, watched: Collection[str] = ()) -> ById:
         news: ById = {}
-        async for records in self.follower.until():
+        async for records in self.reader.until():
             news |= self.note(records, watched)
         return news
 
@@ -91,7 +91,7 @@ class _Copier:
     cluster: Cluster
     producer: AIOKafkaProducer
     ledger: _Ledger
-    tail: Follower
+    tail: TopicReader
     """Sees past our own open transaction."""
 
     async def copy(self, uploads: ById) -> int:
@@ -150,7 +150,7 @@ class _Copier:
 
     async def _arrivals(self) -> set[str]:
         """The ids of the users' events that the ledger has not seen."""
-        self.tail.seek(self.ledger.follower.offsets)
+        self.tail.seek(self.ledger.reader.offsets)
         ids: set[str] = set()
         async for records in self.tail.until():
             theirs = [record for record in records if _copied_from(record) is None]
@@ -175,14 +175,14 @@ async def reannotate(cluster: Cluster, progress: Callable[[int, int], object]) -
     beginnings, ends = await cluster.beginnings(topic), await cluster.ends(topic)
     steps = 2 * (sum(ends.values()) - sum(beginnings.values()))
 
-    def report(passes: int, follower: Follower) -> None:
-        read = sum(min(follower.offsets[one], ends[one]) - beginnings[one] for one in ends)
+    def report(passes: int, reader: TopicReader) -> None:
+        read = sum(min(reader.offsets[one], ends[one]) - beginnings[one] for one in ends)
         progress(passes * steps // 2 + read, steps)
 
     async with AsyncExitStack() as stack:
         ahead, behind, tail = [
             await stack.enter_async_context(
-                open_follower(cluster, topic, beginnings, uncommitted=uncommitted)
+                open_reader(cluster, topic, beginnings, uncommitted=uncommitted)
             )
             for uncommitted in (False, False, True)
         ]
@@ -204,10 +204,10 @@ async def reannotate(cluster: Cluster, progress: Callable[[int, int], object]) -
 
 
 async def _rounds(
-    follower: Follower, ends: Offsets, ledger: _Ledger, horizon: float
+    reader: TopicReader, ends: Offsets, ledger: _Ledger, horizon: float
 ) -> AsyncIterator[ById]:
     """The current version of each upload that is not withdrawn, a round at a time."""
-    async for records in follower.until(ends):
+    async for records in reader.until(ends):
         held = [
             one for one in records if one.offset < ends[TopicPartition(one.topic, one.partition)]
         ]

@@ -13,11 +13,11 @@ from photolore.errors import EventError
 from photolore.events import LabeledPhoto, Photo, Place, Rejection
 from photolore.facts import Withdrawal
 from photolore.streams.cluster import Cluster, open_cluster
-from photolore.streams.following import identified, open_follower
 from photolore.streams.group import open_group
 from photolore.streams.publishing import KINDS, Kind
 from photolore.streams.records import Record
 from photolore.streams.sending import open_sender
+from photolore.streams.topic_reader import identified, open_reader
 
 _CONTENT = ("content", "")
 _decode = msgspec.json.Decoder(Rejection).decode
@@ -27,8 +27,8 @@ log = logging.getLogger(__name__)
 async def read_rejections(cluster: Cluster) -> AsyncIterator[Rejection]:
     """Those that Kafka holds now, each once: a worker that crashed may have written one twice."""
     seen: set[tuple[Place, int]] = set()
-    async with open_follower(cluster, cluster.names.rejected) as follower:
-        async for records in follower.until():
+    async with open_reader(cluster, cluster.names.rejected) as reader:
+        async for records in reader.until():
             for record in records:
                 try:
                     rejection = _decode(record.value or b"")
@@ -95,8 +95,8 @@ async def outdated(cluster: Cluster, kind: Kind, candidates: Sequence[Candidate]
     void = {one.source async for one in read_rejections(cluster)}
     void -= {one.source for one in candidates}
     history: dict[str, list[tuple[Record, Photo | None]]] = defaultdict(list)
-    async with open_follower(cluster, topic) as follower:
-        async for records in follower.until():
+    async with open_reader(cluster, topic) as reader:
+        async for records in reader.until():
             for record in records:
                 if (record.partition, record.offset) in sent_at:
                     sent_at[record.partition, record.offset] = record.timestamp

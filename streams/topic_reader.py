@@ -25,8 +25,8 @@ class PositionLost(BrokerError):
     """Kafka no longer holds what followed a position, so events would be missed."""
 
 
-class Follower:
-    """Made by `open_follower`. It gives each partition's records in order."""
+class TopicReader:
+    """Made by `open_reader`. It gives each partition's records in order."""
 
     def __init__(self, topic: str, consumer: AIOKafkaConsumer) -> None:
         self._topic, self._consumer = topic, consumer
@@ -85,9 +85,9 @@ def lost(topic: str) -> PositionLost:
 
 
 @asynccontextmanager
-async def open_follower(
+async def open_reader(
     cluster: Cluster, topic: str, offsets: Offsets | None = None, *, uncommitted: bool = False
-) -> AsyncIterator[Follower]:
+) -> AsyncIterator[TopicReader]:
     """Start at `offsets`, or at the oldest record that Kafka holds."""
     consumer = AIOKafkaConsumer(
         **cluster.connection.arguments(),
@@ -99,9 +99,9 @@ async def open_follower(
     async with cluster.connection.explained():
         try:
             await consumer.start()
-            follower = Follower(topic, consumer)
-            follower.seek(offsets or await cluster.beginnings(topic))
-            yield follower
+            reader = TopicReader(topic, consumer)
+            reader.seek(offsets or await cluster.beginnings(topic))
+            yield reader
         finally:
             await close_client(consumer.stop)
 
