@@ -1,0 +1,136 @@
+"""The keyworded photos that are searched: the labeled ones, then the references."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.util import find_spec
+from itertools import islice
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from photolore.errors import UsageError
+from photolore.events import Photo
+from photolore.examples import Example, label_matrices
+from photolore.knowledge import Knowledge, batched
+from photolore.methods.base import Fitting
+from photolore.methods.mufin.options import Options
+from photolore.methods.mufin.relations import Linker
+from photolore.methods.mufin.search import ImageIndex, Neighbours, Shelf, merged
+from photolore.methods.mufin.terms import TermRows, Terms, photo_terms, with_parts
+from photolore.sight import Sight
+
+_BATCH = 1000
+# Trials on labeled photos take at most this many, and this many photos times concepts.
+_TRIAL_PHOTOS, _TRIAL_CELLS = 2000, 4_000_000
+
+
+class Collection:
+    """Rows are in the state's order, which does not depend on the order of learning."""
+
+    def __init__(self, fitting: Fitting, linker: Linker) -> None:
+        knowledge = fitting.knowledge
+        self._options: Options = fitting.options
+        self._concepts = len(knowledge.vocabulary)
+        self.image_model = _image_model(fitting)
+        self.ids: list[str] = []
+        self.trial: list[Example] = []
+        """The first labeled photos, for fitting. The model empties it afterwards."""
+        terms, words = TermRows(), TermRows()
+        labeled_images, reference_images = ImageIndex(), ImageIndex()
+        packed = [np.zeros((2, 0, (self._concepts + 7) // 8), np.uint8)]
+        for examples in batched(_labeled(knowledge, self._options.collection), _BATCH):
+            self._add(examples, terms, words, labeled_images)
+            labels = label_matrices(examples, knowledge.vocabulary, knowledge.judged_sets)
+            packed.append(np.packbits(labels, axis=2))
+            room = min(_TRIAL_PHOTOS, _TRIAL_CELLS // self._concepts) - len(self.trial)
+            self.trial += examples[:room]
+        self._labels = np.concatenate(packed, axis=1)
+        self.labeled = len(self.ids)
+        labeled_ids = set(self.ids)
+        references = islice(knowledge.reference_examples(), self._options.collection)
+        for examples in batched((r for r in references if r.photo.id not in labeled_ids), _BATCH):
+            self._add(examples, terms, words, reference_images)
+
+        self.terms, self.term_weights = list(terms.column_of), terms.matrix()
+        self.contributions = linker.contributions(terms)
+        self._column_of_word, self.words = words.column_of, list(words.column_of)
+        self.word_weights = words.matrix()
+        """Photos by `words`."""
+        uses = np.bincount(self.word_weights.indices, minlength=len(self.words))
+        self._idf = np.log1p(len(self.ids) / uses).astype(np.float32)
+        texts = self._tf_idf(self.word_weights)
+        self._labeled_shelf = Shelf(0, texts[: self.labeled], labeled_images)
+        self._reference_shelf = Shelf(self.labeled, texts[self.labeled :], reference_images)
+
+    def _add(
+        self, examples: Sequence[Example], terms: TermRows, words: TermRows, images: ImageIndex
+    ) -> None:
+        seen = {}
+        for example in examples:
+            if sight := self.usable(example.sight):
+                seen[len(self.ids)] = sight
+            self.ids.append(example.photo.id)
+            said = photo_terms(example.photo, self._options.title_weight)
+            terms.add(said)
+            words.add(with_parts(said))
+        if seen:
+            images.add(list(seen), list(seen.values()))
+
+    def usable(self, sight: Sight | None) -> Sight | None:
+        return sight if sight and sight.model == self.image_model else None
+
+    def labels(self, rows: NDArray[np.intp] | slice) -> NDArray[np.uint8]:
+        """Two arrays of labeled photos by concepts: shown, and judged."""
+        return np.unpackbits(self._labels[:, rows], axis=2, count=self._concepts)
+
+    def search(
+        self,
+        terms: Sequence[Terms],
+        sights: Sequence[Sight | None],
+        left_out: Sequence[int] | None = None,
+    ) -> tuple[Neighbours, Neighbours]:
+        """The nearest of all photos, and the nearest of the labeled ones."""
+        options = self._options
+        texts = self._tf_idf(TermRows(map(with_parts, terms)).matrix_over(self._column_of_word))
+        usable = list(map(self.usable, sights))
+        labeled, references = (
+            shelf.search(texts, usable, options.neighbours, options.text_weight, left_out)
+            for shelf in (self._labeled_shelf, self._reference_shelf)
+        )
+        return merged(labeled, references), labeled
+
+    def _tf_idf(self, words: csr_array) -> csr_array:
+        texts = words.sorted_indices()
+        texts.data *= self._idf[texts.indices]
+        lengths = np.sqrt(texts.power(2).sum(axis=1))
+        texts.data /= np.repeat(lengths, np.diff(texts.indptr))
+        return texts
+
+
+def _labeled(knowledge: Knowledge, most: int) -> Iterable[Example]:
+    """A verdict sent with an id alone takes its words and image from the reference of that id."""
+    bare = {e.photo.id for e in knowledge.reviewed_examples() if e.photo == Photo(e.photo.id)}
+    references = knowledge.reference_examples() if bare else ()
+    described = {one.photo.id: one for one in references if one.photo.id in bare}
+    for example in islice(knowledge.examples(), most):
+        other = described.get(example.photo.id)
+        yield replace(example, photo=other.photo, sight=other.sight) if other else example
+
+
+def _image_model(fitting: Fitting) -> str | None:
+    """The one model whose embeddings are compared."""
+    if fitting.eyes:
+        if not find_spec("faiss"):
+            raise UsageError("mufin needs faiss for images: pip install 'photolore[vision]'")
+        return fitting.eyes.model
+    if not find_spec("faiss"):
+        return None
+    held = Counter(_held_models(fitting.knowledge, fitting.options.collection))
+    return max(sorted(held), key=held.__getitem__, default=None)
+
+
+def _held_models(knowledge: Knowledge, most: int) -> Iterator[str]:
+    for examples in (knowledge.examples(), knowledge.reference_examples()):
+        yield from (one.sight.model for one in islice(examples, most) if one.sight)

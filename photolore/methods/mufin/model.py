@@ -1,0 +1,199 @@
+"""The paper's figure 2: search, keywords, concepts, further sources, confidence, conflicts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from photolore.cues import CUES, cue_evidence
+from photolore.events import Explanation, Photo
+from photolore.methods.base import Fitting, Model, Scores
+from photolore.methods.mufin.collection import Collection
+from photolore.methods.mufin.confidence import Confidence, Matrix, Ontology
+from photolore.methods.mufin.explaining import explanation
+from photolore.methods.mufin.keywords import Keywords
+from photolore.methods.mufin.options import RUNS, Options
+from photolore.methods.mufin.relations import Linker, select_relations, weighed
+from photolore.methods.mufin.rules import Rules
+from photolore.methods.mufin.search import Neighbours
+from photolore.methods.mufin.terms import TermRows, Terms, photo_terms
+from photolore.sight import Sight
+
+SOURCES = ("keywords", "neighbours", "faces", "exif", "rules", "broader")
+_KEYWORDS, _NEIGHBOURS, _FACES, _EXIF, _RULES, _BROADER = range(len(SOURCES))
+
+_CELLS_PER_STEP = 100_000
+_OWN_SHARE = 0.1
+_WORDS_POWER, _IMAGE_POWER = 5, 2
+_OWN_WEIGHT = 0.1
+_GAIN = 3.0
+_KEYWORD_VOTES = 0.5
+_FOR, _AGAINST = 0.7, 0.5
+
+
+@dataclass
+class Found:
+    """What the search gave for a batch."""
+
+    photos: Sequence[Photo]
+    sights: Sequence[Sight | None]
+    seen: NDArray[np.bool_]
+    """Which photos were searched by image too."""
+    terms: list[Terms]
+    nearest: Neighbours
+    voters: NDArray[np.intp]
+    """The labeled neighbours."""
+    voices: Matrix
+    """What each one's vote weighs: nothing from the radius on."""
+    shares: csr_array
+    """Photos by the collection's rows: each neighbour's share in the keywords."""
+    own: csr_array
+    """The contributions of the photos' own words."""
+    own_shares: Matrix
+
+
+class Mufin(Model):
+    sources = SOURCES
+
+    def __init__(self, fitting: Fitting) -> None:
+        self.options: Options = fitting.options
+        self.vocabulary = vocabulary = fitting.knowledge.vocabulary
+        self.run = RUNS[self.options.preset]
+        previous = fitting.previous
+        same = isinstance(previous, Mufin) and previous.vocabulary == vocabulary
+        self.linker: Linker = previous.linker if same else Linker(vocabulary)  # type: ignore[union-attr]
+        self.collection = collection = Collection(fitting, self.linker)
+        self.keywords = Keywords(collection)
+        self.rules, self.ontology = Rules(collection, vocabulary), Ontology(vocabulary)
+        cued = {
+            at: one.cue for at, one in enumerate(vocabulary.concepts) if one.cue in self.run.cues
+        }
+        self._cued, self._cues = list(cued), [CUES.index(cue) for cue in cued.values()]
+        self._cue_sources = [_FACES if cue in RUNS[120].cues else _EXIF for cue in cued.values()]
+        self._learn_from_trials()
+
+    def _learn_from_trials(self) -> None:
+        """Annotate labeled photos, each left out of its own search, and see what was right."""
+        collection = self.collection
+        examples, collection.trial = collection.trial, []
+        photos = [example.photo for example in examples]
+        sights = [example.sight for example in examples]
+        shown, judged = collection.labels(slice(len(examples)))
+        rows = range(len(examples))
+        by_words = self._search(photos, [None] * len(photos), rows)
+        by_image = self._search(photos, sights, rows) if any(sights) else by_words
+        logged = by_image.shares @ collection.contributions + by_image.own
+        self.relation_weights = select_relations(logged, shown, judged)
+        self._relevance = weighed(collection.contributions, self.relation_weights)
+        # Lookalikes are better witnesses than namesakes, so each kind of search has its curve.
+        seen = by_image.seen[:, None]
+        self._confidence = [
+            Confidence(self._steps(found)[0][-1], shown, counted, self.run.concept_specific)
+            for found, counted in ((by_words, judged), (by_image, judged * seen))
+        ]
+
+    def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
+        found = self._search(photos, sights or [None] * len(photos))
+        steps, sources = self._steps(found)
+        values, _ = self._finish(found, steps[-1], sources)
+        scores = Scores(values, values >= self.options.threshold, sources)
+        if self.options.keywords:
+            scores.keywords = self.keywords.of(found.shares, self.options.keywords)
+        return scores
+
+    def explain(self, photo: Photo, sight: Sight | None) -> Explanation:
+        found = self._search([photo], [sight])
+        steps, sources = self._steps(found)
+        values, conflicts = self._finish(found, steps[-1], sources)
+        return explanation(self, found, [step[0] for step in steps], values[0], conflicts)
+
+    def _search(
+        self,
+        photos: Sequence[Photo],
+        sights: Sequence[Sight | None],
+        left_out: Sequence[int] | None = None,
+    ) -> Found:
+        title_weight = self.options.title_weight
+        terms = [photo_terms(photo, title_weight, self.run.exif_text) for photo in photos]
+        nearest, labeled = self.collection.search(terms, sights, left_out)
+        seen = np.array([self.collection.usable(sight) is not None for sight in sights], bool)
+        power = np.where(seen, _IMAGE_POWER, _WORDS_POWER).astype(np.float32)[:, None]
+        weights = nearest.similarity**power
+        closeness = np.maximum(1 - (1 - labeled.similarity) / self.options.radius, 0)
+        total = weights.sum(1, keepdims=True) + _OWN_WEIGHT
+        shares = _spread(weights / total, nearest.rows, len(self.collection.ids))
+        own_shares = _OWN_SHARE + _OWN_WEIGHT / total
+        own = (self.linker.contributions(TermRows(terms)) * own_shares).tocsr()
+        return Found(
+            photos,
+            sights,
+            seen,
+            terms,
+            nearest,
+            labeled.rows,
+            closeness**power,
+            shares,
+            own,
+            own_shares,
+        )
+
+    def _steps(self, found: Found) -> tuple[list[Matrix], NDArray[np.uint8]]:
+        """The scores after keywords, labeled neighbours, cues and rules; and what found each."""
+        relevance = found.shares @ self._relevance
+        relevance += weighed(found.own, self.relation_weights)
+        by_keywords = -np.expm1(-_GAIN * relevance.toarray())
+        inherited = self.ontology.with_broader(by_keywords)
+        sources = np.where(inherited > 1.5 * by_keywords, _BROADER, _KEYWORDS).astype(np.uint8)
+
+        voted = inherited
+        if self.run.labeled_search and self.collection.labeled:
+            ayes, votes = self._votes(found.voters, found.voices)
+            voted = (_KEYWORD_VOTES * inherited + ayes) / (_KEYWORD_VOTES + votes)
+            sources[voted > inherited] = _NEIGHBOURS
+
+        cued = voted.copy()
+        if self._cued:
+            evidence = cue_evidence(found.photos, found.sights)[:, self._cues]
+            before = voted[:, self._cued]
+            change = evidence * np.where(evidence > 0, _FOR * (1 - before), _AGAINST * before)
+            cued[:, self._cued] = before + change
+            sources[:, self._cued] = np.where(
+                change > before, self._cue_sources, sources[:, self._cued]
+            )
+
+        inferred = self.rules.infer(cued)
+        sources[inferred > cued] = _RULES
+        return [inherited, voted, cued, np.maximum(cued, inferred)], sources
+
+    def _votes(self, rows: NDArray[np.intp], weights: Matrix) -> NDArray[np.float32]:
+        """Two arrays of photos by concepts: the votes for each, and all that were cast on it."""
+        votes = np.zeros((2, len(weights), len(self.vocabulary)), np.float32)
+        step = max(1, _CELLS_PER_STEP // len(self.vocabulary))
+        for start in range(0, len(weights), step):
+            some = slice(start, start + step)
+            voters, places = np.unique(rows[some], return_inverse=True)
+            ballots = _spread(weights[some], places, len(voters))
+            votes[:, some] = [ballots @ side for side in self.collection.labels(voters)]
+        return votes
+
+    def _finish(
+        self, found: Found, scores: Matrix, sources: NDArray[np.uint8]
+    ) -> tuple[Matrix, list[tuple[int, int, int]]]:
+        confidence = np.empty_like(scores)
+        for rows, curve in zip((~found.seen, found.seen), self._confidence, strict=True):
+            confidence[rows] = curve(scores[rows])
+        values = self.ontology.with_broader(confidence)
+        sources[(values > confidence) & (confidence < self.options.threshold)] = _BROADER
+        conflicts = self.ontology.conflicts(values)
+        for row, column, _ in conflicts:
+            values[row, column] = 0
+        return values, conflicts
+
+
+def _spread(weights: Matrix, columns: NDArray[np.intp], width: int) -> csr_array:
+    """Each row's weights, put at their columns."""
+    kept = weights > 0
+    bounds = np.concatenate([[0], np.cumsum(kept.sum(1))])
+    return csr_array((weights[kept], columns[kept], bounds), (len(weights), width))

@@ -1,0 +1,89 @@
+"""From keywords to concepts, and which relations to trust for each concept."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from photolore.methods.mufin.terms import CACHED_TERMS, TermRows
+from photolore.vocabulary.model import Vocabulary
+from photolore.words.reading import Match, TagReader
+
+# Each relation, and how `Match.how` tells of it. The first that fits counts.
+_TOLD_AS = {
+    "hyponym": ("a kind of",),
+    "meronym": ("a part of",),
+    "holonym": ("made up of",),
+    "instance": ("a famous", "names one"),
+    "synset": ("another word for",),
+    "derivation": ("form of",),
+    "related": ("related word",),
+    "name": ("",),
+}
+RELATIONS = tuple(_TOLD_AS)
+
+# Before any label, a relation is taken to succeed this often, on this much evidence.
+_PRESUMED_SUCCESS, _PRESUMED_EVIDENCE = 0.5, 2.0
+_LEAST_SUCCESS = 0.08
+
+
+class Linker:
+    """Relates terms to one vocabulary's concepts. It holds nothing that was learned."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        reader = TagReader(vocabulary)
+
+        @lru_cache(CACHED_TERMS)
+        def links(term: str) -> tuple[tuple[int, int, float], ...]:
+            matches = reader.read([term])[0].matches
+            return tuple((match.column, _relation(match), match.strength) for match in matches)
+
+        self.links = links
+        """A term's concepts, each with the relation's position in `RELATIONS` and a strength."""
+
+    def contributions(self, photos: TermRows) -> csr_array:
+        """Photos by concepts, with a column for each relation of each concept."""
+        cells = [
+            (row, column * len(RELATIONS) + relation, strength)
+            for term, row in photos.column_of.items()
+            for column, relation, strength in self.links(term)
+        ]
+        rows, columns, strengths = np.array(cells).reshape(-1, 3).T
+        shape = (len(photos.column_of), len(self.vocabulary) * len(RELATIONS))
+        places = (rows.astype(np.int32), columns.astype(np.int32))
+        return photos.matrix() @ csr_array((strengths.astype(np.float32), places), shape)
+
+
+def _relation(match: Match) -> int:
+    fits = (any(told in match.how for told in ways) for ways in _TOLD_AS.values())
+    return list(fits).index(True)
+
+
+def select_relations(
+    contributions: csr_array, shown: NDArray[np.uint8], judged: NDArray[np.uint8]
+) -> NDArray[np.float32]:
+    """Concepts by relations: a weight from how much more often than chance each was right.
+
+    One that nothing is known of weighs 1, and one that fails is ruled out.
+    """
+    usual = (shown.sum(0) + 1) / (judged.sum(0) + 2)
+    logged = contributions.tocoo()
+    cells = (logged.row, logged.col // len(RELATIONS))
+    evidence = logged.data * judged[cells]
+    beyond_chance = (shown[cells] - usual[cells[1]]) / (1 - usual[cells[1]])
+    tried, succeeded = (
+        np.bincount(logged.col, amounts, contributions.shape[1])
+        for amounts in (evidence, evidence * beyond_chance)
+    )
+    success = (succeeded + _PRESUMED_SUCCESS * _PRESUMED_EVIDENCE) / (tried + _PRESUMED_EVIDENCE)
+    weights = np.where(success < _LEAST_SUCCESS, 0, success / _PRESUMED_SUCCESS)
+    return weights.reshape(-1, len(RELATIONS)).astype(np.float32)
+
+
+def weighed(contributions: csr_array, weights: NDArray[np.float32]) -> csr_array:
+    """Photos by concepts: the relations' contributions added up."""
+    places = np.arange(weights.size)
+    shape = (weights.size, len(weights))
+    return contributions @ csr_array((weights.ravel(), (places, places // len(RELATIONS))), shape)
