@@ -1,0 +1,136 @@
+"""Scores every photo with a model that never saw it, and ranks the photos by how badly
+their labels fit."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logsumexp
+
+from photolore.audit.report import Doubt, Suspect
+from photolore.events import Photo
+from photolore.examples import Example, label_matrices
+from photolore.knowledge import HeldInMemory, Knowledge
+from photolore.methods.base import Model
+from photolore.pipeline import Pipeline
+from photolore.settings import Settings
+from photolore.sight import Sight, Unseen
+
+FOLDS = 5
+_MOST_DOUBTS = 3
+# No score is trusted beyond this, so that one overconfident concept cannot decide the ranking.
+_SURE = 0.002
+_CELLS_PER_STEP = 200_000
+
+
+@dataclass
+class Labels:
+    """Photos by concepts: what the labels say, and what the model expected."""
+
+    shown: NDArray[np.bool_]
+    judged: NDArray[np.bool_]
+    scores: NDArray[np.float16]
+
+
+@dataclass(frozen=True)
+class _Recalled:
+    """Eyes that open nothing: the examples hold what was seen, so no image model is loaded."""
+
+    model: str
+
+    def look(self, photos: Sequence[Photo]) -> list[Sight | Unseen | None]:
+        return [None] * len(photos)
+
+    def look_at(self, image: bytes) -> Sight | Unseen:
+        return Unseen("an audit opens no image")
+
+    def imagine(self, phrases: Sequence[str]) -> None:
+        return None
+
+
+def cross_validate(
+    examples: Sequence[Example],
+    knowledge: Knowledge,
+    top: int,
+    advance: Callable[[int], object],
+) -> tuple[Labels, list[Suspect]]:
+    vocabulary = knowledge.vocabulary
+    shown, judged = label_matrices(examples, vocabulary, knowledge.judged_sets)
+    labels = Labels(shown, judged, np.zeros(shown.shape, np.float16))
+    shares = (shown.sum(0) + 0.5) / (judged.sum(0) + 1)
+    suspicion = np.zeros(len(examples))
+    step = FOLDS * max(1, _CELLS_PER_STEP // len(vocabulary))
+    seen_by = Counter(example.sight.model for example in examples if example.sight)
+    eyes = _Recalled(seen_by.most_common(1)[0][0]) if seen_by else None
+    models = []
+    for fold in range(min(FOLDS, len(examples))):
+        others = [example for at, example in enumerate(examples) if at % FOLDS != fold]
+        held = HeldInMemory(vocabulary, others, judged_sets=knowledge.judged_sets)
+        models.append(Pipeline(held, Settings(), eyes).model)
+        for start in range(fold, len(examples), step):
+            rows = slice(start, start + step, FOLDS)
+            photos, sights = zip(*((one.photo, one.sight) for one in examples[rows]), strict=True)
+            labels.scores[rows] = scores = models[fold].score(photos, sights).values
+            suspicion[rows] = _suspicion(shown[rows], judged[rows], scores, shares)
+            advance(len(photos))
+    suspects: list[Suspect] = []
+    for row in np.argsort(-suspicion, kind="stable")[:top]:
+        if suspicion[row] > 0:
+            example = examples[row]
+            doubts = _doubts(example, labels, row, shares, vocabulary.ids, models[row % FOLDS])
+            concepts = [vocabulary.ids[column] for column in np.flatnonzero(shown[row])]
+            photo, rounded = example.photo, round(float(suspicion[row]), 2)
+            suspects.append(
+                Suspect(photo.id, rounded, doubts, concepts, list(photo.tags), photo.image)
+            )
+    return labels, suspects
+
+
+def _chance_of_label(
+    shown: NDArray[np.bool_], chances: NDArray[np.floating]
+) -> NDArray[np.float64]:
+    return np.clip(np.where(shown, chances, 1 - chances).astype(float), _SURE, 1 - _SURE)
+
+
+def _suspicion(
+    shown: NDArray[np.bool_],
+    judged: NDArray[np.bool_],
+    scores: NDArray[np.float32],
+    shares: NDArray[np.float64],
+) -> NDArray[np.float64]:
+    """The log odds for two kinds of mistake: the list is another photo's, or one label slipped."""
+    here, anywhere = _chance_of_label(shown, scores), _chance_of_label(shown, shares)
+    misplaced = (np.log(anywhere / here) * judged).sum(1)
+    slipped = ((1 - here) / here * judged).sum(1) / np.maximum(judged.sum(1), 1)
+    return logsumexp([misplaced, np.log(slipped + 1e-9)], axis=0) - np.log(2)
+
+
+def _doubts(
+    example: Example,
+    labels: Labels,
+    row: int,
+    shares: NDArray[np.float64],
+    ids: Sequence[str],
+    model: Model,
+) -> list[Doubt]:
+    chances = np.where(
+        labels.judged[row], _chance_of_label(labels.shown[row], labels.scores[row]), 1
+    )
+    worst, *others = np.argsort(chances, kind="stable")[:_MOST_DOUBTS]
+    evidence = {one.concept: one for one in model.explain(example.photo, example.sight).evidence}
+    doubts = []
+    for column in [worst, *(column for column in others if chances[column] < 0.25)]:
+        name, score = ids[column], float(labels.scores[row, column])
+        labeled = bool(labels.shown[row, column])
+        why = (
+            f"{name} is {'labeled' if labeled else 'not labeled'}, but scores {score:.2f}"
+            f" ({shares[column]:.0%} of all photos have it)"
+        )
+        if found := evidence.get(name):
+            side = found.speaks_against if labeled else found.speaks_for
+            if cues := ", ".join(cue for cue, _ in side[:3]):
+                why += f"; {'against' if labeled else 'for'} it: {cues}"
+        doubts.append(Doubt(name, labeled, round(score, 3), why))
+    return doubts

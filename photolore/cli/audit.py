@@ -1,0 +1,76 @@
+"""`audit`."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from photolore.cli.options import image_options, option, state_option, vocabulary_option
+from photolore.cli.reporting import Problems
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[FILE...]")
+@option(
+    "--top",
+    type=click.IntRange(min=0),
+    default=20,
+    metavar="N",
+    help="How many of the photos that are most likely mislabeled to list.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Write one JSON object, with every photo id.")
+@state_option
+@vocabulary_option
+@image_options
+def audit(
+    files: Sequence[str],
+    top: int,
+    as_json: bool,
+    state: Path,
+    vocabulary: str | None,
+    images: str | None,
+    image_model: str,
+) -> None:
+    """Find faults in labels, and the photos that are most likely mislabeled.
+
+    It audits the labeled photos in the FILEs, or else those in the state. It changes nothing.
+    """
+    from tqdm import tqdm
+
+    from photolore.api import Annotator
+    from photolore.audit import audit_labels
+    from photolore.decoding import encode
+    from photolore.errors import UsageError
+    from photolore.evaluation.labeled import read_examples
+    from photolore.knowledge import HeldInMemory
+    from photolore.settings import DEFAULT_VOCABULARY, Settings
+    from photolore.state.database import holds_state
+    from photolore.vision import open_eyes
+    from photolore.vocabulary.loading import load_vocabulary
+
+    problems = Problems()
+    with ExitStack() as stack:
+        knowledge = None
+        if holds_state(state) and not (files and vocabulary):
+            knowledge = stack.enter_context(
+                Annotator(state, vocabulary, read_only=True)
+            ).knowledge()
+        if files:
+            concepts = (
+                knowledge.vocabulary
+                if knowledge
+                else load_vocabulary(vocabulary or DEFAULT_VOCABULARY)
+            )
+            eyes = open_eyes(Settings(images=images, image_model=image_model)) if images else None
+            labeled = read_examples(files, concepts, eyes, images, progress=True)
+            problems.add(labeled.problems())
+            if not labeled.examples:
+                problems.finish()
+            knowledge = HeldInMemory(concepts, labeled.examples)
+        if knowledge is None:
+            raise UsageError(f"there is no state in {state}; name one with --state, or give a FILE")
+        with tqdm(total=knowledge.photos, unit=" photos", disable=None, leave=False) as bar:
+            found = audit_labels(knowledge, top, advance=bar.update)
+    click.echo(encode(found) if as_json else "\n".join(found.lines()))
+    problems.finish()
