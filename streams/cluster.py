@@ -72,7 +72,10 @@ class Cluster:
                 continue
             answered = monotonic()
             for name, was in self.topics.items():
-                if name not in now or (now[name].id, now[name].partitions) != (was.id, was.partitions):
+                if name not in now or (now[name].id, now[name].partitions) != (
+                    was.id,
+                    was.partitions,
+                ):
                     raise BrokerUnavailable(f"the topic {name} was deleted, replaced or widened")
             self.topics = now
 

@@ -110,11 +110,16 @@ class Group:
                 break
         return revision.vocabulary
 
-    async def join(self, asked: Vocabulary | None, default: Vocabulary, shared: Shared) -> None:
-        """Found the group, or check that a worker's set-up agrees with it."""
+    async def join(
+        self, asked: Vocabulary | None, default: Vocabulary, shared: Shared, *, strict: bool
+    ) -> None:
+        """Found the group, or if `strict` check that a worker's set-up agrees with it."""
         while not self.revisions or self.revisions[-1].shared is None:
             await self._propose(None if self.revisions else asked or default, shared)
         now = self.revisions[-1]
+        self._sender.partitions[self._cluster.names.examples] = now.example_partitions
+        if not strict:
+            return
         name = f"the group {self._cluster.connection.prefix!r}"
         if asked and not any(_same(asked, revision.vocabulary) for revision in self.revisions):
             raise UsageError(
@@ -128,7 +133,6 @@ class Group:
                 " group's settings or another --prefix, or change the group's by starting one"
                 " worker with --change-group"
             )
-        self._sender.partitions[self._cluster.names.examples] = now.example_partitions
 
     async def revise(self, vocabulary: Vocabulary | None, shared: Shared | None = None) -> None:
         """Change the vocabulary, the shared settings or both. None leaves one as it is."""

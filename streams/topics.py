@@ -48,6 +48,11 @@ class Topic:
         """The size of the largest record batch that it takes."""
         return int(self.configs["max.message.bytes"])
 
+    @property
+    def tombstone_seconds(self) -> float:
+        """For how long compaction is sure to keep a tombstone."""
+        return int(self.configs["delete.retention.ms"]) / 1000
+
     def source(self, partition: int) -> str:
         """Names one of its partitions in a `Version`."""
         return f"{self.id}/{partition}"

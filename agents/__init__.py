@@ -1,0 +1,1 @@
+"""The Faust app and its agents (intake, learner, annotator), on Kafka or embedded."""

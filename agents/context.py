@@ -1,0 +1,84 @@
+"""What the agents need of the worker that they run in."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from time import perf_counter
+from typing import Protocol, TypeVar
+
+from photolore.pipeline import Pipeline
+from photolore.service import Observer
+from photolore.sight import Eyes
+from photolore.streams.topics import Topics
+from photolore.vocabulary.model import Vocabulary
+
+T = TypeVar("T")
+_SECONDS_PER_BATCH = 0.25
+_FEWEST_RECORDS = 16
+_MOST_RECORDS = 10_000
+_MOST_RECORDS_WITH_IMAGES = 128
+log = logging.getLogger(__name__)
+
+
+class Context(Protocol):
+    names: Topics
+    eyes: Eyes | None
+    observers: list[Observer]
+
+    @property
+    def pipeline(self) -> Pipeline | None: ...
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """Today's."""
+
+    def vocabulary_at(self, source: str, offset: int) -> Vocabulary:
+        """The one that was in force when an event was sent."""
+
+    def source(self, topic: str, partition: int) -> str:
+        """Names the ordered log that a record came from."""
+
+    def room(self, topic: str) -> int:
+        """The most bytes that a record may have on a topic."""
+
+
+def tell(context: Context, news: Callable[[Observer], None]) -> None:
+    """Tell each observer. One that fails does not stop the stream."""
+    for observer in context.observers:
+        try:
+            news(observer)
+        except Exception:
+            log.exception("an observer failed")
+
+
+class Thread:
+    """One thread for blocking work, which is done in the order that it was asked for."""
+
+    def __init__(self, name: str) -> None:
+        self._executor = ThreadPoolExecutor(1, name)
+
+    async def run(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._executor, work)
+
+
+class Pace:
+    """Sizes an agent's batches by how long the last one took, so that none holds up a rebalance."""
+
+    def __init__(self, *, with_images: bool) -> None:
+        self._ceiling = _MOST_RECORDS_WITH_IMAGES if with_images else _MOST_RECORDS
+        self._records = _FEWEST_RECORDS
+        self.last_seconds = float("inf")
+
+    def most_records(self) -> int:
+        return self._records
+
+    def timed(self, records: int, work: Callable[[], T]) -> T:
+        started = perf_counter()
+        result = work()
+        self.last_seconds = perf_counter() - started
+        fitting = int(records * _SECONDS_PER_BATCH / self.last_seconds)
+        # A small batch is mostly overhead, and says little of what a large one would take.
+        if fitting > self._records or self.last_seconds > _SECONDS_PER_BATCH:
+            self._records = max(_FEWEST_RECORDS, min(fitting, self._ceiling))
+        return result

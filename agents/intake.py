@@ -1,0 +1,111 @@
+"""The intake: labeled and reference photos in; facts and rejections out."""
+
+import logging
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
+
+from msgspec import msgpack
+
+from photolore.agents.context import Context, Pace, Thread, tell
+from photolore.agents.rejecting import Refused, id_of_null, isolating, rejections_of
+from photolore.errors import EventError
+from photolore.events import Rejection
+from photolore.facts import Forget, PhotoFact, Version, digest_of, fact_key
+from photolore.intake import Intake
+from photolore.knowledge import photo_digest
+from photolore.streams.records import Batch, Output, Record
+from photolore.vocabulary.model import Vocabulary
+
+_encode = msgpack.Encoder().encode
+log = logging.getLogger(__name__)
+
+
+class IntakeAgent:
+    def __init__(self, context: Context) -> None:
+        self._context, self._thread = context, Thread("intake")
+        self._intakes: dict[str, Intake] = {}
+        self.pace = Pace(with_images=context.eyes is not None)
+
+    async def handle(self, batch: Batch) -> None:
+        if not batch.records:
+            return await batch.finish()
+        work = partial(self.pace.timed, len(batch.records), partial(self._take, batch.records))
+        outputs, rejections = await self._thread.run(work)
+        report = partial(tell, self._context, lambda observer: observer.rejected(rejections))
+        await batch.finish(outputs, report if rejections else None)
+
+    def _take(self, records: Sequence[Record]) -> tuple[list[Output], list[Rejection]]:
+        refused: Refused = []
+        outputs = []
+        for (topic, partition), run in groupby(records, lambda one: (one.topic, one.partition)):
+            take = partial(self._take_run, self._context.source(topic, partition))
+            for output, errors in isolating(take, list(run), refused):
+                outputs.append(output)
+                refused += errors
+        rejections, output = rejections_of(self._context, refused)
+        return [*outputs, output] if rejections else outputs, rejections
+
+    def _take_run(self, source: str, records: Sequence[Record]) -> tuple[Output, Refused]:
+        """Make the facts of records from one partition."""
+        context = self._context
+        facts: list[PhotoFact] = []
+        refused: Refused = []
+        for record in (record for record in records if record.value is None):
+            try:
+                digest = photo_digest(id_of_null(record))
+            except EventError as error:
+                refused.append((record, error))
+            else:
+                is_reference = record.topic == context.names.reference
+                facts.append(Forget(_version(source, record), digest, is_reference))
+        events = (record for record in records if record.value is not None)
+        for _, run in groupby(events, lambda one: context.vocabulary_at(source, one.offset).digest):
+            some = list(run)
+            vocabulary = context.vocabulary_at(source, some[0].offset)
+            errors = self._admit(vocabulary, source, some, facts)
+            # A label may have been sent a moment before the vocabulary that it was made for.
+            if vocabulary.digest != context.vocabulary.digest:
+                errors = self._admit(context.vocabulary, source, [one for one, _ in errors], facts)
+            refused += errors
+        return self._output(facts, records, refused), refused
+
+    def _admit(
+        self, vocabulary: Vocabulary, source: str, records: list[Record], facts: list[PhotoFact]
+    ) -> Refused:
+        if not records:
+            return []
+        if vocabulary.digest not in self._intakes:
+            self._intakes[vocabulary.digest] = Intake(vocabulary, self._context.eyes)
+        admitted = self._intakes[vocabulary.digest].admit(
+            [record.value or b"" for record in records],
+            lambda at: _version(source, records[at]),
+            reference=records[0].topic == self._context.names.reference,
+        )
+        for photo_id, reason in admitted.unseen.items():
+            log.warning("%r is learned without its image: %s", photo_id, reason)
+        facts += admitted.facts
+        return [(records[at], error) for at, error in sorted(admitted.errors.items())]
+
+    def _output(
+        self, facts: list[PhotoFact], records: Sequence[Record], refused: Refused
+    ) -> Output:
+        topic = self._context.names.examples
+        room = self._context.room(topic)
+        keys, values, digests = [], [], []
+        for fact in facts:
+            digest, value = digest_of(fact), _encode(fact)
+            key = fact_key(digest, fact.version)
+            if len(key) + len(value) > room:
+                record = next(one for one in records if one.offset == fact.version.offset)
+                reason = f"the photo is past the limit of {room:,} bytes that {topic} has"
+                refused.append((record, EventError("limit", reason)))
+                continue
+            keys.append(key)
+            values.append(value)
+            digests.append(digest)
+        return Output(topic, keys, values, routes=digests)
+
+
+def _version(source: str, record: Record) -> Version:
+    return Version(source, record.offset, record.timestamp)

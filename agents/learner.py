@@ -1,0 +1,63 @@
+"""The learner: facts and tombstones in, and into the state."""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import msgspec
+
+from photolore.agents.context import Context, Thread, tell
+from photolore.errors import BrokerError
+from photolore.facts import Fact, Label, NewVocabulary
+from photolore.state.store import State
+from photolore.streams.records import Batch, Record
+
+_decode = msgspec.msgpack.Decoder(Fact).decode
+log = logging.getLogger(__name__)
+
+
+class LearnerAgent:
+    def __init__(self, context: Context, state: State, changed: Callable[[], None]) -> None:
+        self._context, self._state, self._changed = context, state, changed
+        self.thread = Thread("learner")
+        """Every write to the state is made on it."""
+
+    async def handle(self, batch: Batch) -> None:
+        facts, buried = await self.thread.run(partial(_read, batch.records))
+        pipeline = self._context.pipeline
+        if pipeline and (labels := [fact for fact in facts if isinstance(fact, Label)]):
+            tell(self._context, lambda observer: observer.learning(labels, pipeline))
+        await self.thread.run(partial(self._apply, batch, facts, buried))
+        if facts or buried:
+            self._changed()
+        await batch.finish()
+
+    def _apply(self, batch: Batch, facts: list[Fact], buried: list[bytes]) -> None:
+        # Asked here, as the state may have been cleared since the batch was taken up.
+        if batch.is_void:
+            return
+        new = [fact.vocabulary for fact in facts if isinstance(fact, NewVocabulary)]
+        known = {"", *(vocabulary.judged for vocabulary in (*self._state.vocabularies, *new))}
+        if not known.issuperset(fact.judged for fact in facts if isinstance(fact, Label)):
+            names = self._context.names
+            raise BrokerError(
+                f"{names.examples} holds labels of a vocabulary that {names.control} has lost."
+                " Apply each earlier vocabulary again, oldest first, with `photolore vocabulary"
+                " apply --broker`"
+            )
+        self._state.apply(facts, offsets=batch.offsets, buried=buried)
+
+
+def _read(records: Sequence[Record]) -> tuple[list[Fact], list[bytes]]:
+    """Keep the last record of each key, as compaction does."""
+    facts, buried = [], []
+    for key, record in {record.key: record for record in records}.items():
+        if record.value is not None:
+            try:
+                facts.append(_decode(record.value))
+            except (msgspec.DecodeError, UnicodeDecodeError):
+                place = (record.topic, record.partition, record.offset)
+                log.error("skipped %s, partition %d, offset %d: no worker wrote it", *place)
+        elif key:
+            buried.append(key)
+    return facts, buried

@@ -1,0 +1,203 @@
+"""The worker on Kafka: one of any number in a group, each holding the whole model."""
+
+import asyncio
+import logging
+import random
+from functools import partial
+from time import monotonic
+
+from photolore.agents import rebuilding
+from photolore.agents.app import Agents
+from photolore.agents.worker import Worker
+from photolore.errors import BrokerError
+from photolore.pipeline import check_settings
+from photolore.settings import Settings
+from photolore.sight import Eyes
+from photolore.state.store import DIGEST_BYTES, State
+from photolore.state.teaching import resolve_vocabulary
+from photolore.streams.connection import BrokerUnavailable, Connection
+from photolore.streams.follower import Follower, internal_ends
+from photolore.streams.group import Shared
+from photolore.streams.records import Batch, Output
+from photolore.streams.session import Session, open_session
+from photolore.streams.tasks import run_together
+from photolore.vocabulary.model import Vocabulary
+
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.25, 3
+_SECONDS_BETWEEN_WARNINGS = 30
+# Every worker would bury the same facts. At random moments, one is first and the others see it.
+_SECONDS_BETWEEN_BURIALS = (1, 10)
+_FACTS_PER_BURIAL = 10_000
+log = logging.getLogger(__name__)
+
+
+class KafkaWorker(Worker):
+    def __init__(
+        self,
+        state: State,
+        settings: Settings,
+        connection: Connection,
+        vocabulary: Vocabulary | None = None,
+        eyes: Eyes | None = None,
+        *,
+        change_group: bool = False,
+    ) -> None:
+        """With `change_group`, this worker's vocabulary, method and image model become the group's."""
+        rebuilding.refuse_local_photos(state)
+        if vocabulary:
+            check_settings(settings, vocabulary)
+        super().__init__(state, settings, eyes, connection.topics)
+        self._connection, self._asked, self._should_change_group = (
+            connection,
+            vocabulary,
+            change_group,
+        )
+        self._default = resolve_vocabulary(state.vocabulary, vocabulary)
+        self._session: Session | None = None
+        """The latest one that has joined the group. It stays, for batches that are still in hand."""
+        self._follower: Follower | None = None
+        self._outage: str | None = "connecting to Kafka"
+
+    async def _transport(self, agents: Agents) -> None:
+        pause, warned_at = _SHORTEST_PAUSE, None
+        while True:
+            started = monotonic()
+            try:
+                async with open_session(self._connection) as session:
+                    await self._join(session)
+                    await self._work(session, agents)
+            except BrokerUnavailable as error:
+                self._outage = str(error)
+            if monotonic() - started > 2 * _LONGEST_PAUSE:
+                pause, warned_at = _SHORTEST_PAUSE, None
+            if warned_at is None or monotonic() - warned_at > _SECONDS_BETWEEN_WARNINGS:
+                log.warning("%s. Trying again; nothing is lost", self._outage)
+                warned_at = monotonic()
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
+
+    async def _join(self, session: Session) -> None:
+        group = session.group
+        shared = Shared(self.settings.method, self.eyes.model if self.eyes else None)
+        if self._session is None:
+            now = group.revisions[-1].vocabulary if group.revisions else self._default
+            check_settings(self.settings, self._asked or now)
+            if self._should_change_group and group.revisions:
+                await group.revise(self._asked, shared)
+        # A running worker outlives a change of its group's settings, until it is replaced.
+        await group.join(self._asked, self._default, shared, strict=self._session is None)
+        tombstone_seconds = session.cluster.topics[self.names.examples].tombstone_seconds
+        ends = await internal_ends(session.cluster)
+        look = partial(rebuilding.look_at, self.state, session.stream, ends, tombstone_seconds)
+        if rebuild := await self._learner.thread.run(look):
+            self._model.reset()
+            self.is_ready.clear()
+            await self._learner.thread.run(partial(rebuild.begin, self.state, session.stream))
+
+    async def _work(self, session: Session, agents: Agents) -> None:
+        follower = Follower(
+            session.cluster, session.group, session.lease, self.state.summary.offsets
+        )
+        self._session, self._follower, self._outage = session, follower, None
+        log.info("connected to Kafka at %s", self._connection.broker)
+
+        async def take_in(batch: Batch) -> None:
+            await session.group.sync()
+            await agents.intake(batch)
+
+        async def annotate() -> None:
+            if self.pipeline is None:
+                await self._catch_up(session, follower)
+            self._announce_ready()
+            await session.uploads.run(agents.annotator, self._annotator.pace.most_records)
+
+        try:
+            await run_together(
+                session.lease.run(),
+                session.cluster.watch(),
+                session.labels.outbox.run(),
+                session.uploads.outbox.run(),
+                session.labels.run(take_in, self._intake.pace.most_records),
+                follower.run(agents.learner),
+                annotate(),
+                self._bury(session, follower),
+            )
+        finally:
+            self._outage = "the connection to Kafka was lost"
+
+    async def _catch_up(self, session: Session, follower: Follower) -> None:
+        await session.labels.caught_up()
+        await follower.caught_up()
+        await self._model.refreshed()
+
+    async def _bury(self, session: Session, follower: Follower) -> None:
+        """Send tombstones for the facts that no longer count, so that compaction removes them."""
+        keys: list[bytes] = []
+        while True:
+            if len(keys) < _FACTS_PER_BURIAL:
+                await asyncio.sleep(random.uniform(*_SECONDS_BETWEEN_BURIALS))
+            await follower.caught_up()
+            if keys := await self._learner.thread.run(
+                partial(self.state.unburied, _FACTS_PER_BURIAL)
+            ):
+                digests = [key[:DIGEST_BYTES] for key in keys]
+                tombstones = Output(self.names.examples, keys, [None] * len(keys), routes=digests)
+                try:
+                    await session.call(session.sender.send([tombstones]))
+                except BrokerError as error:
+                    log.warning("could not send tombstones, and will try again: %s", error)
+                    keys = []
+
+    async def _drain(self) -> None:
+        if self._outage is None:
+            session = self._live()
+            await session.call(run_together(session.labels.drain(), session.uploads.drain()))
+
+    def _live(self) -> Session:
+        if self._session is None or self._outage:
+            raise BrokerUnavailable(f"Kafka is not available: {self._outage}")
+        return self._session
+
+    async def _submit(self, events: Output) -> None:
+        session = self._live()
+        await session.call(session.sender.send([events]))
+
+    async def _sync_vocabulary(self) -> None:
+        session = self._live()
+        await session.call(session.group.sync())
+
+    async def forget_batch(self, batch: str) -> None:
+        session = self._live()
+        await session.call(session.group.withdraw(batch))
+
+    async def refreshed(self) -> None:
+        session = self._live()
+        assert self._follower is not None
+        await session.call(self._catch_up(session, self._follower))
+
+    def lag(self) -> dict[str, int]:
+        if self._session is None or self._follower is None:
+            return {}
+        return self._session.labels.lag() | self._session.uploads.lag() | self._follower.lag()
+
+    @property
+    def problem(self) -> str | None:
+        if self._outage or self._session is None:
+            return self._outage
+        return self._session.uploads.outbox.problem or self._session.labels.outbox.problem
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self._session.group.revisions[-1].vocabulary if self._session else self._default
+
+    def vocabulary_at(self, source: str, offset: int) -> Vocabulary:
+        assert self._session is not None
+        return self._session.group.vocabulary_at(source, offset)
+
+    def source(self, topic: str, partition: int) -> str:
+        assert self._session is not None
+        return self._session.cluster.topics[topic].source(partition)
+
+    def room(self, topic: str) -> int:
+        assert self._session is not None
+        return self._session.sender.room(topic)

@@ -1,0 +1,82 @@
+"""Keeps the pipeline in step with the state: fitted in a thread, and swapped whole."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from time import monotonic
+
+from photolore.agents.context import Thread
+from photolore.errors import StateError
+from photolore.pipeline import Pipeline
+from photolore.settings import Settings
+from photolore.sight import Eyes
+from photolore.state.store import State
+
+# While labels keep coming, fitting takes a tenth of the time, but rests no longer than this.
+_REST_PER_FIT = 9
+_LONGEST_REST = 30
+
+
+class Refitter:
+    def __init__(self, state: State, settings: Settings, eyes: Eyes | None) -> None:
+        self._state, self._settings, self._eyes = state, settings, eyes
+        self._thread = Thread("refit")
+        self._is_stale, self._is_awaited = asyncio.Event(), asyncio.Event()
+        self._waiters: list[asyncio.Future[None]] = []
+        self._resets = 0
+        self.pipeline: Pipeline | None = None
+        """None until someone has waited for one."""
+
+    def changed(self) -> None:
+        self._is_stale.set()
+
+    async def refreshed(self) -> None:
+        """Return once `pipeline` reflects all that the state holds now."""
+        self._waiters.append(waiter := asyncio.get_running_loop().create_future())
+        self._is_stale.set()
+        self._is_awaited.set()
+        await waiter
+
+    def reset(self) -> None:
+        """Stop answering, as the state is about to be rebuilt."""
+        self.pipeline = None
+        self._resets += 1
+        for waiter in self._waiters:
+            if not waiter.done():
+                waiter.set_exception(StateError("the state is being rebuilt; try again"))
+
+    async def run(self) -> None:
+        while True:
+            await self._is_stale.wait()
+            self._is_stale.clear()
+            self._is_awaited.clear()
+            self._waiters = [waiter for waiter in self._waiters if not waiter.done()]
+            if self.pipeline is None and not self._waiters:
+                continue
+            started, resets, waiters = monotonic(), self._resets, self._waiters.copy()
+            pipeline = await self._thread.run(partial(self._fit, self.pipeline))
+            if resets == self._resets:
+                self.pipeline = pipeline
+            for waiter in waiters:
+                if not waiter.done():
+                    waiter.set_result(None)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(
+                    min(_REST_PER_FIT * (monotonic() - started), _LONGEST_REST)
+                ):
+                    await self._is_awaited.wait()
+
+    def _fit(self, previous: Pipeline | None) -> Pipeline | None:
+        try:
+            view = self._state.view()
+        except StateError:
+            if self._state.vocabulary is None:  # cleared since the fit was asked for
+                return None
+            raise
+        if previous and (view.fingerprint, view.references_fingerprint, view.vocabulary) == (
+            previous.fingerprint,
+            previous.references_fingerprint,
+            previous.vocabulary,
+        ):
+            return previous
+        return Pipeline(view, self._settings, self._eyes, previous, self._state.folder)

@@ -1,0 +1,199 @@
+"""A worker: the agents, the state and the model. Subclasses bring the transport."""
+
+import asyncio
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from photolore.agents.annotator import AnnotatorAgent
+from photolore.agents.app import Agents, build_app
+from photolore.agents.context import tell
+from photolore.agents.intake import IntakeAgent
+from photolore.agents.learner import LearnerAgent
+from photolore.agents.refitting import Refitter
+from photolore.decoding import encode
+from photolore.errors import EventError, PhotoloreError
+from photolore.events import Photo, Place, Rejection
+from photolore.facts import LOCAL, Version
+from photolore.intake import Intake
+from photolore.pipeline import Pipeline
+from photolore.service import Observer
+from photolore.settings import Settings
+from photolore.sight import Eyes
+from photolore.state.store import State
+from photolore.status import Status
+from photolore.streams.control import keys_of
+from photolore.streams.records import Output
+from photolore.streams.topics import Topics
+from photolore.vocabulary.model import Vocabulary
+
+# Docker and Kubernetes wait 10 and 30 seconds. What is left undone is handled again.
+_SECONDS_TO_DRAIN = 7
+log = logging.getLogger(__name__)
+
+
+class Worker(ABC):
+    """Is a `photolore.service.Service`, and its agents' `Context`."""
+
+    def __init__(self, state: State, settings: Settings, eyes: Eyes | None, names: Topics) -> None:
+        self.state, self.settings, self.eyes, self.names = state, settings, eyes, names
+        self.observers: list[Observer] = []
+        self._model = Refitter(state, settings, eyes)
+        self._intake = IntakeAgent(self)
+        self._learner = LearnerAgent(self, state, self._model.changed)
+        self._annotator = AnnotatorAgent(self)
+        self._checker: Intake | None = None
+        self._transporting: asyncio.Task[None] | None = None
+        self._failure: Exception | None = None
+        self._should_stop = asyncio.Event()
+        self.is_ready = asyncio.Event()
+
+    async def run(self) -> None:
+        """Work until `stop`. If any part fails, all stop, and its error is raised."""
+        handlers = Agents(self._intake.handle, self._learner.handle, self._annotator.handle)
+        app = build_app(handlers, [self._run_transport, lambda _: self._model.run()], self._fail)
+        try:
+            await app.start()
+            await self._should_stop.wait()
+            if self._failure is None:
+                with suppress(TimeoutError, PhotoloreError):
+                    await asyncio.wait_for(self._drain(), _SECONDS_TO_DRAIN)
+        finally:
+            if self._transporting:
+                self._transporting.cancel()
+                await asyncio.wait([self._transporting])
+            await app.stop()
+        if isinstance(self._failure, PhotoloreError):
+            raise self._failure
+        if self._failure:
+            log.error("an agent failed", exc_info=self._failure)
+            raise PhotoloreError(f"the worker stopped, as an agent failed: {self._failure!r}")
+
+    async def _run_transport(self, agents: Agents) -> None:
+        self._transporting = asyncio.current_task()
+        await self._transport(agents)
+
+    def stop(self) -> None:
+        self._should_stop.set()
+
+    def _fail(self, error: Exception) -> None:
+        self._failure = self._failure or error
+        self.stop()
+
+    def _announce_ready(self) -> None:
+        if not self.is_ready.is_set():
+            self.is_ready.set()
+            log.info("ready, with %s photos learned", f"{self.state.summary.photos:,}")
+
+    @property
+    def pipeline(self) -> Pipeline | None:
+        return self._model.pipeline
+
+    @property
+    def problem(self) -> str | None:
+        """What keeps the worker from its job, and that it is waiting out."""
+        return None
+
+    def status(self) -> dict[str, Any]:
+        # From the summary, as a view would wait for a write in progress.
+        held, pipeline = self.state.summary, self.pipeline
+        vocabulary = self.state.vocabulary or self.vocabulary
+        status = Status(
+            held.photos,
+            held.fingerprint,
+            held.references,
+            held.references_fingerprint,
+            vocabulary.name,
+            len(vocabulary),
+        )
+        return msgspec.to_builtins(status) | {
+            "model_fingerprint": pipeline and pipeline.fingerprint,
+            "model": pipeline and pipeline.name,
+            "ready": pipeline is not None,
+            "problem": self.problem,
+        }
+
+    async def learn(self, events: Sequence[bytes], *, reference: bool = False) -> list[Rejection]:
+        topic = self.names.reference if reference else self.names.labeled
+        await self._sync_vocabulary()
+        good, rejections = await asyncio.to_thread(self._check, topic, events)
+        if good.keys:
+            await self._submit(good)
+        if rejections:
+            tell(self, lambda observer: observer.rejected(rejections))
+        return rejections
+
+    def _check(self, topic: str, events: Sequence[bytes]) -> tuple[Output, list[Rejection]]:
+        """Refuse now what the intake would. It is left to look at the images."""
+        checker = self._checker
+        if checker is None or checker.vocabulary is not self.vocabulary:
+            checker = self._checker = Intake(self.vocabulary)
+        version_at = partial(Version, LOCAL, timestamp=0)
+        admitted = checker.admit(events, version_at, reference=topic == self.names.reference)
+        keys, values, errors, room = [], [], admitted.errors, self.room(topic)
+        for fact in admitted.facts:
+            key, at = fact.photo.id.encode(), fact.version.offset
+            if len(key) + len(events[at]) > room:
+                errors[at] = EventError("limit", f"the event is past {topic}'s {room:,} bytes")
+            else:
+                keys.append(key)
+                values.append(bytes(events[at]))
+        return Output(topic, keys, values), [
+            Rejection.of(
+                error.code, str(error), Place(file="input", line=at + 1), bytes(events[at])
+            )
+            for at, error in sorted(errors.items())
+        ]
+
+    async def forget(self, ids: Sequence[str]) -> None:
+        await self._submit(Output(self.names.labeled, keys_of(ids), [None] * len(ids)))
+
+    async def upload(self, photos: Sequence[Photo]) -> None:
+        keys = [photo.id.encode() for photo in photos]
+        await self._submit(Output(self.names.unlabeled, keys, list(map(encode, photos))))
+
+    async def withdraw(self, ids: Sequence[str]) -> None:
+        await self._submit(Output(self.names.unlabeled, keys_of(ids), [None] * len(ids)))
+
+    @abstractmethod
+    async def forget_batch(self, batch: str) -> None: ...
+
+    @abstractmethod
+    async def refreshed(self) -> None: ...
+
+    @abstractmethod
+    def lag(self) -> dict[str, int]: ...
+
+    @property
+    @abstractmethod
+    def vocabulary(self) -> Vocabulary: ...
+
+    @abstractmethod
+    def vocabulary_at(self, source: str, offset: int) -> Vocabulary: ...
+
+    @abstractmethod
+    def source(self, topic: str, partition: int) -> str: ...
+
+    @abstractmethod
+    def room(self, topic: str) -> int: ...
+
+    @abstractmethod
+    async def _transport(self, agents: Agents) -> None:
+        """Feed the agents and carry their outputs, until cancelled."""
+
+    @abstractmethod
+    async def _drain(self) -> None:
+        """Take in no more, and finish what was taken in."""
+
+    @abstractmethod
+    async def _submit(self, events: Output) -> None:
+        """Put events on an input topic. Labels are durable when it returns."""
+
+    @abstractmethod
+    async def _sync_vocabulary(self) -> None:
+        """Bring `vocabulary` up to date."""

@@ -1,0 +1,117 @@
+"""`photolore serve`."""
+
+import signal
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from photolore.cli.kafka_options import kafka_options
+from photolore.cli.options import (
+    option,
+    settings_options,
+    state_option,
+    together,
+    vocabulary_option,
+)
+from photolore.errors import StateError
+from photolore.settings import Settings
+
+if TYPE_CHECKING:
+    from photolore.agents.worker import Worker
+    from photolore.state.store import State
+    from photolore.streams.connection import Connection
+
+web_port_option = option(
+    "--web-port",
+    type=click.IntRange(0, 65535),
+    default=6066,
+    help="The port of the page and the HTTP API. 0 takes any free one.",
+)
+_web_options = together(
+    web_port_option,
+    option("--web-host", default="127.0.0.1", help="Their address. All but loopback need --token."),
+    option(
+        "--token",
+        help="What HTTP clients must send. Prefer the variable, which `ps` does not show.",
+    ),
+)
+
+
+@click.command()
+@state_option
+@vocabulary_option
+@settings_options
+@_web_options
+@option("--log-format", type=click.Choice(["text", "json"]), default="text", help="Of the logs.")
+@kafka_options()
+@click.option(
+    "--change-group",
+    is_flag=True,
+    help="Make this worker's vocabulary, method and image model those of its group.",
+)
+def serve(
+    state: Path,
+    vocabulary: str | None,
+    settings: Settings,
+    web_port: int,
+    web_host: str,
+    token: str | None,
+    log_format: str,
+    connection: "Connection | None",
+    change_group: bool,
+) -> None:
+    """Run the service: on Kafka with --broker, else embedded.
+
+    Workers with one --prefix share the uploads, and each needs a --state and a --web-port of its
+    own. SIGTERM or Ctrl-C finishes the work in hand, and exits with status 0.
+    """
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: sys.exit(0))
+    import asyncio
+
+    from photolore.agents.embedded import EmbeddedWorker
+    from photolore.agents.on_kafka import KafkaWorker
+    from photolore.vision import open_eyes
+    from photolore.vocabulary.loading import load_vocabulary
+    from photolore.web import check_address
+    from photolore.web.logs import configure_logging
+
+    configure_logging(log_format)
+    check_address(web_host, token)
+    asked = load_vocabulary(vocabulary) if vocabulary else None
+    with closing(_open_state(state, settings, connection is not None)) as held:
+        eyes = open_eyes(settings) if settings.images else None
+        worker = (
+            KafkaWorker(held, settings, connection, asked, eyes, change_group=change_group)
+            if connection
+            else EmbeddedWorker(held, settings, asked, eyes)
+        )
+        asyncio.run(_serve(worker, web_host, web_port, token))
+
+
+def _open_state(folder: Path, settings: Settings, is_on_kafka: bool) -> "State":
+    from photolore.state.store import State
+
+    try:
+        return State(folder, method=settings.method)
+    except StateError as error:
+        if is_on_kafka and "in use" in str(error):
+            raise StateError(
+                f"the state {folder} is in use by another process. Each worker on a machine needs"
+                " a --state folder of its own, and a --web-port"
+            ) from None
+        raise
+
+
+async def _serve(worker: "Worker", host: str, port: int, token: str | None) -> None:
+    import logging
+
+    from photolore.agents.process import run_until_signalled
+    from photolore.web import serve_web
+
+    async with serve_web(worker, host=host, port=port, token=token) as url:
+        logging.getLogger(__name__).info("the page and the HTTP API are at %s", url)
+        await run_until_signalled(worker)

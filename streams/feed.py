@@ -1,0 +1,227 @@
+"""Feeds an agent this worker's share of some topics, and commits what has been acknowledged."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from itertools import chain
+from time import monotonic
+
+from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition
+from aiokafka.errors import CommitFailedError, IllegalStateError
+
+from photolore.streams.cluster import Cluster
+from photolore.streams.connection import close_client
+from photolore.streams.lease import HEARTBEAT_SECONDS, SESSION_SECONDS, Lease
+from photolore.streams.outbox import Outbox
+from photolore.streams.records import Batch, Output, Put, Record, Then
+from photolore.streams.tasks import run_together
+
+Offsets = dict[TopicPartition, int]
+FETCHING = {"fetch_max_bytes": 8 << 20, "fetch_max_wait_ms": 100}
+_POLL_SECONDS = 0.25
+_SECONDS_TO_HAND_OVER = 5
+log = logging.getLogger(__name__)
+
+
+class _Tenure:
+    """The time for which this worker has one set of partitions."""
+
+    def __init__(self, partitions: Iterable[TopicPartition] = ()) -> None:
+        self.partitions = list(partitions)
+        self.is_checked = self.is_over = False
+        self.read: Offsets = {}
+        self.handled: Offsets = {}
+        self.unhandled = 0
+        self.idle = asyncio.Event()
+        self.idle.set()
+
+    def count(self, batches: int) -> None:
+        self.unhandled += batches
+        (self.idle.clear if self.unhandled else self.idle.set)()
+
+
+class _Fetched(Batch):
+    def __init__(self, feed: "Feed", tenure: _Tenure, records: list[Record], ends: Offsets) -> None:
+        self._feed, self._tenure, self.records, self._ends = feed, tenure, records, ends
+
+    @property
+    def is_void(self) -> bool:
+        return self._tenure.is_over or self._feed.lease.is_over
+
+    async def finish(self, outputs: Sequence[Output] = (), then: Then | None = None) -> None:
+        def acknowledged() -> None:
+            self._tenure.count(-1)
+            if not self.is_void:
+                self._tenure.handled |= self._ends
+                self._feed.progress.set()
+                if then:
+                    then()
+
+        self.records = ()
+        await self._feed.outbox.put(self, outputs, acknowledged)
+
+
+class Feed(ConsumerRebalanceListener):
+    """One consumer group's member.
+
+    Each commit names the incarnation of its topic, and of the topic `into` if one is given. An
+    offset that names another is void, and its partition is read from the beginning.
+    """
+
+    def __init__(
+        self,
+        cluster: Cluster,
+        group: str,
+        topics: Sequence[str],
+        outbox: Outbox,
+        lease: Lease,
+        *,
+        seconds_between_commits: float,
+        into: str | None = None,
+    ) -> None:
+        self.outbox, self.lease, self.progress = outbox, lease, asyncio.Event()
+        self._cluster, self._group, self._topics = cluster, group, topics
+        self._seconds_between_commits = seconds_between_commits
+        suffix = f">{cluster.topics[into].id}" if into else ""
+        self._marks = {name: cluster.topics[name].id + suffix for name in topics}
+        self._tenure = _Tenure()
+        self._consumer: AIOKafkaConsumer = None
+        self._reading: asyncio.Task[None] | None = None
+        self._is_draining = False
+
+    async def run(self, put: Put, most_records: Callable[[], int]) -> None:
+        self._consumer = AIOKafkaConsumer(
+            **self._cluster.connection.arguments(),
+            **FETCHING,
+            group_id=self._group,
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            isolation_level="read_committed",
+            session_timeout_ms=SESSION_SECONDS * 1000,
+            heartbeat_interval_ms=HEARTBEAT_SECONDS * 1000,
+            rebalance_timeout_ms=30_000,
+        )
+        try:
+            await self._consumer.start()
+            self._consumer.subscribe(self._topics, listener=self)
+            await run_together(self._read(put, most_records), self._keep_committing())
+        finally:
+            self._tenure.is_over = True
+            await close_client(self._consumer.stop)
+
+    async def _read(self, put: Put, most_records: Callable[[], int]) -> None:
+        self._reading = asyncio.current_task()
+        looked = monotonic()
+        while not self._is_draining:
+            if not self._tenure.is_checked:
+                await self._check_offsets(self._tenure)
+            if monotonic() - looked > _POLL_SECONDS:
+                await self._pass_gaps(put, self._tenure)
+                looked = monotonic()
+            fetched = await self._consumer.getmany(
+                timeout_ms=_POLL_SECONDS * 1000, max_records=most_records()
+            )
+            if fetched:
+                ends = {place: records[-1].offset + 1 for place, records in fetched.items()}
+                await self._hand(put, self._tenure, list(chain(*fetched.values())), ends)
+
+    async def _hand(self, put: Put, tenure: _Tenure, records: list[Record], ends: Offsets) -> None:
+        tenure.read |= ends
+        tenure.count(+1)
+        try:
+            await put(_Fetched(self, tenure, records, ends))
+        except asyncio.CancelledError:
+            tenure.count(-1)
+            raise
+
+    async def _pass_gaps(self, put: Put, tenure: _Tenure) -> None:
+        """Count as handled the offsets that hold no event, such as a transaction's marker."""
+        with suppress(IllegalStateError):
+            ends = {
+                place: position
+                for place in tenure.partitions
+                if self._highwater(place)
+                and (position := await self._consumer.position(place)) != tenure.read.get(place)
+            }
+            if ends:
+                await self._hand(put, tenure, [], ends)
+
+    def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
+        self._tenure = _Tenure(assigned)
+        self._consumer.pause(*assigned)
+        log.debug("%s gave this worker %d partitions", self._group, len(self._tenure.partitions))
+
+    async def _check_offsets(self, tenure: _Tenure) -> None:
+        if tenure.partitions:
+            starts = await self._starts()
+            if tenure.is_over:
+                return
+            for place in tenure.partitions:
+                self._consumer.seek(place, starts.get(place, 0))
+            self._consumer.resume(*tenure.partitions)
+        tenure.is_checked = True
+
+    async def _starts(self) -> Offsets:
+        """Where the group goes on. An offset that an operator has set has no mark, and counts."""
+        starts = await self._cluster.beginnings(*self._topics)
+        committed = await self._cluster.committed(self._group, *self._topics)
+        for place, (offset, mark) in committed.items():
+            if not mark or mark == self._marks[place.topic]:
+                starts[place] = max(starts[place], offset)
+        return starts
+
+    async def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
+        tenure = self._tenure
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_SECONDS_TO_HAND_OVER):
+                    await tenure.idle.wait()
+            async with asyncio.timeout(_SECONDS_TO_HAND_OVER):
+                await self._commit(tenure)
+        finally:
+            tenure.is_over = True
+
+    async def drain(self) -> None:
+        """Read no more, and commit all that was read once it has been handled."""
+        self._is_draining = True
+        if self._reading:
+            self._reading.cancel()
+            await self._tenure.idle.wait()
+            await self._commit(self._tenure)
+
+    async def _keep_committing(self) -> None:
+        while True:
+            await self.progress.wait()
+            self.progress.clear()
+            await self._commit(self._tenure)
+            await asyncio.sleep(self._seconds_between_commits)
+
+    async def _commit(self, tenure: _Tenure) -> None:
+        if tenure.handled and not tenure.is_over:
+            offsets = {
+                place: OffsetAndMetadata(offset, self._marks[place.topic])
+                for place, offset in tenure.handled.items()
+            }
+            # The partitions have moved on, and their new owner repeats a few events.
+            with suppress(CommitFailedError, IllegalStateError):
+                await self._consumer.commit(offsets)
+
+    async def caught_up(self) -> None:
+        """Return once the group, on whichever workers, has handled all that waits now."""
+        ends, pause = await self._cluster.ends(*self._topics), 0.01
+        while True:
+            starts = await self._starts()
+            if all(starts[place] >= end for place, end in ends.items()):
+                return
+            await asyncio.sleep(pause := min(pause * 1.5, _POLL_SECONDS))
+
+    def lag(self) -> dict[str, int]:
+        tenure, lag = self._tenure, dict.fromkeys(self._topics, 0)
+        for place, read in () if tenure.is_over else tenure.read.items():
+            lag[place.topic] += max(0, self._highwater(place) - tenure.handled.get(place, read))
+        return lag
+
+    def _highwater(self, place: TopicPartition) -> int:
+        assigned = place in self._consumer.assignment()
+        return (assigned and self._consumer.highwater(place)) or 0

@@ -1,0 +1,86 @@
+"""Sends what an agent made, in order and until it is acknowledged, while the agent goes on."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from time import monotonic
+from typing import NamedTuple
+
+from aiokafka.errors import KafkaError, MessageSizeTooLargeError
+
+from photolore.streams.connection import BrokerUnavailable, described
+from photolore.streams.records import Batch, Output, Then
+from photolore.streams.sending import Sender
+
+_MOST_PARCELS = 16
+_MOST_BYTES = 16 << 20
+_SECONDS_BETWEEN_ATTEMPTS = 1
+_SECONDS_OF_ATTEMPTS = 60
+log = logging.getLogger(__name__)
+
+
+class _Parcel(NamedTuple):
+    batch: Batch
+    outputs: Sequence[Output]
+    then: Then
+    size: int
+
+
+class Outbox:
+    def __init__(self, sender: Sender) -> None:
+        self._sender = sender
+        self._parcels: list[_Parcel] = []
+        self._filled, self._emptied = asyncio.Event(), asyncio.Event()
+        self._is_closed = False
+        self.problem: str | None = None
+
+    async def put(self, batch: Batch, outputs: Sequence[Output], then: Then) -> None:
+        """Call `then` once the outputs are acknowledged, or were dropped as the batch is void."""
+        size = sum(sum(map(len, filter(None, output.values))) for output in outputs)
+        self._parcels.append(_Parcel(batch, outputs, then, size))
+        self._filled.set()
+        while not self._is_closed and (
+            len(self._parcels) >= _MOST_PARCELS
+            or sum(parcel.size for parcel in self._parcels) > _MOST_BYTES
+        ):
+            self._emptied.clear()
+            await self._emptied.wait()
+
+    async def run(self) -> None:
+        try:
+            while True:
+                await self._filled.wait()
+                self._filled.clear()
+                parcels = self._parcels.copy()
+                await self._deliver(parcels)
+                del self._parcels[: len(parcels)]
+                self._emptied.set()
+                for parcel in parcels:
+                    parcel.then()
+        finally:
+            self._is_closed = True
+            self._emptied.set()
+
+    async def _deliver(self, parcels: list[_Parcel]) -> None:
+        started = monotonic()
+        while True:
+            outputs = [
+                one for parcel in parcels if not parcel.batch.is_void for one in parcel.outputs
+            ]
+            try:
+                await self._sender.send(outputs)
+            except KafkaError as error:
+                topics = " or ".join(sorted({output.topic for output in outputs}))
+                problem = f"Kafka did not take a send to {topics}: {described(error)}"
+                # A lowered limit needs smaller outputs, so their events must be handled anew.
+                if isinstance(error, MessageSizeTooLargeError) or (
+                    monotonic() - started > _SECONDS_OF_ATTEMPTS
+                ):
+                    raise BrokerUnavailable(problem) from error
+                if self.problem is None:
+                    log.warning("%s. Trying again; nothing is lost", problem)
+                self.problem = problem
+                await asyncio.sleep(_SECONDS_BETWEEN_ATTEMPTS)
+            else:
+                self.problem = None
+                return

@@ -1,0 +1,88 @@
+"""One stretch of a worker's life on Kafka: all its clients, from connecting to the next upset.
+
+Nothing in a session is needed by the next. That one starts from the committed offsets and the
+state, as a new process would, so every failure is mended in the one way that crashes are.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any
+
+import aiokafka.client
+from aiokafka.protocol.metadata import MetadataRequest
+
+from photolore.streams.cluster import Cluster, open_cluster
+from photolore.streams.connection import BrokerUnavailable, Connection
+from photolore.streams.feed import Feed
+from photolore.streams.group import Group, open_group
+from photolore.streams.lease import Lease
+from photolore.streams.outbox import Outbox
+from photolore.streams.sending import Sender, open_sender
+
+
+class Session:
+    def __init__(self, cluster: Cluster, group: Group, sender: Sender, answers: Sender) -> None:
+        """Annotations have a sender of their own, so that they never wait behind facts."""
+        self.cluster, self.group, self.sender, self.lease = cluster, group, sender, Lease()
+        names = cluster.names
+        self.labels = Feed(
+            cluster,
+            names.intake_group,
+            [names.labeled, names.reference],
+            Outbox(sender),
+            self.lease,
+            # Others wait for these commits, to know that a label has been taken in.
+            seconds_between_commits=0.02,
+            into=names.examples,
+        )
+        self.uploads = Feed(
+            cluster,
+            names.annotator_group,
+            [names.unlabeled],
+            Outbox(answers),
+            self.lease,
+            seconds_between_commits=0.5,
+        )
+        self._calls: set[asyncio.Task[None]] = set()
+
+    @property
+    def stream(self) -> str:
+        """Changes when an internal topic is made anew."""
+        return "+".join(self.cluster.topics[name].id for name in self.cluster.names.internal)
+
+    async def call(self, coroutine: Coroutine[Any, Any, None]) -> None:
+        """Run a coroutine for an outside caller, who gets a `BrokerError` if the session ends."""
+        self._calls.add(task := asyncio.create_task(coroutine))
+        try:
+            await asyncio.wait([task])
+        finally:
+            self._calls.remove(task)
+            task.cancel()
+        if task.cancelled():
+            raise BrokerUnavailable("the connection to Kafka was lost; try again")
+        async with self.cluster.connection.explained():
+            task.result()
+
+    def end_calls(self) -> None:
+        for task in self._calls:
+            task.cancel()
+
+
+@asynccontextmanager
+async def open_session(connection: Connection) -> AsyncIterator[Session]:
+    # aiokafka has no setting for this. Its clients would have the broker bring back a deleted
+    # topic at once, with the broker's defaults and so without compaction.
+    aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
+    async with (
+        open_cluster(connection) as cluster,
+        open_sender(cluster) as sender,
+        open_sender(cluster) as answers,
+        open_group(cluster, sender) as group,
+    ):
+        session = Session(cluster, group, sender, answers)
+        try:
+            yield session
+        finally:
+            session.end_calls()
