@@ -80,11 +80,11 @@ def predict_then_learn(fit: Fit, start: Knowledge, examples: Sequence[Example]) 
     return answers
 
 
-def samples(knowledge: Knowledge, below: int) -> Iterator[Knowledge]:
+def samples(knowledge: Knowledge) -> Iterator[Knowledge]:
     """Fair samples of 0, 10, 30, 100, 300... labeled photos, each within the next."""
     references = list(knowledge.reference_examples())
     for size in (0, *(first * 10**power for power in range(1, 6) for first in (1, 3))):
-        if 2 * size < below and size <= knowledge.photos:
+        if 1.4 * size < knowledge.photos:
             some = islice(knowledge.examples(), size)
             yield HeldInMemory(knowledge.vocabulary, some, references, knowledge.judged_sets)
 

@@ -42,6 +42,6 @@ def read_images(paths: Iterable[Path], root: str | None) -> Iterator[Record]:
 
     for path in paths:
         try:
-            yield Place(file=str(path)), encode(photo_of_file(path, root))
+            yield Place(file=str(path)), encode(photo_of_file(path, Path(root) if root else None))
         except EventError as error:
             yield refusal(error.code, str(error), str(path), None, b"")

@@ -1,0 +1,139 @@
+"""Several methods, measured on the same labeled photos."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from photolore.evaluation import trials
+from photolore.evaluation.metrics import Answers, Measures, Truth, measure
+from photolore.evaluation.semantic import semantic_r_precision, wordnet_similarity
+from photolore.examples import Example, label_matrices
+from photolore.knowledge import Knowledge
+from photolore.pipeline import Pipeline
+from photolore.settings import Settings
+from photolore.sight import Eyes
+
+HEADINGS = {
+    "map": "mAP",
+    "miap": "MiAP",
+    "gmiap": "GMiAP",
+    "micro_f1": "micro F1",
+    "f1_by_photo": "F1 by photo",
+    "f1_by_concept": "F1 by concept",
+    "semantic_r_precision": "SR-Precision",
+    "calibration_error": "calibration error",
+}
+_STRETCHES = 10
+_SHORTEST_STRETCH = 50
+
+
+class Point(Struct):
+    """A point of a learning curve."""
+
+    learned: int
+    map: float | None
+    f1_by_photo: float
+
+
+class Result(Measures):
+    semantic_r_precision: float | None
+    curve: list[Point]
+
+
+class Comparison(Struct):
+    vocabulary: str
+    photos: int
+    learned: int
+    """How many labeled photos there were to learn from, the evaluated ones among them."""
+    already_learned: int
+    """How many of the evaluated photos were among those."""
+    stream: bool
+    concepts_never_shown: list[str]
+    methods: dict[str, Result]
+
+    def notes(self) -> list[str]:
+        """What a reader must know to read the figures rightly."""
+        notes = []
+        if self.already_learned:
+            cure = (
+                "They were forgotten before the stream began."
+                if self.stream
+                else "Each was scored by a model fitted without it."
+            )
+            notes.append(
+                f"{self.already_learned:,} of the evaluated photos had also been learned. {cure}"
+            )
+        if never := self.concepts_never_shown:
+            named = ", ".join(never[:5]) + (f" and {len(never) - 5:,} more" if never[5:] else "")
+            notes.append(f"No photo shows {named}. Means over concepts leave those out.")
+        return notes
+
+    def summary(self) -> str:
+        photos = f"{self.photos:,} photo{'' if self.photos == 1 else 's'}"
+        if self.stream:
+            start = self.learned - self.already_learned
+            return f"{photos}, each answered and then learned, starting from {start:,} learned"
+        return f"{photos}, with {self.learned:,} learned"
+
+
+def compare(
+    knowledge: Knowledge,
+    examples: Sequence[Example],
+    methods: Mapping[str, Settings],
+    eyes: Eyes | None = None,
+    *,
+    stream: bool = False,
+    curves: bool = False,
+    on_fit: Callable[[], object] = lambda: None,
+) -> Comparison:
+    """Measure each of `methods` on `examples`, which were read with the knowledge's vocabulary.
+
+    With `curves`, each is also fitted on smaller samples. A stream has its curve anyway.
+    """
+    vocabulary, photos = knowledge.vocabulary, [example.photo.id for example in examples]
+    truth = Truth(*label_matrices(examples, vocabulary, {vocabulary.judged: vocabulary.keys}))
+    learned = trials.already_learned(knowledge, examples)
+    others = trials.Without(knowledge, learned) if learned and stream else knowledge
+    similarity = wordnet_similarity(vocabulary)
+
+    def point(count: int, answers: Answers, rows: slice = slice(None)) -> Point:
+        some = Truth(truth.shown[rows], truth.judged[rows])
+        found = measure(some, Answers(answers.values[rows], answers.chosen[rows]), vocabulary.ids)
+        return Point(count, found.map, found.f1_by_photo)
+
+    def result(name: str) -> Result:
+        def fit(source: Knowledge) -> Pipeline:
+            on_fit()
+            return Pipeline(source, methods[name], eyes)
+
+        if stream:
+            answers = trials.predict_then_learn(fit, others, examples)
+            curve = [
+                point(others.photos + (start + end) // 2, answers, slice(start, end))
+                for start, end in _stretches(len(examples))
+            ]
+        else:
+            answers = trials.held_out(fit, knowledge, examples, learned)
+            curve = []
+            for sample in trials.samples(knowledge) if curves else ():
+                overlap = trials.already_learned(sample, examples)
+                curve.append(point(sample.photos, trials.held_out(fit, sample, examples, overlap)))
+            curve.append(point(knowledge.photos, answers))
+        semantic = semantic_r_precision(truth, answers.values, photos, vocabulary.ids, similarity)
+        measures = asdict(measure(truth, answers, vocabulary.ids))
+        return Result(**measures, semantic_r_precision=semantic, curve=curve)
+
+    never = [vocabulary.ids[column] for column in np.flatnonzero(~truth.shown.any(axis=0)).tolist()]
+    results = {name: result(name) for name in methods}
+    return Comparison(
+        vocabulary.name, len(examples), knowledge.photos, len(learned), stream, never, results
+    )
+
+
+def _stretches(photos: int) -> list[tuple[int, int]]:
+    """Equally long ones, as average precision reads higher on fewer photos."""
+    count = min(_STRETCHES, max(1, photos // _SHORTEST_STRETCH))
+    return list(pairwise(photos * at // count for at in range(count + 1)))

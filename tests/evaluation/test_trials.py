@@ -1,0 +1,60 @@
+import numpy as np
+
+from photolore.evaluation import trials
+from photolore.evaluation.labeled import read_examples
+from photolore.knowledge import HeldInMemory
+from photolore.methods.base import Scores
+from photolore.vocabulary.model import Concept, Vocabulary
+from tests.support import as_json_lines, examples_of
+
+WORDS = Vocabulary("two", (Concept("dog"), Concept("cat")))
+EXAMPLES = examples_of(WORDS, [([], ["dog"])] * 200)
+
+
+class Spy:
+    """Scores a photo with whether it was learned, and with how many photos were."""
+
+    def __init__(self, knowledge):
+        self.vocabulary = knowledge.vocabulary
+        self.learned = {example.photo.id for example in knowledge.examples()}
+        assert knowledge.fingerprint == HeldInMemory(WORDS, knowledge.examples()).fingerprint
+
+    def score(self, photos, sights):
+        values = np.array([(photo.id in self.learned, len(self.learned)) for photo in photos])
+        return Scores(values, values > 0, values)
+
+
+def held_out(learned, asked):
+    knowledge = HeldInMemory(WORDS, learned)
+    return trials.held_out(Spy, knowledge, asked, trials.already_learned(knowledge, asked)).values
+
+
+def test_learned_photos_are_cross_validated():
+    assert held_out(EXAMPLES, EXAMPLES).tolist() == [[0, 160]] * 200
+
+
+def test_new_photos_are_scored_by_all_that_was_learned():
+    assert held_out(EXAMPLES[:100], EXAMPLES[98:102]).tolist() == [[0, 98]] * 2 + [[0, 100]] * 2
+
+
+def test_a_stream_learns_only_from_the_past_and_keeps_up_with_it():
+    seen, learned = trials.predict_then_learn(Spy, HeldInMemory(WORDS), EXAMPLES).values.T
+    gone_by = np.arange(200)
+    assert not seen.any()
+    assert ((learned <= gone_by) & (learned >= 0.8 * gone_by - 10)).all()
+
+
+def test_a_file_adds_up_as_in_a_state(tmp_path):
+    events = [
+        {"id": "a", "tags": ["old"], "concepts": ["cat"]},
+        {"id": "b", "rejected": ["dog"]},
+        {"id": "a", "tags": ["new"], "concepts": ["dog"]},
+        {"id": "b", "confirmed": ["cat"]},
+        {"id": "c", "concepts": ["cow"]},
+    ]
+    (path := tmp_path / "labels.jsonl").write_text(as_json_lines(events))
+    labeled = read_examples([str(path)], WORDS)
+    a, b = labeled.examples
+    assert (a.photo.tags, a.concepts) == (("new",), ("dog",))
+    assert (b.judged, b.verdicts) == ("", (("cat", True), ("dog", False)))
+    assert [rejection.source.line for rejection in labeled.rejections] == [5]
