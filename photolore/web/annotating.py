@@ -20,9 +20,6 @@ Report = Callable[[Sequence[Photo], Sequence[Annotation], float, bool], None]
 LIGHT_BYTES = 4096
 _QUICK_METHODS = ("ridge",)
 _THREADS = 4
-# A long list is answered in pieces, so that its size in memory does not depend on its length.
-_SCORES_PER_PIECE = 200_000
-_EXPLANATIONS_PER_PIECE = 100
 
 
 def ready_pipeline(service: Service) -> Pipeline:
@@ -83,15 +80,15 @@ class Annotating:
     async def in_pieces(
         self, pipeline: Pipeline, photos: Sequence[Photo], switches: dict[str, bool]
     ) -> AsyncIterator[list[Annotation]]:
-        began = monotonic()
-        explain = switches.get("explain", pipeline.settings.explain)
+        """A piece at a time, so that a long list's answer is never in memory whole."""
+        began, done = monotonic(), 0
         all_scores = switches.get("all_scores", pipeline.settings.all_scores)
-        step = max(1, _SCORES_PER_PIECE // len(pipeline.vocabulary))
-        step = min(step, _EXPLANATIONS_PER_PIECE) if explain else step
-        for start in range(0, len(photos), step):
-            some = photos[start : start + step]
-            annotations = await self._threads.run(
-                partial(pipeline.annotate, some, explain=explain, all_scores=all_scores)
-            )
+        steps = pipeline.annotate_in_steps(
+            photos, explain=switches.get("explain"), all_scores=all_scores
+        )
+        while done < len(photos):
+            annotations = await self._threads.run(partial(next, steps))
+            some = photos[done : done + len(annotations)]
+            done += len(some)
             self._report(some, annotations, monotonic() - began, all_scores)
             yield annotations

@@ -205,7 +205,7 @@ class Api:
 def _decode(events: list[bytes]) -> tuple[list[Photo], list[Rejection]]:
     photos, errors = photo_decoder.decode_batch(events)
     return photos, [
-        Rejection.of(error.code, str(error), Place(file="request", line=at + 1), events[at])
+        Rejection.of(error.code, str(error), Place(file="input", line=at + 1), events[at])
         for at, error in errors.items()
     ]
 

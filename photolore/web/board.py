@@ -22,9 +22,10 @@ _CANDIDATES_PER_SECOND = 500
 _HELD = 400
 _REMEMBERED_REVIEWS = 5000
 _REJECTIONS = 20
-_CONCEPTS_KEPT = 12
+_CONCEPTS_KEPT = 30
 _LONGEST_PHOTO = 50_000
-_DOUBT_WITHOUT_CONCEPTS = 0.7
+# As for a score of 0.75: there is more to learn from a toss-up than from tags that say nothing.
+_DOUBT_WITHOUT_CONCEPTS = 0.5
 
 
 @dataclass

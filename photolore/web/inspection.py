@@ -5,13 +5,23 @@ from msgspec import Struct
 from photolore.events import Annotation, Explanation, Photo, ScoredConcept
 from photolore.pipeline import Pipeline
 from photolore.sight import Sight, Unseen
+from photolore.vocabulary.model import Vocabulary
 from photolore.web.board import Entry
 
 _TAGS_ON_CARD = 12
+_CONCEPTS_ON_CARD = 4
 _TITLE_ON_CARD = 120
 _RUNNERS_UP = 4
 _LOWEST_RUNNER_UP = 0.03
 _RULED_OUT = 12
+
+
+class Gist(Struct):
+    """As much of an answer as fits a card."""
+
+    headline: str | None
+    concepts: list[ScoredConcept]
+    more: int
 
 
 class Card(Struct):
@@ -21,12 +31,13 @@ class Card(Struct):
     tags: tuple[str, ...]
     more_tags: int
     has_image: bool
-    concepts: list[ScoredConcept]
+    gist: Gist
 
 
 class Inspection(Struct):
     photo: Photo
     has_image: bool
+    gist: Gist
     given: list[ScoredConcept]
     runners_up: list[ScoredConcept]
     ruled_out: list[ScoredConcept]
@@ -48,7 +59,7 @@ def card(entry: Entry, pipeline: Pipeline) -> Card:
         photo.tags[:_TAGS_ON_CARD],
         len(photo.tags[_TAGS_ON_CARD:]),
         _has_image(photo, pipeline),
-        entry.concepts,
+        _gist(entry.concepts, pipeline.vocabulary),
     )
 
 
@@ -60,6 +71,7 @@ def inspect(photo: Photo, seen: Sight | Unseen | None, pipeline: Pipeline) -> In
     return Inspection(
         photo,
         _has_image(photo, pipeline),
+        _gist(answer.concepts, pipeline.vocabulary),
         answer.concepts,
         [concept for concept in others if concept.score >= _LOWEST_RUNNER_UP][:_RUNNERS_UP],
         [concept for concept in others if concept.source == "verdict"][:_RULED_OUT],
@@ -67,6 +79,16 @@ def inspect(photo: Photo, seen: Sight | Unseen | None, pipeline: Pipeline) -> In
         answer.model,
         answer.image_error,
     )
+
+
+def _gist(concepts: list[ScoredConcept], vocabulary: Vocabulary) -> Gist:
+    """The narrowest concepts are kept first: `dog` says more than `animal`, which outscores it."""
+    column_of = vocabulary.column_of_id
+    columns = [column_of[concept.id] for concept in concepts if concept.id in column_of]
+    implied = {vocabulary.ids[above] for at in columns for above in vocabulary.ancestors[at]}
+    kept = sorted(concepts, key=lambda concept: concept.id in implied)[:_CONCEPTS_ON_CARD]
+    shown = [concept for concept in concepts if concept in kept]
+    return Gist(kept[0].id if kept else None, shown, len(concepts) - len(kept))
 
 
 def _has_image(photo: Photo, pipeline: Pipeline) -> bool:

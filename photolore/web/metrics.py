@@ -127,6 +127,8 @@ class Meter(Collector):
     def _model(self) -> Iterator[Metric]:
         pipeline, status = self._service.pipeline, self._service.status()
         yield _gauge("ready", "1 once the worker annotates.", pipeline is not None)
+        is_held_up = bool(status.get("problem"))
+        yield _gauge("problem", "1 while it waits out a fault, which /status names.", is_held_up)
         yield _gauge("learned_photos", "Labeled photos held.", status.get("photos"))
         if pipeline is not None:
             age, is_behind = (

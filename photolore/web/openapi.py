@@ -38,6 +38,7 @@ class ServiceStatus(Status):
     model_fingerprint: str | None
     model: str | None
     ready: bool
+    problem: str | None = None
 
 
 def routes(service: Service, *, needs_token: bool) -> Routes:

@@ -12,7 +12,8 @@ from photolore.web.exchange import Refusal, Routes
 from photolore.web.guard import CHALLENGE, Guard, is_loopback
 
 log = logging.getLogger(__name__)
-_SECONDS_TO_FINISH = 10.0
+# The worker has drained by then, and Docker allows both together 10 seconds.
+_SECONDS_TO_FINISH = 2.0
 
 
 def check_address(host: str, token: str | None) -> None:

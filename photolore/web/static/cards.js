@@ -3,9 +3,7 @@
 import { html, percent } from "./dom.js";
 import { request } from "./server.js";
 
-const CONCEPTS_ON_CARD = 4;
-
-export const spoken = (concept) => concept.replaceAll("_", " ");
+const spoken = (concept) => concept.replaceAll("_", " ");
 
 function hash(text) {
   let value = 2166136261;
@@ -28,18 +26,18 @@ const inView = new IntersectionObserver((changes) => {
 });
 
 /** The thumbnail, or a wash of colour that follows from the photo's leading concept. */
-export function picture({ id, has_image }, leading, size) {
+export function picture({ id, has_image, gist: { headline } }, size) {
   const seed = hash(id);
   const frame = html(
     "span",
     {
-      class: "picture",
+      class: headline ? "picture" : "picture blank",
       "aria-hidden": "true",
-      "--hue": hash(leading ?? id) % 360,
+      "--hue": hash(headline ?? id) % 360,
       "--turn": (seed % 90) - 45,
       "--x": `${15 + ((seed >>> 8) % 70)}%`,
     },
-    html("span", { class: "word" }, leading ? spoken(leading) : "?"),
+    html("span", { class: "word" }, spoken(headline ?? "?")),
   );
   if (has_image) {
     loaders.set(frame, async () => {
@@ -68,8 +66,8 @@ export function tagList(tags, more = 0) {
 
 export const bar = (score) => html("span", { class: "bar", "--score": score });
 
-export function scoreList(concepts) {
-  const rows = concepts.slice(0, CONCEPTS_ON_CARD).map(({ id, score }) =>
+function scoreList({ concepts, more }) {
+  const rows = concepts.map(({ id, score }) =>
     html(
       "span",
       { class: "score" },
@@ -78,8 +76,8 @@ export function scoreList(concepts) {
       html("span", { class: "figure" }, percent(score)),
     ),
   );
-  const none = !rows.length && html("span", { class: "quiet" }, "no concept found");
-  return html("span", { class: "scores" }, rows, none);
+  const rest = more ? `and ${more} more` : !rows.length && "no concept found";
+  return html("span", { class: "scores" }, rows, rest && html("small", { class: "quiet" }, rest));
 }
 
 export function card(photo, onOpen) {
@@ -89,12 +87,22 @@ export function card(photo, onOpen) {
     html(
       "button",
       { class: "card", type: "button", onclick: () => onOpen(photo.id) },
-      picture(photo, photo.concepts[0]?.id, "small"),
+      picture(photo, "small"),
       html("span", { class: "title" }, photo.title || photo.id),
       tagList(photo.tags, photo.more_tags),
-      scoreList(photo.concepts),
+      scoreList(photo.gist),
     ),
   );
+}
+
+/** Bring a card up to date with a new answer. */
+export function showGist(item, photo) {
+  item.querySelector(".scores").replaceWith(scoreList(photo.gist));
+  const word = item.querySelector(".word");
+  if (word && word.textContent !== spoken(photo.gist.headline ?? "?")) {
+    inView.unobserve(word.parentNode);
+    word.parentNode.replaceWith(picture(photo, "small"));
+  }
 }
 
 export const cardOf = (list, id) => [...list.children].find((item) => item.dataset.id === id);

@@ -117,18 +117,21 @@ export class Inspector {
     changes.push(...added.map((row) => `${row.id} added`));
     this.#rows = [...kept, ...added];
     this.#inspection = inspection;
+    const { photo, has_image, gist } = inspection;
+    const frame = this.element.querySelector(".picture");
+    if (!has_image) frame.replaceWith(picture({ id: photo.id, gist }, "large"));
     this.#say(`Learned. ${changes.slice(0, 4).join(", ")}`);
   }
 
   #build() {
-    const { photo, has_image, given, image_error } = this.#inspection;
+    const { photo, has_image, gist, image_error } = this.#inspection;
     const keys = [...KEYS, ...(this.onDone ? [[["→"], "next"]] : [])].map(([caps, meaning]) =>
       html("span", {}, caps.map((cap) => html("kbd", {}, cap)), meaning),
     );
     const about = html(
       "div",
       { class: "about" },
-      picture({ id: photo.id, has_image }, given[0]?.id, "large"),
+      picture({ id: photo.id, has_image, gist }, "large"),
       html("h2", {}, photo.title || photo.id),
       photo.title && html("p", { class: "quiet" }, photo.id),
       photo.description && html("p", { class: "description" }, photo.description),

@@ -1,6 +1,6 @@
 // The stream of photos.
 
-import { card, cardOf, discard, scoreList } from "./cards.js";
+import { card, cardOf, discard, showGist } from "./cards.js";
 import { byId, isShortcut, toast } from "./dom.js";
 import { Inspector } from "./inspector.js";
 
@@ -15,8 +15,9 @@ let waiting = [];
 let isPaused = false;
 let touchedAt = -Infinity;
 
-export function showAnswer({ photo, given }) {
-  cardOf(feed, photo.id)?.querySelector(".scores").replaceWith(scoreList(given));
+export function showAnswer({ photo: { id }, has_image, gist }) {
+  const item = cardOf(feed, id);
+  if (item) showGist(item, { id, has_image, gist });
 }
 
 function open(id) {

@@ -26,7 +26,7 @@ function showView() {
 
 function showState(state, text) {
   byId("state").dataset.state = state;
-  byId("state").textContent = text;
+  byId("state").textContent = byId("state").title = text;
 }
 
 /** The vocabulary may change at any time, and the model's name then changes with it. */
@@ -47,6 +47,7 @@ async function pulse() {
   live.update(news);
   review.update(news, view() === "review");
   health.update(news);
+  if (status.problem) return showState("lost", status.problem);
   if (!status.ready) return showState("waiting", "Catching up");
   showState("ready", `${status.model.split(":")[0]} · ${counted(status.photos, "photo")} learned`);
   await offerConcepts(status.model);

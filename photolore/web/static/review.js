@@ -1,6 +1,6 @@
 // The queue of the photos that the model is least sure about.
 
-import { card, cardOf, discard, scoreList } from "./cards.js";
+import { card, cardOf, discard, showGist } from "./cards.js";
 import { byId, toast } from "./dom.js";
 import { Inspector } from "./inspector.js";
 import { showAnswer } from "./live.js";
@@ -20,7 +20,7 @@ let isBusy = false;
 function draw() {
   const upNext = queue.filter(({ id }) => id !== inspector.id).slice(0, UP_NEXT);
   const cards = upNext.map((photo) => cardOf(list, photo.id) ?? card(photo, open));
-  cards.forEach((item, at) => item.querySelector(".scores").replaceWith(scoreList(upNext[at].concepts)));
+  cards.forEach((item, at) => showGist(item, upNext[at]));
   [...list.children].filter((item) => !cards.includes(item)).forEach(discard);
   if (cards.some((item, at) => item !== list.children[at])) list.append(...cards);
   byId("next-heading").hidden = !cards.length;
