@@ -1,8 +1,10 @@
 """The image models: DINOv2, and SigLIP or CLIP, which also know text."""
 
+import json
 import threading
 from collections.abc import Sequence
-from itertools import chain
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from PIL import Image
 from torch.nn.functional import normalize
 from transformers import AutoConfig, AutoModel, AutoTokenizer, image_utils
 
+from photolore.cache import cache_folder
 from photolore.errors import UsageError
 
 _PHRASES_AT_ONCE = 64
@@ -35,7 +38,7 @@ class Encoder:
             digest.update(np.ascontiguousarray(weights.detach().numpy()).data)
         self.name = f"{network.config.model_type}-{digest.hexdigest()[:8]}@{self.side}"
         self.device = torch.accelerator.current_accelerator(True) or torch.device("cpu")
-        self.source, self.network = source, network.to(self.device).eval()
+        self.network = network.to(self.device).eval()
         self._turn = threading.Lock()  # one pass already takes every core
 
     def square(self, picture: Image.Image) -> NDArray[np.uint8]:
@@ -76,21 +79,28 @@ class Siglip(Encoder):
         return self.network.get_image_features(pixel_values=pixels).pooler_output
 
     def imagine(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
-        text = self.network.config.text_config
-        width = getattr(self.network.config, "projection_dim", None) or text.projection_size
-        batches = (
-            self._imagine(phrases[start : start + _PHRASES_AT_ONCE], text.max_position_embeddings)
-            for start in range(0, len(phrases), _PHRASES_AT_ONCE)
-        )
-        return np.array(list(chain.from_iterable(batches)), np.float32).reshape(-1, width)
+        """Kept on disk: every refit asks again, and each phrase costs a third of an image."""
+        key = xxhash.xxh3_128_hexdigest(json.dumps([self.name, *phrases]).encode())
+        path = cache_folder("phrases") / f"{key}.npy"
+        if not path.exists():
+            config = self.network.config
+            width = getattr(config, "projection_dim", None) or config.text_config.projection_size
+            vectors = np.empty((len(phrases), width), np.float32)
+            for start in range(0, len(phrases), _PHRASES_AT_ONCE):
+                some = slice(start, start + _PHRASES_AT_ONCE)
+                vectors[some] = self._imagine(phrases[some])
+            with NamedTemporaryFile(dir=path.parent, delete=False) as unfinished:
+                np.save(unfinished, vectors)
+            Path(unfinished.name).replace(path)
+        return np.load(path)
 
-    def _imagine(self, phrases: Sequence[str], length: int) -> NDArray[np.float32]:
+    def _imagine(self, phrases: Sequence[str]) -> NDArray[np.float32]:
         with self._turn, torch.inference_mode():
             # SigLIP was trained on lower case, padded to the full length, with no attention mask.
             tokens = self._tokenizer(
                 [phrase.lower() for phrase in phrases],
                 padding="max_length",
-                max_length=length,
+                max_length=self.network.config.text_config.max_position_embeddings,
                 truncation=True,
                 return_tensors="pt",
             ).input_ids.to(self.device)

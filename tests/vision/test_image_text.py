@@ -7,6 +7,11 @@ from photolore.vision import open_eyes
 from tests.vision.samples import encoded, scene, stripes
 
 
+@pytest.fixture(autouse=True)
+def _empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("PHOTOLORE_CACHE", str(tmp_path / "cache"))
+
+
 def test_siglip_puts_pictures_near_their_words():
     eyes = open_eyes(Settings(image_model="google/siglip-base-patch16-224"))
     pictures = embeddings([eyes.look_at(encoded(picture)) for picture in (scene(), stripes())])
@@ -27,12 +32,15 @@ def test_a_clip_folder_loads_and_its_weights_name_it(tmp_path):
     )
     tokens = ["a</w>", "b</w>", "c</w>", "<|startoftext|>", "<|endoftext|>"]
     CLIPTokenizer({token: at for at, token in enumerate(tokens)}, []).save_pretrained(tmp_path)
-    names = set()
+    names, imagined = set(), []
     for _ in range(2):
         CLIPModel(config).save_pretrained(tmp_path)  # random weights
         eyes = open_eyes(Settings(image_model=str(tmp_path)))
         names.add(eyes.model)
+        imagined.append(eyes.imagine(["a b", "a c"]))
     words = eyes.imagine(["a b", "a c"])
+    assert np.array_equal(words, imagined[1])
+    assert not np.allclose(words, imagined[0])
     assert (embeddings([eyes.look_at(encoded(scene()))]) @ words.T).shape == (1, 2)
     assert not np.allclose(*words)
     assert len(names) == 2
