@@ -81,7 +81,8 @@ def _read_text(path: Path) -> str:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise VocabularyError(f"{path}: a vocabulary may take {LARGEST_FILE >> 20} MiB at most")
-        return path.read_text("utf-8-sig")
+        # What is pasted from a web page often has no-break spaces, which YAML takes for letters.
+        return path.read_text("utf-8-sig").replace("\xa0", " ")
     except OSError as error:
         raise VocabularyError(f"{path} cannot be read: {error.strerror}") from None
     except UnicodeDecodeError as error:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import yaml
+from msgspec.structs import replace
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from photolore.vocabulary.model import Concept, Vocabulary
-from photolore.vocabulary.source import Mistake, Source, nearest
+from photolore.vocabulary.source import Mistake, Source, nearest, spelling_of
 
 # The base loader leaves every scalar as text, so that `no` and `2019` can be ids.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -47,8 +48,12 @@ def _syntax_mistake(error: yaml.YAMLError, text: str) -> Mistake:
     line = error.problem_mark.line + 1
     began = error.context_mark.line + 1 if error.context_mark else line
     since = f" {error.context} from line {began}" if began != line else ""
-    tabs = "\t" in "".join(text.split("\n")[line - 1 : line])
-    fix = "indent with spaces, not tabs" if tabs else "check the indentation, brackets and quotes"
+    written = "".join(text.split("\n")[line - 1 : line])
+    fix = "check the indentation, brackets and quotes"
+    if "\t" in written:
+        fix = "indent with spaces, not tabs"
+    elif written.startswith("```"):
+        fix = "remove the ``` lines"
     return Mistake(line, f"this is not YAML ({error.problem}{since}); {fix}")
 
 
@@ -68,7 +73,8 @@ class _Reader:
             self._concepts(top["concepts"])
         groups = tuple(self._groups(top["exclusive"])) if "exclusive" in top else ()
         name = (self._text(top["name"], "name") if "name" in top else "") or name
-        return Source(Vocabulary(name, tuple(self.concepts), groups), self.lines, self.mistakes)
+        vocabulary = _with_exact_references(Vocabulary(name, tuple(self.concepts), groups))
+        return Source(vocabulary, self.lines, self.mistakes)
 
     def _concepts(self, node: Node) -> None:
         if isinstance(node, MappingNode):
@@ -93,7 +99,7 @@ class _Reader:
         fields: dict[str, Node] = {}
         if isinstance(body, MappingNode):
             fields = self._fields(body, Concept.__struct_fields__)
-        elif body and body.value:  # `dog: [puppy, hound]`
+        elif body and not _is_empty(body):  # `dog: [puppy, hound]`
             fields = {"synonyms": body}
         if name and "id" in fields and fields["id"].value != name.value:
             self._wrong(fields["id"], "this concept is already named by its heading; remove 'id'")
@@ -110,17 +116,21 @@ class _Reader:
         self.concepts.append(Concept(**values))
 
     def _value(self, key: str, node: Node) -> Any:
+        if key == "senses":
+            return tuple(sense.lower().replace(" ", "_") for sense in self._texts(node, key))
         if key in _LIST_KEYS:
             return self._texts(node, key)
         text = self._text(node, key)
+        if key == "cue":
+            return spelling_of(text).replace(" ", "_")
         if key != "abstract":
             return text
-        if text and text.lower() not in _TRUTH:
+        if text.lower() not in _TRUTH:
             self._wrong(node, f"'abstract' is true or false, not {text!r}")
         return _TRUTH.get(text.lower(), False)
 
     def _groups(self, node: Node) -> Iterator[tuple[str, ...]]:
-        groups = [node] if node.value else []
+        groups = [node]
         if isinstance(node, MappingNode):  # named groups
             groups = [group for _, group in node.value]
         elif isinstance(node, SequenceNode) and any(
@@ -139,7 +149,7 @@ class _Reader:
                 self._wrong(key_node, f"unknown key {key!r}{nearest(key, known)}")
             elif key in fields:
                 self._wrong(key_node, f"{key!r} is given twice; join the two")
-            else:
+            elif key == "id" or not _is_empty(value):
                 fields[key] = value
         return fields
 
@@ -163,6 +173,22 @@ class _Reader:
 
     def _wrong(self, node: Node, text: str) -> None:
         self.mistakes.append(Mistake(node.start_mark.line + 1, text))
+
+
+def _with_exact_references(vocabulary: Vocabulary) -> Vocabulary:
+    """`broader: Plant life` means `plant_life`, as it does in a label."""
+    id_of = {spelling_of(name): name for name in vocabulary.ids}
+
+    def exact(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(id_of.get(spelling_of(name), name) for name in names))
+
+    concepts = (replace(concept, broader=exact(concept.broader)) for concept in vocabulary.concepts)
+    return Vocabulary(vocabulary.name, tuple(concepts), tuple(map(exact, vocabulary.exclusive)))
+
+
+def _is_empty(node: Node) -> bool:
+    is_plain = isinstance(node, ScalarNode) and not node.style
+    return not node.value or (is_plain and node.value in ("~", "null"))
 
 
 def _key(node: Node) -> str:
