@@ -105,7 +105,10 @@ class Pipeline:
         scores = self.model.score(photos, sights)
         if self._thresholds:
             columns = list(self._thresholds)
-            scores.chosen[:, columns] = scores.values[:, columns] >= [*self._thresholds.values()]
+            passed = scores.values[:, columns] >= np.float32([*self._thresholds.values()])
+            if self.model.reads_thresholds:
+                passed &= scores.chosen[:, columns]
+            scores.chosen[:, columns] = passed
         if self._verdicts:
             for row, photo in enumerate(photos):
                 if photo.id in self._verdicts:

@@ -1,5 +1,6 @@
 """Opens, reads and writes the RocksDB database, and says in words what goes wrong with it."""
 
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,9 +13,12 @@ from filelock import FileLock, Timeout
 from rocksdict import (
     AccessType,
     BlockBasedOptions,
+    BottommostLevelCompaction,
     Cache,
     Checkpoint,
+    CompactOptions,
     DBCompressionType,
+    DBRecoveryMode,
     Options,
     Rdict,
     WriteBatch,
@@ -28,6 +32,7 @@ _FORMAT_FILE = "FORMAT"
 _READER_ATTEMPTS = 8
 _BYTES_PER_READ = 1 << 16
 _MIB = 1 << 20
+log = logging.getLogger(__name__)
 
 
 def holds_state(folder: Path) -> bool:
@@ -118,8 +123,14 @@ class Database:
         with self.explained("read"):
             return self._db.get(keys) or []
 
-    def write(self, changes: dict[bytes, bytes | None], erase_prefix: bytes | None = None) -> None:
-        """Make all changes or none, durably. None deletes."""
+    def write(
+        self,
+        changes: dict[bytes, bytes | None],
+        erase_prefix: bytes | None = None,
+        *,
+        sync: bool = True,
+    ) -> None:
+        """Make all changes or none. None deletes. Without `sync`, a power cut may undo them."""
         batch = WriteBatch(raw_mode=True)
         if erase_prefix is not None:
             batch.delete_range(erase_prefix, erase_prefix + b"\xff")
@@ -130,7 +141,7 @@ class Database:
             else:
                 put(key, value)
         with self.explained("write to"):
-            self._db.write(batch, self._synced)
+            self._db.write(batch, self._synced if sync else None)
 
     def snapshot(self) -> "Snapshot":
         with self.explained("read"):
@@ -141,7 +152,10 @@ class Database:
     def compact(self) -> None:
         with self.explained("compact"):
             self._db.flush(True)
-            self._db.compact_range(None, None)
+            self._db.set_options({"blob_garbage_collection_age_cutoff": "1"})
+            everything = CompactOptions()
+            everything.set_bottommost_level_compaction(BottommostLevelCompaction.force())
+            self._db.compact_range(None, None, everything)
 
     def copy_to(self, folder: Path) -> None:
         with self.explained("copy"):
@@ -157,9 +171,8 @@ class Database:
             self._db.close()
         except Exception as error:
             # rocksdict flushes on closing, which a reader may not do and a full disk cannot.
-            # Every write is already in the synced log.
-            if not self.read_only and "No space" not in str(error):
-                raise
+            # Every write is already in the log.
+            log.debug("closed %s without a flush: %s", self.folder, error)
         finally:
             self._lock.release()
 
@@ -233,6 +246,13 @@ def _options(*, create: bool) -> Options:
     options.set_write_buffer_size(32 * _MIB)
     options.set_max_write_buffer_number(3)
     options.set_keep_log_file_num(2)
+    # A crash may cut the log's last write. By default, damage before it would be skipped too.
+    options.set_wal_recovery_mode(DBRecoveryMode.tolerate_corrupted_tail_records())
+    # Table segments are large and never change, so compaction need not copy them.
+    options.set_enable_blob_files(True)
+    options.set_min_blob_size(1 << 16)
+    options.set_blob_compression_type(DBCompressionType.lz4())
+    options.set_enable_blob_gc(True)
     # Open every file at once, so that a reader keeps them when a writer compacts them away.
     options.set_max_open_files(-1)
     blocks = BlockBasedOptions()

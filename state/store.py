@@ -222,7 +222,8 @@ class State:
         erase: bytes | None = None,
     ) -> None:
         changes[layout.SUMMARY] = layout.encode(summary)
-        self._database.write(changes, erase)
+        # rocksdict holds the GIL while it syncs, and what Kafka holds can be read again.
+        self._database.write(changes, erase, sync=not summary.stream)
         self.summary = summary
 
     def unburied(self, limit: int) -> list[bytes]:

@@ -33,6 +33,8 @@ class Model(ABC):
 
     sources: tuple[str, ...]
     """Names of the steps that can find a concept."""
+    reads_thresholds = False
+    """It takes the user's thresholds itself, before it post-processes."""
 
     @abstractmethod
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:

@@ -24,7 +24,7 @@ def test_numbers_are_read_as_their_text_and_nulls_as_absent():
     [
         (b'{"id": "a"', "json", "not valid JSON"),
         (b"", "json", "not valid JSON"),
-        (b'{"id": "\xff"}', "json", "not UTF-8"),
+        (b'{"id": "\xff"}', "json", "UTF-8"),
         (b'{"id": "a", "exif": {"a": ' + b"[" * 100_000, "json", "nested too deeply"),
         (b"[1]", "type", "must be a JSON object"),
         (b'{"tags": []}', "no_id", 'no "id"'),

@@ -187,10 +187,10 @@ def test_photos_with_and_without_images_mix():
         for number, one in enumerate(plain)
     ]
     pipeline = Pipeline(HeldInMemory(SMALL, mixed), Settings(), NamedEyes())
-    photos = [Photo("a", ("blax",))] * 41
-    sights = [None, *(sight_of(number < 20, chance) for number in range(40))]
+    photos = [Photo("a", ("blax",))] * 401
+    sights = [None, *(sight_of(number < 200, chance) for number in range(400))]
     dog = pipeline.score(photos, sights).values[:, 1]
     assert dog[0] == pytest.approx(
         pipeline_of(SMALL, noisy_labels(600)).score(photos, None).values[0, 1]
     )
-    assert dog[1:21].mean() > 0.7 > 0.2 > dog[21:].mean()
+    assert dog[1:201].mean() > 0.7 > 0.2 > dog[201:].mean()

@@ -24,6 +24,7 @@ _LEARNED, _BROADER, _DIRECT, _PRIOR, _IMAGE = range(5)
 
 class Ridge(Model):
     sources = ("learned", "broader", "direct", "prior", "image")
+    reads_thresholds = True
 
     def __init__(
         self, learned: Learned, bank: TermBank, options: Options, thresholds: Mapping[int, float]
