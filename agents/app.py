@@ -29,7 +29,7 @@ _faust_log = logging.getLogger("faust")
 
 
 class _NoTransport(Transport):
-    """Faust builds a consumer even with Kafka off, and its driver does not load on aiokafka 0.15."""
+    """Faust builds a consumer even with Kafka off, and its driver fails on aiokafka 0.15."""
 
     class Consumer(Service):  # type: ignore[assignment]
         def __init__(self, *arguments: object, **more: object) -> None:

@@ -42,19 +42,16 @@ class KafkaWorker(Worker):
         *,
         change_group: bool = False,
     ) -> None:
-        """With `change_group`, this worker's vocabulary, method and image model become the group's."""
+        """With `change_group`, its vocabulary, method and image model become the group's."""
         rebuilding.refuse_local_photos(state)
         if vocabulary:
             check_settings(settings, vocabulary)
         super().__init__(state, settings, eyes, connection.topics)
-        self._connection, self._asked, self._should_change_group = (
-            connection,
-            vocabulary,
-            change_group,
-        )
+        self._connection, self._asked = connection, vocabulary
+        self._should_change_group = change_group
         self._default = resolve_vocabulary(state.vocabulary, vocabulary)
         self._session: Session | None = None
-        """The latest one that has joined the group. It stays, for batches that are still in hand."""
+        """The latest to join the group. It stays after its end, for batches still in hand."""
         self._follower: Follower | None = None
         self._outage: str | None = "connecting to Kafka"
 
