@@ -1,0 +1,1 @@
+"""Photolore beside its rivals, in one run: `python -m benchmarks.speed`."""

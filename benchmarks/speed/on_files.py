@@ -1,0 +1,72 @@
+"""The command line: annotating a file, learning one, starting up; and how soon a label counts."""
+
+import shutil
+import sys
+import time
+
+from benchmarks import peers
+from benchmarks.speed import workload
+from benchmarks.speed.bench import CONCEPTS, Bench, Row, examples_of
+from benchmarks.speed.processes import PHOTOLORE, RIVALS, call, seconds_of, serving, wait_until
+
+# River learns at a steady rate, and would take many minutes over a million.
+_PHOTOS_FOR_RIVER = 20_000
+_STARTS_PER_REPEAT = 3
+
+
+def annotating(bench: Bench) -> list[Row]:
+    row = Row("annotating a file, start-up included", "fastText", "photos/s", 2)
+    ours = (*PHOTOLORE, "annotate", bench.uploads, "--state", bench.state)
+    theirs = (*RIVALS, "file", bench.uploads, *bench.rival_model)
+    for _ in range(bench.repeats):
+        row.ours.append(bench.photos / seconds_of(*ours))
+        row.theirs.append(bench.photos / seconds_of(*theirs))
+    return [row]
+
+
+def starting(bench: Bench) -> list[Row]:
+    one = workload.write(workload.uploads(1), bench.folder / "one.jsonl")
+    helping = Row("`--help`", "`import numpy`", "s", 1 / 2)
+    annotating = Row("annotating one photo from the CLI", "`import numpy`", "s", 1 / 10)
+    for _ in range(bench.repeats * _STARTS_PER_REPEAT):
+        helping.ours.append(seconds_of(*PHOTOLORE, "--help"))
+        annotating.ours.append(seconds_of(*PHOTOLORE, "annotate", one, "--state", bench.state))
+        helping.theirs.append(seconds_of(sys.executable, "-c", "import numpy"))
+    annotating.theirs = helping.theirs
+    return [helping, annotating]
+
+
+def learning(bench: Bench) -> list[Row]:
+    rate = Row("learning, durably, with the fit", "River, in memory", "photos/s", 10)
+    state = bench.folder / "large-state"
+    few = examples_of(list(workload.labeled(min(bench.photos, _PHOTOS_FOR_RIVER))))
+    peers.train("River", few[:10], CONCEPTS)  # imports it
+    for _ in range(bench.repeats):
+        shutil.rmtree(state, ignore_errors=True)
+        rate.ours.append(bench.photos / bench.learn(bench.labeled, state))
+        started = time.perf_counter()
+        peers.train("River", few, CONCEPTS)
+        rate.theirs.append(len(few) / (time.perf_counter() - started))
+
+    effect = Row(f"a new label's effect, {bench.photos:,} learned", "retraining fastText", "s", 10)
+    with serving("--state", state) as (worker, port):
+        for repeat in range(bench.repeats):
+            effect.ours.append(_seconds_to_effect(worker, port, repeat))
+    examples, started = examples_of(list(workload.labeled(bench.photos))), time.perf_counter()
+    peers.train("fastText", examples, CONCEPTS)
+    effect.theirs.append(time.perf_counter() - started)
+    return [rate, effect]
+
+
+def _seconds_to_effect(worker, port: int, repeat: int) -> float:
+    """From sending a label with a new tag, until that tag's answer moves."""
+    photo = {"id": f"new-{repeat}", "tags": [f"unheard{repeat}"]}
+
+    def score() -> float:
+        found = call(port, "/annotate?all_scores=true", photo)["concepts"]
+        return next(concept["score"] for concept in found if concept["id"] == "dog")
+
+    before, started = score(), time.perf_counter()
+    call(port, "/learn", photo | {"concepts": ["dog"]})
+    wait_until(lambda: score() > before + 0.005, worker)
+    return time.perf_counter() - started

@@ -1,0 +1,152 @@
+"""Kafka to Kafka on a real broker, with one worker: the top rate, and the latency at a steady one."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from itertools import islice
+from statistics import median
+from subprocess import Popen
+from uuid import uuid4
+
+import msgspec
+import numpy as np
+from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient, NewTopic
+
+from benchmarks.speed import workload
+from benchmarks.speed.bench import Bench, Row, note
+from benchmarks.speed.processes import PHOTOLORE, RIVALS, free_port, running, seconds_of, wait_until
+from photolore.streams.broker import LocalBroker
+
+PARTITIONS = 6
+_SECONDS_OF_LOAD = 20
+_LABELS_A_SECOND = 10
+Pairs = list[tuple[bytes, bytes]]
+
+
+class Stream:
+    """One prefix's topics, for as long as a `with` lasts. The broker stamps each annotation."""
+
+    def __init__(self, broker: str) -> None:
+        self.broker, self.prefix = broker, f"bench-{uuid4().hex[:8]}"
+        self._servers = {"bootstrap.servers": broker}
+        self.producer = Producer(
+            self._servers | {"queue.buffering.max.messages": 0, "linger.ms": 2}
+        )
+        self._reader = Consumer(self._servers | {"group.id": "reader", "enable.auto.commit": False})
+        self._admin = AdminClient(self._servers)
+        stamped = {"message.timestamp.type": "LogAppendTime"}
+        topics = [
+            NewTopic(f"{self.prefix}.unlabeled", PARTITIONS),
+            NewTopic(f"{self.prefix}.annotations", PARTITIONS, config=stamped),
+        ]
+        for created in self._admin.create_topics(topics).values():
+            created.result()
+
+    def close(self) -> None:
+        self._reader.close()
+        ours = [name for name in self._admin.list_topics().topics if name.startswith(self.prefix)]
+        for deleted in self._admin.delete_topics(ours).values():
+            deleted.result()
+
+    def send(self, topic: str, pairs: Iterable[tuple[bytes, bytes]]) -> None:
+        name, produce = f"{self.prefix}.{topic}", self.producer.produce
+        for key, value in pairs:
+            produce(name, value, key)
+        self.producer.poll(0)
+
+    def _places(self, topic: str) -> list[TopicPartition]:
+        name = f"{self.prefix}.{topic}"
+        return [TopicPartition(name, number, OFFSET_BEGINNING) for number in range(PARTITIONS)]
+
+    def count(self, topic: str = "annotations") -> int:
+        return sum(self._reader.get_watermark_offsets(place)[1] for place in self._places(topic))
+
+    def times(self, topic: str) -> dict[bytes, int]:
+        """Each key's timestamp, in milliseconds."""
+        times, left = {}, self.count(topic)
+        self._reader.assign(self._places(topic))
+        while left:
+            messages = self._reader.consume(min(left, 50_000), 1)
+            times.update((message.key(), message.timestamp()[1]) for message in messages)
+            left -= len(messages)
+        self._reader.unassign()
+        return times
+
+
+Start = Callable[[Stream], AbstractContextManager[Popen[bytes]]]
+
+
+def pairs_of(events: Iterable[workload.Event]) -> Pairs:
+    return [(event["id"].encode(), msgspec.json.encode(event)) for event in events]
+
+
+@contextmanager
+def taught_worker(bench: Bench, stream: Stream, *options: object) -> Iterator[Popen[bytes]]:
+    """Default settings. It learns MIRFLICKR through Kafka before it annotates."""
+    to = ("--broker", stream.broker, "--prefix", stream.prefix)
+    seconds_of(*PHOTOLORE, "publish", workload.TRAIN, *to)
+    own = ("--state", bench.folder / stream.prefix, "--web-port", free_port())
+    with running(*PHOTOLORE, "serve", "--vocabulary", "mirflickr", *to, *own, *options) as worker:
+        yield worker
+
+
+def annotating(bench: Bench) -> list[Row]:
+    def ours(stream: Stream) -> AbstractContextManager[Popen[bytes]]:
+        return taught_worker(bench, stream)
+
+    def rival(stream: Stream) -> AbstractContextManager[Popen[bytes]]:
+        return running(*RIVALS, "kafka", stream.broker, stream.prefix, *bench.rival_model)
+
+    def bare(stream: Stream) -> AbstractContextManager[Popen[bytes]]:
+        return running(*RIVALS, "bare", stream.broker, stream.prefix)
+
+    rate = Row("annotating, Kafka to Kafka", "fastText, confluent-kafka", "photos/s", 2)
+    overhead = Row("the same", "bare aiokafka", "photos/s", 0.5, rate.ours)
+    latency = Row("p99 latency at half the rival's top rate", "fastText, confluent-kafka", "ms", 1)
+    photos = pairs_of(workload.uploads(bench.photos))
+    with LocalBroker(bench.folder / "kafka", free_port()) as broker:
+        top_rate(broker.address, bare, photos[: bench.photos // 3])  # warms the broker's JVM
+        for _ in range(bench.repeats):
+            for start, rates in ((ours, rate.ours), (rival, rate.theirs), (bare, overhead.theirs)):
+                rates.append(top_rate(broker.address, start, photos))
+                note(f"{start.__name__}: {rates[-1]:,.0f} photos/s")
+        for _ in range(bench.repeats):
+            for start, delays in ((ours, latency.ours), (rival, latency.theirs)):
+                delays.append(p99(broker.address, start, photos, median(rate.theirs) / 2))
+    return [rate, overhead, latency]
+
+
+def top_rate(broker: str, start: Start, photos: Pairs) -> float:
+    """From the first annotation of a waiting backlog to the last."""
+    with closing(Stream(broker)) as stream:
+        stream.send("unlabeled", photos)
+        stream.producer.flush()
+        with start(stream) as process:
+            wait_until(lambda: stream.count() >= len(photos), process, pause=0.5)
+        times = stream.times("annotations")
+    assert len(times) == len(photos)
+    return 1000 * len(photos) / (max(times.values()) - min(times.values()))
+
+
+def p99(broker: str, start: Start, photos: Pairs, rate: float) -> float:
+    """From a photo's being sent to its annotation's reaching the broker, while labels arrive."""
+    load = photos[: int(rate * _SECONDS_OF_LOAD)]
+    labels = iter(pairs_of(workload.labeled(2 * _LABELS_A_SECOND * _SECONDS_OF_LOAD)))
+    with closing(Stream(broker)) as stream, start(stream) as process:
+        stream.send("unlabeled", pairs_of({"id": f"first-{number}"} for number in range(60)))
+        wait_until(lambda: stream.count() >= 60, process)
+        sent, labeled, started = 0, 0, time.perf_counter()
+        while sent < len(load):
+            time.sleep(0.001)
+            elapsed = time.perf_counter() - started
+            stream.send("unlabeled", load[sent : (sent := int(elapsed * rate))])
+            due = int(elapsed * _LABELS_A_SECOND) - labeled
+            stream.send("labeled", islice(labels, due))
+            labeled += due
+        stream.producer.flush()
+        wait_until(lambda: stream.count() >= len(load) + 60, process)
+        asked, answered = stream.times("unlabeled"), stream.times("annotations")
+    delays = np.array([answered[key] - asked[key] for key, _ in load])
+    note(f"{start.__name__}: p50, p90, p99 of {np.percentile(delays, [50, 90, 99])} ms")
+    return float(np.percentile(delays, 99))

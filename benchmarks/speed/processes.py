@@ -1,0 +1,81 @@
+"""Starts, times and stops the programs that are compared."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.request import ProxyHandler, build_opener
+
+PHOTOLORE = (sys.executable, "-m", "photolore")
+RIVALS = (sys.executable, Path(__file__).with_name("rivals.py"))
+_loopback = build_opener(ProxyHandler({}))
+
+
+def seconds_of(*command: object) -> float:
+    started = time.perf_counter()
+    done = subprocess.run(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    if done.returncode:
+        raise SystemExit(f"{command} failed:\n{done.stderr.decode()}")
+    return time.perf_counter() - started
+
+
+@contextmanager
+def running(*command: object) -> Iterator[subprocess.Popen[bytes]]:
+    with subprocess.Popen(list(map(str, command)), stderr=subprocess.DEVNULL) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def serving(*options: object) -> Iterator[tuple[subprocess.Popen[bytes], int]]:
+    """`photolore serve`, once it is ready, and its port."""
+    port = free_port()
+    with running(*PHOTOLORE, "serve", "--web-port", port, *options) as process:
+        wait_until(lambda: is_ready(port), process)
+        yield process, port
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def call(port: int, path: str, body: object = None) -> Any:
+    data = None if body is None else json.dumps(body).encode()
+    with _loopback.open(f"http://127.0.0.1:{port}{path}", data, timeout=900) as response:
+        content = response.read()
+        return json.loads(content) if "json" in response.headers["content-type"] else content
+
+
+def is_ready(port: int) -> bool:
+    try:
+        call(port, "/ready")
+    except OSError:
+        return False
+    return True
+
+
+def wait_until(
+    is_done: Callable[[], object], process: subprocess.Popen[bytes], pause: float = 0.05
+) -> None:
+    deadline = time.monotonic() + 1800
+    while not is_done():
+        if process.poll() is not None or time.monotonic() > deadline:
+            raise SystemExit(f"{process.args} stopped, or never finished")
+        time.sleep(pause)
+
+
+def mebibytes(process: subprocess.Popen[bytes], field: str = "VmRSS") -> float:
+    """Its memory now or, with `VmHWM`, at its peak. Linux only."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.partition(f"{field}:")[2].split()[0]) / 1024
