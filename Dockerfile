@@ -12,10 +12,9 @@ WORKDIR /data
 VOLUME /data
 ENV PATH=/opt/photolore/bin:$PATH \
     PHOTOLORE_STATE=/data/state \
-    PHOTOLORE_WEB_HOST=0.0.0.0 \
-    PHOTOLORE_WEB_PORT=8080
-EXPOSE 8080
+    PHOTOLORE_WEB_HOST=0.0.0.0
+EXPOSE 6066
 HEALTHCHECK --interval=10s --timeout=5s --start-period=5m \
-    CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:8080/ready')"]
+    CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:6066/ready')"]
 # Off loopback the web needs a token. Given none, it gets one that nobody knows.
 CMD ["sh", "-c", "export PHOTOLORE_TOKEN=\"${PHOTOLORE_TOKEN:-$(python -c 'import secrets; print(secrets.token_hex())')}\"; exec photolore serve"]

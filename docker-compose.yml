@@ -39,9 +39,9 @@ services:
     depends_on:
       kafka:
         condition: service_healthy
-    # A free port for each replica: docker compose port --index 1 worker 8080
+    # A free port for each replica: docker compose port --index 1 worker 6066
     ports:
-      - 127.0.0.1::8080
+      - 127.0.0.1::6066
     # With no name, each replica gets a volume of its own. Workers cannot share a state.
     volumes:
       - /data
@@ -53,7 +53,7 @@ services:
       PHOTOLORE_METHOD:
       PHOTOLORE_PREFIX:
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8080/ready')"]
+      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:6066/ready')"]
       interval: 10s
       timeout: 5s
       start_period: 5m

@@ -17,7 +17,6 @@ from photolore.events import Annotation, Photo, Place, Rejection
 from photolore.streams import rejections as rejected
 from photolore.streams.cluster import Cluster, open_cluster
 from photolore.streams.connection import Connection
-from photolore.streams.control import keys_of
 from photolore.streams.publishing import KINDS, Kind, sort_events
 from photolore.streams.reannotating import reannotate
 from photolore.streams.records import Header, Output, Record
@@ -237,6 +236,8 @@ def _headers(headers: Mapping[str, str] | None) -> list[Header]:
 
 
 def _nulls(topic: str, ids: Sequence[str | int], headers: Mapping[str, str] | None) -> Output:
+    from photolore.streams.control import keys_of  # Slow to import, and few clients need it.
+
     if not all(isinstance(one, str | int) for one in ids):
         raise UsageError("pass each id as an argument of its own, as in withdraw(*ids)")
     keys = keys_of(list(map(str, ids)))

@@ -222,9 +222,10 @@ async def _rounds(
 
 def _horizon(cluster: Cluster, beginnings: Offsets) -> float:
     """Partitions expire unevenly, so an upload before this time may outlive its withdrawal."""
+    if not any(beginnings.values()):
+        return float("-inf")
     retention = int(cluster.topics[cluster.names.unlabeled].configs["retention.ms"])
-    has_expired = retention >= 0 and any(beginnings.values())
-    return time() * 1000 - retention if has_expired else float("-inf")
+    return time() * 1000 - retention if retention >= 0 else float("-inf")
 
 
 async def _start_producer(cluster: Cluster, stack: AsyncExitStack) -> AIOKafkaProducer:

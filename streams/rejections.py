@@ -11,9 +11,7 @@ import msgspec
 from photolore.decoding import Decoder, encode, labeled_decoder, photo_decoder
 from photolore.errors import EventError
 from photolore.events import LabeledPhoto, Photo, Place, Rejection
-from photolore.facts import Withdrawal
 from photolore.streams.cluster import Cluster, open_cluster
-from photolore.streams.group import open_group
 from photolore.streams.publishing import KINDS, Kind
 from photolore.streams.records import Record
 from photolore.streams.sending import open_sender
@@ -119,6 +117,10 @@ async def outdated(cluster: Cluster, kind: Kind, candidates: Sequence[Candidate]
 
 
 async def _in_withdrawn_batches(cluster: Cluster, candidates: Sequence[Candidate]) -> set[Place]:
+    # These bring in SciPy, which would double the start-up of every client.
+    from photolore.facts import Withdrawal
+    from photolore.streams.group import open_group
+
     batched = [
         (one.photo.batch, one.source)
         for one in candidates

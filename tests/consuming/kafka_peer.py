@@ -11,7 +11,9 @@ class Peer:
     def __init__(self, address, prefix):
         self.address, self.prefix = address, prefix
         self.options = ["--broker", address, "--prefix", prefix]
-        self._producer = Producer({"bootstrap.servers": address, "message.max.bytes": 4 << 20})
+        self._producer = Producer(
+            {"bootstrap.servers": address, "message.max.bytes": 4 << 20, "log_level": 0}
+        )
 
     def send(self, topic, key, value, **options):
         """Send one event, and return its acknowledgement."""
