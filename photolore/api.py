@@ -85,6 +85,8 @@ class Annotator:
         check_settings(self.settings, vocabulary)
         if self._state and not self._read_only:
             teaching.adopt_vocabulary(self._state, vocabulary)
+        elif self._state:
+            teaching.check_related(self._state, vocabulary)
         return vocabulary
 
     @cached_property
@@ -164,6 +166,11 @@ class Annotator:
                     self.knowledge(), self.settings, self.eyes, previous, folder
                 )
             return self._pipeline
+
+    def prepare(self) -> None:
+        """Fit and save the default method's model, so that the next process answers at once."""
+        if self._writable().summary.method == self.settings.method == DEFAULT_METHOD:
+            self.pipeline()
 
     def knowledge(self) -> Knowledge:
         return self._state.view(self.vocabulary) if self._state else HeldInMemory(self.vocabulary)

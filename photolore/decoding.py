@@ -71,6 +71,8 @@ class Decoder(Generic[P]):
             raise EventError("json", "the event's JSON is nested too deeply") from None
         except msgspec.DecodeError as error:
             detail = str(error).removeprefix("JSON is malformed: ")
+            if at := re.search(r"\(byte (\d+)\)", detail):
+                detail += f", at {event[int(at[1]) :][:20].decode(errors='replace')!r}"
             raise EventError("json", f"the event is not valid JSON: {detail}") from None
         if not isinstance(fields, dict):
             raise EventError("type", 'the event must be a JSON object, such as {"id": "p1"}')

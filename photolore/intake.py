@@ -13,7 +13,9 @@ from photolore.sight import Eyes, Sight, Unseen, kept_exif
 from photolore.vocabulary.model import Vocabulary
 from photolore.vocabulary.source import spelling_of
 
-_SECONDS_BEFORE_RETRIES = (0.5, 2.0, 6.0)
+# An image store gets this long to come back, before photos are learned from their words alone.
+_SECONDS_OF_RETRIES = 30
+_SECONDS_BEFORE_RETRIES = (0.5, 1, 2, 4, 8, 14)
 
 
 @dataclass
@@ -113,9 +115,10 @@ class Intake:
         if self._eyes is None:
             return [None] * len(photos)
         seen = self._eyes.look(photos)
+        give_up_at = time.monotonic() + _SECONDS_OF_RETRIES
         for seconds in _SECONDS_BEFORE_RETRIES:
             again = [at for at, one in enumerate(seen) if isinstance(one, Unseen) and one.passing]
-            if not again:
+            if not again or time.monotonic() > give_up_at:
                 break
             time.sleep(seconds)
             for at, one in zip(again, self._eyes.look([photos[at] for at in again]), strict=True):

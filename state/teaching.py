@@ -24,14 +24,20 @@ def adopt_vocabulary(state: State, asked: Vocabulary | None) -> Vocabulary:
     remembered = state.vocabulary
     vocabulary = resolve_vocabulary(remembered, asked)
     if vocabulary != remembered:
-        if remembered and state.summary.photos and set(remembered.keys).isdisjoint(vocabulary.keys):
-            raise VocabularyError(
-                f"the state {state.folder} was taught with {remembered.name!r}, which shares no"
-                f" concept with {vocabulary.name!r}. Use another state, or name each renamed"
-                " concept's old id under `formerly`"
-            )
+        check_related(state, vocabulary)
         state.apply([NewVocabulary(*state.local_versions(1), vocabulary)])
     return vocabulary
+
+
+def check_related(state: State, vocabulary: Vocabulary) -> None:
+    """A vocabulary for which nothing that was learned counts is a mistake."""
+    remembered = state.vocabulary
+    if remembered and state.summary.photos and set(remembered.keys).isdisjoint(vocabulary.keys):
+        raise VocabularyError(
+            f"the state {state.folder} was taught with {remembered.name!r}, which shares no"
+            f" concept with {vocabulary.name!r}. Use another state, or name each renamed"
+            " concept's old id under `formerly`"
+        )
 
 
 def forget_photos(state: State, ids: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Kafka to Kafka on a real broker, with one worker: the top rate, and the latency at a steady one."""
+"""Kafka to Kafka on a real broker, with one worker: the top rate, and the latency below it."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator

@@ -134,6 +134,5 @@ def _forget_through_kafka(connection: "Connection", ids: Sequence[str], batch: s
 
 
 def _finish(annotator: "Annotator", done: str) -> None:
-    if annotator.settings.method == "ridge":
-        annotator.pipeline()  # saved with the state, so that the next `annotate` starts at once
+    annotator.prepare()
     say(f"{done}; the state holds {counted(annotator.status().photos, 'labeled photo')}.")
