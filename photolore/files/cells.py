@@ -5,7 +5,9 @@ import csv
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Any
+from unicodedata import normalize
 
 import msgspec
 
@@ -17,6 +19,8 @@ _QUOTED = re.compile(r'(?:^|[\s;,|])"[^"]*"(?:$|[\s;,|])')
 _HASHTAGS = re.compile(r"#[^\s#]+(?:\s*#[^\s#]+)+")
 _NUMBER = re.compile(r"[+-]?(?:\d{0,15}[.,])?\d{1,18}(?:[eE][+-]?\d\d?)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,\s']\d{3}")
+# A spreadsheet's unformatted date counts days. These are those from 1927 to 2091.
+_SERIAL_EPOCH, _SERIAL_DAYS = datetime(1899, 12, 30), (10_000, 70_000)
 _json = msgspec.json.Decoder(float_hook=str)
 
 
@@ -71,6 +75,9 @@ def read_exif_field(name: str, cell: str) -> str | int | float:
     """A plain number as a number. Units, fractions and dates stay text, which the cues read."""
     if name == "ISO" and _THOUSANDS.fullmatch(cell):
         return int(re.sub(r"\D", "", cell))
-    if not _NUMBER.fullmatch(cell := cell.replace("−", "-")):
+    if not _NUMBER.fullmatch(text := normalize("NFKC", cell).replace("−", "-")):
         return cell
-    return int(cell) if cell.lstrip("+-").isdigit() else float(cell.replace(",", "."))
+    number = int(text) if text.lstrip("+-").isdigit() else float(text.replace(",", "."))
+    if name == "DateTimeOriginal" and _SERIAL_DAYS[0] < number < _SERIAL_DAYS[1]:
+        return f"{_SERIAL_EPOCH + timedelta(seconds=round(number * 86_400)):%Y:%m:%d %H:%M:%S}"
+    return number

@@ -34,7 +34,9 @@ _EXIF_HEADERS = {name: name.lower() for name in sorted(KEPT_EXIF)} | {
 }
 _GROUP = re.compile(r"^(?:exif|exififd|iptc|xmp(?:-\w+)?|dc)[\s.:/_-]+(?=\w)")
 _REMARK = re.compile(r"\s*\(.*\)\s*$")
-_NO_VALUE = {"NULL", "\\N", "N/A", "n/a", "#N/A", "NaN", "NA"}
+_NO_VALUE = {"NULL", "\\N", "N/A", "n/a", "#N/A", "NaN", "NA", "#REF!", "#VALUE!", "#NAME?"}
+_TOTAL = re.compile(r"(?:grand |sub)?totals?\b[\s:\d,.]*|sum:?", re.IGNORECASE)
+_ASIDE = re.compile(r"#\s|```|\(\d+ rows?\)")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
@@ -81,9 +83,20 @@ class Columns:
             and is_separated_by_spaces(row[columns[0]] for row in rows if len(row) > columns[0])
         ]
 
+    def is_photo(self, row: Sequence[str]) -> bool:
+        """False for an empty row, the header again, a remark, and a row of totals."""
+        first = next(filter(None, row), None)
+        if first is None or row == self.header:
+            return False
+        if len(row) == 1 and _ASIDE.match(first):
+            return False
+        return not (first == row[0] and _TOTAL.fullmatch(first) and _only_figures(row[1:]))
+
     def event(self, row: Sequence[str]) -> dict[str, Any]:
         """An empty cell says nothing: a photo that shows no concept has `[]` in its cell."""
         width = len(self.header)
+        if len(row) == 1 < width and re.search(r"[\s,;|]", row[0]):
+            raise EventError("table", f"the row is one cell, but the header has {width}")
         if any(row[width:]):
             raise EventError(
                 "table",
@@ -113,6 +126,10 @@ def _first_of(headers: dict[str, str], names: list[str]) -> dict[str, int]:
         for field, spellings in headers.items()
     }
     return {field: columns[0] for field, columns in found.items() if columns}
+
+
+def _only_figures(cells: Sequence[str]) -> bool:
+    return not any(map(str.isalpha, "".join(cells)))
 
 
 def _photo_id(cell: str) -> str:

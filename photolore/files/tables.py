@@ -72,7 +72,7 @@ def _records(file: str, head: bytes, blocks: Iterable[bytes]) -> Iterator[Record
     while rows.advance():
         try:
             row = rows.read()
-            event = columns.event(row) if any(row) and row != columns.header else None
+            event = columns.event(row) if columns.is_photo(row) else None
         except EventError as error:
             yield refusal(error.code, str(error), file, rows.line, rows.original)
             event = None

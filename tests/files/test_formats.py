@@ -67,6 +67,7 @@ FORMS = {
     "table": TABLE,
     "title rows": "Photo export, June\nBy,me\n\n,,,,\n" + TABLE,
     "empty rows": TABLE.replace("\np", "\n,,,,\n\np") + ",,,,\n",
+    "totals and remarks": "```\n" + TABLE + "# that is all\nTotal,,,,100\n(3 rows)\n```\n",
     "repeated header": TABLE.replace("\np3", "\nid,tags,title,concepts,ISO\np3"),
     "semicolons": "sep=;\nPhoto ID;Keywords;Headline;Labels;EXIF:ISO;Owner\n"
     'p1;sky,new york;"A ""high"", {view}]";sky;;me\np2;café;;[]\np3;NULL;;"sea; sky";100;\n',
@@ -252,12 +253,18 @@ def test_exif_columns(read):
     assert (photo.id, photo.exif) == ("007", exif | {"FNumber": "f/2"})
 
 
+def test_a_spreadsheets_day_number_is_a_date(read):
+    [photo], _ = read("id,taken\na,44357.8784722222\n")
+    assert photo.exif == {"DateTimeOriginal": "2021:06:10 21:05:00"}
+
+
 @pytest.mark.parametrize(
     "row, cause",
     [
         (b'b,"sky,sea', "quote"),
         (b"b,sky,sea", "3 cells"),
         (b"b,caf\xe9", "UTF-8"),
+        (b"b;sky", "one cell"),
         (b",sky", '"id"'),
         (b"1.23457E+15,sky", "rounded"),
     ],
