@@ -161,7 +161,7 @@ class _Reader:
             self._wrong(node, f"{key!r} takes a list, such as [one, two]")
         else:
             # An id may hold a comma, but only in quotes.
-            several = key in _WORD_KEYS or not node.style
+            several = key in _WORD_KEYS or _is_unquoted(node)
             texts = node.value.split(",") if several else [node.value]
         return tuple(dict.fromkeys(filter(None, map(str.strip, texts))))
 
@@ -187,8 +187,11 @@ def _with_exact_references(vocabulary: Vocabulary) -> Vocabulary:
 
 
 def _is_empty(node: Node) -> bool:
-    is_plain = isinstance(node, ScalarNode) and not node.style
-    return not node.value or (is_plain and node.value in ("~", "null"))
+    return not node.value or (_is_unquoted(node) and node.value in ("~", "null"))
+
+
+def _is_unquoted(node: Node) -> bool:
+    return isinstance(node, ScalarNode) and not node.style
 
 
 def _key(node: Node) -> str:

@@ -94,19 +94,17 @@ class Folksonomy:
         return self._matrix(rows_of(added), added.indices, own.shape[0])
 
     def explain(self, photo: Photo, tagged: Tagged) -> list[Stage]:
-        filtered = []
-        for tag in dict.fromkeys(photo.tags):
-            term, reason = self._filter.judge(tag)
-            outcome = f"corrected to {term}" if term else "discarded"
-            filtered.append(
-                f"{tag}: {outcome} ({reason or 'empty'})" if reason or not term else f"{tag}: kept"
-            )
-        sources: dict[int, list[str]] = {term: [] for term in row(tagged.added, 0)}
-        for own in row(tagged.own, 0):
-            for term in sources.keys() & row(self._related, own):
-                sources[term].append(self.terms[own])
-        enriched = [
-            f"{self.terms[term]}: added, as it goes with {', '.join(tags)}"
-            for term, tags in sources.items()
-        ]
+        filtered = [f"{tag}: {self._outcome(tag)}" for tag in dict.fromkeys(photo.tags)]
+        enriched = []
+        for term in row(tagged.added, 0):
+            tags = [
+                self.terms[own] for own in row(tagged.own, 0) if term in row(self._related, own)
+            ]
+            enriched.append(f"{self.terms[term]}: added, as it goes with {', '.join(tags)}")
         return [Stage("filter", filtered), Stage("enrich", enriched)]
+
+    def _outcome(self, tag: str) -> str:
+        term, reason = self._filter.judge(tag)
+        if not term:
+            return f"discarded ({reason or 'empty'})"
+        return f"corrected to {term} ({reason})" if reason else "kept"

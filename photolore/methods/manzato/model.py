@@ -47,7 +47,8 @@ class ManzatoModel(Model):
             for at, term in enumerate(terms if options.direct else ())
             for column in tag_filter.concepts_named.get(tag_filter.name_in(term), ())
         ]
-        self._named = ones_at(*np.reshape(named, (-1, 2)).T, (len(terms), len(vocabulary)))
+        rows, columns = np.reshape(named, (-1, 2)).T
+        self._named = ones_at(rows, columns, (len(terms), len(vocabulary)))
         self._frequent = FrequentConcepts(tables, terms, vocabulary, options)
         square = (len(vocabulary), len(vocabulary))
         self._brings = inclusions(tables) if options.inclusion else ones_at([], [], square)
