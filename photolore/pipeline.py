@@ -190,13 +190,18 @@ class Pipeline:
 def read_options(method: Method, given: Mapping[str, Any]) -> Any:
     """The method's parameters, checked."""
     known = method.options.__struct_fields__
-    named = {name.replace("-", "_"): value for name, value in given.items()}
+    named = {name.replace("-", "_"): _typed(value) for name, value in given.items()}
     for name in named.keys() - known:
         raise UsageError(f"{method.name} has no parameter {name!r}; it has {', '.join(known)}")
     try:
         return msgspec.convert(named, method.options, strict=False)
     except msgspec.ValidationError as error:
         raise UsageError(f"a parameter of {method.name} is wrong: {error}") from None
+
+
+def _typed(value: object) -> object:
+    """msgspec reads numbers as JSON spells them, and people also write `.5`."""
+    return f"0{value}" if isinstance(value, str) and value.startswith(".") else value
 
 
 def _columns(names: Iterable[str], vocabulary: Vocabulary) -> list[int]:

@@ -5,21 +5,22 @@ from itertools import count
 from msgspec.structs import replace
 
 from photolore.vocabulary.model import Concept, Vocabulary
+from photolore.vocabulary.source import spelling_of
 
 
 def successor(old: Vocabulary | None, new: Vocabulary) -> Vocabulary:
     """`new`, with each concept that `old` had, under this id or a former one, keeping its key."""
-    unclaimed = {concept.id: concept for concept in old.concepts} if old else {}
-    old_ids = set(unclaimed)
+    unclaimed = {spelling_of(concept.id): concept for concept in old.concepts} if old else {}
+    old_names = set(unclaimed)
     forebears: dict[str, Concept] = {}
     # Renames claim first, as the name that they free may go to a new concept.
     for concept in new.concepts:
-        former = next((name for name in reversed(concept.formerly) if name in unclaimed), None)
-        if former and concept.id not in old_ids:
-            forebears[concept.id] = unclaimed.pop(former)
+        former = [name for name in map(spelling_of, concept.formerly) if name in unclaimed]
+        if former and spelling_of(concept.id) not in old_names:
+            forebears[concept.id] = unclaimed.pop(former[-1])
     for concept in new.concepts:
-        if concept.id in unclaimed:
-            forebears[concept.id] = unclaimed.pop(concept.id)
+        if spelling_of(concept.id) in unclaimed:
+            forebears[concept.id] = unclaimed.pop(spelling_of(concept.id))
 
     taken = {forebear.key or forebear.id for forebear in forebears.values()}
     concepts = []
