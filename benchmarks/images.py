@@ -57,17 +57,18 @@ def compare(repeats: int = 3, images: int = 96) -> dict[str, list[float]]:
 def accuracy(images: int = 300) -> dict[str, float]:
     """Mean average precision on the last training photos, of a ridge fitted on the others."""
     photos = _training_photos()
+    with _camera_files(photos[-images:]) as (folder, names):
+        seen = {OURS: _ours(folder)(names), PLAIN: _plain(folder)(names)}
     concepts = sorted({concept for photo in photos for concept in photo["concepts"]})
     truth = np.array([[concept in photo["concepts"] for concept in concepts] for photo in photos])
     learned = embeddings(list(sights(ids=[photo["id"] for photo in photos[:-images]]).values()))
     ridge = Ridge(alpha=1).fit(learned, truth[:-images].astype(np.float32))
     asked = truth[-images:]
     shown = asked.any(axis=0)
-    with _camera_files(photos[-images:]) as (folder, names):
-        return {
-            contender: average_precision_score(asked[:, shown], ridge.predict(vectors)[:, shown])
-            for contender, vectors in [(OURS, _ours(folder)(names)), (PLAIN, _plain(folder)(names))]
-        }
+    return {
+        contender: average_precision_score(asked[:, shown], ridge.predict(vectors)[:, shown])
+        for contender, vectors in seen.items()
+    }
 
 
 def _ours(folder: Path) -> Embedder:

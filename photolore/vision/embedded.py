@@ -6,6 +6,7 @@ from typing import Any
 
 from PIL import ExifTags, Image
 
+from photolore.vision.limits import MAX_XMP_BYTES
 from photolore.vision.xmp import Xmp, read_xmp
 
 _PHOTOSHOP_IPTC = 0x0404
@@ -31,7 +32,8 @@ def embedded_in(image: Image.Image) -> Embedded:
     with suppress(Exception):
         found.iptc = _read_iptc(_iptc_block(image))
     with suppress(Exception):
-        found.xmp = read_xmp(image.info.get("xmp") or _png_profile(image, "xmp"))
+        packet = image.info.get("xmp") or _png_profile(image, "xmp")
+        found.xmp = read_xmp(packet[:MAX_XMP_BYTES])
     return found
 
 

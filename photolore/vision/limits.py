@@ -4,6 +4,8 @@ from photolore.errors import PhotoloreError
 
 MAX_IMAGE_BYTES = 200_000_000
 MAX_IMAGE_PIXELS = 250_000_000
+MAX_JPEG_SCANS = 500  # encoders write about ten
+MAX_XMP_BYTES = 16_000_000
 FETCH_SECONDS = 15.0
 READ_SECONDS = 60.0  # fetching, waiting for a turn and decoding
 

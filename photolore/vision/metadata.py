@@ -10,12 +10,11 @@ from PIL.ExifTags import Base as Tag
 from photolore.errors import EventError
 from photolore.vision.embedded import Embedded, embedded_in, legacy_text
 from photolore.vision.exposure import exposure_of
-from photolore.vision.limits import ImageError
+from photolore.vision.limits import MAX_XMP_BYTES, ImageError
 from photolore.vision.pictures import opened, small_picture
 from photolore.vision.roots import check_file
 from photolore.vision.xmp import Xmp, read_xmp
 
-_MAX_SIDECAR_BYTES = 16_000_000
 _IPTC_TITLE, _IPTC_KEYWORDS, _IPTC_HEADLINE, _IPTC_CAPTION = 5, 25, 105, 120
 _SEPARATORS = {
     "lr:hierarchicalSubject": "|",
@@ -65,8 +64,8 @@ def _sidecar(path: Path) -> Xmp:
             if not os.path.isfile(sidecar):  # noqa: PTH113
                 continue
             size = sidecar.stat().st_size
-            if size > _MAX_SIDECAR_BYTES:
-                limit = _MAX_SIDECAR_BYTES // 10**6
+            if size > MAX_XMP_BYTES:
+                limit = MAX_XMP_BYTES // 10**6
                 raise ImageError(f"the sidecar {sidecar.name} is past the limit of {limit} MB")
             try:
                 return read_xmp(sidecar.read_bytes()) if size else {}

@@ -11,10 +11,11 @@ from typing import IO
 import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from photolore.vision.limits import MAX_IMAGE_PIXELS, ImageError, too_many_pixels
+from photolore.vision.limits import MAX_IMAGE_PIXELS, MAX_JPEG_SCANS, ImageError, too_many_pixels
 
 # Pillow knows many more, some by running other programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "GIF", "BMP")
+_START_OF_SCAN = b"\xff\xda"
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -47,6 +48,8 @@ def opened(file: IO[bytes]) -> Iterator[Image.Image]:
         with _decoding_turns, closing(Image.open(file, formats=_FORMATS)) as image:
             if image.width * image.height > MAX_IMAGE_PIXELS:
                 raise too_many_pixels()
+            if image.info.get("progressive"):
+                _check_scans(file)
             yield image
     except ImageError:
         raise
@@ -58,6 +61,14 @@ def opened(file: IO[bytes]) -> Iterator[Image.Image]:
         ) from None
     except Exception as error:  # decoders raise every kind
         raise ImageError(f"the image is broken: {str(error).strip()[:200]}") from None
+
+
+def _check_scans(file: IO[bytes]) -> None:
+    """Each scan is a pass over all pixels, so a small file could keep a decoder busy for hours."""
+    file.seek(0)
+    chunks = iter(lambda: file.read(1 << 20), b"")
+    if sum(chunk.count(_START_OF_SCAN) for chunk in chunks) > MAX_JPEG_SCANS:
+        raise ImageError(f"the image is past the limit of {MAX_JPEG_SCANS} progressive scans")
 
 
 def small_picture(image: Image.Image, side: int) -> Image.Image:
@@ -89,9 +100,8 @@ def _averageable(image: Image.Image) -> Image.Image:
     if image.mode in ("I", "F"):  # these have no fixed white
         white = image.getextrema()[1] or 1
         return image.point(lambda value: value * 255 / white).convert("L")
-    mode = "RGBA" if image.has_transparency_data else "RGB"
-    if image.mode == "1":
-        mode = "L"
+    opaque = "L" if image.mode in ("1", "L") else "RGB"
+    mode = "RGBA" if image.has_transparency_data else opaque
     return image if image.mode in (mode, "CMYK") else image.convert(mode)
 
 

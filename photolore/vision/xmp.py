@@ -30,18 +30,17 @@ def read_xmp(packet: bytes | str) -> Xmp:
         packet = packet.encode()
     values: Xmp = defaultdict(list)
     document = ElementTree.fromstring(packet.rstrip(b"\0 \r\n\t"))
-    for rdf in document.iter(f"{_RDF}RDF"):
-        for description in rdf:
-            for key, text in description.attrib.items():
-                values[_name(key)].append(text)
-            for element in description:
-                name = _name(element.tag)
-                items = element.findall(f"*/{_RDF}li") or [element]
-                items.sort(key=lambda item: item.get(_LANGUAGE) != "x-default")
-                values[name] += [item.text for item in items if item.text and item.text.strip()]
-                for part in element.iter():
-                    for key, text in [*part.attrib.items(), (part.tag, part.text or "")]:
-                        values[f"{name}/{_name(key)}"].append(text)
+    for description in next(document.iter(f"{_RDF}RDF"), ()):
+        for key, text in description.attrib.items():
+            values[_name(key)].append(text)
+        for element in description:
+            name = _name(element.tag)
+            items = element.findall(f"*/{_RDF}li") or [element]
+            items.sort(key=lambda item: item.get(_LANGUAGE) != "x-default")
+            values[name] += [item.text for item in items if item.text and item.text.strip()]
+            for part in element.iter():
+                for key, text in [*part.attrib.items(), (part.tag, part.text or "")]:
+                    values[f"{name}/{_name(key)}"].append(text)
     return {name: texts for name, texts in values.items() if texts}
 
 

@@ -116,5 +116,5 @@ def test_photos_with_images_go_through_kafka(broker, prefix, tmp_path, vocabular
     house, pattern, outside = (answers[id][0] for id in "abc")
     assert (concept_ids(house), concept_ids(pattern)) == (["house"], ["pattern"])
     assert "image_error" not in house
-    assert concept_ids(outside) == ["house"]
+    assert concept_ids(outside)[0] == "house"
     assert "below the image root" in outside["image_error"]

@@ -166,6 +166,13 @@ def test_a_bad_image_is_unseen_for_good(eyes, content, reason):
     assert not seen.passing
 
 
+def test_a_progressive_jpeg_is_seen_unless_its_scans_never_end(eyes):
+    jpeg = encoded(scene(), progressive=True)
+    assert eyes.look_at(jpeg) == eyes.look_at(encoded(scene()))
+    last_scan = jpeg[jpeg.rindex(b"\xff\xda") : -2]
+    assert "500 progressive scans" in eyes.look_at(jpeg[:-2] + last_scan * 500 + jpeg[-2:]).reason
+
+
 def test_an_image_just_within_the_pixel_limit_is_seen(eyes):
     assert isinstance(eyes.look_at(encoded(Image.new("L", (15_800, 15_800), 90))), Sight)
 
