@@ -6,6 +6,9 @@ import signal
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
+
+from aiokafka.errors import KafkaError
 
 from photolore.agents.worker import Worker
 
@@ -39,12 +42,19 @@ async def running(worker: Worker) -> AsyncIterator[None]:
 async def run_until_signalled(worker: Worker) -> None:
     """Run a worker until SIGTERM or Ctrl-C, which drain it."""
     stop_on_signals(worker)
+    asyncio.get_running_loop().set_exception_handler(_log_unless_kafkas)
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     async with running(worker):
         await worker.is_ready.wait()
         gc.freeze()
         await asyncio.Event().wait()
+
+
+def _log_unless_kafkas(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A request that was given up with its session may still fail, and that means nothing."""
+    if not isinstance(context.get("exception"), KafkaError):
+        loop.default_exception_handler(context)
 
 
 def stop_on_signals(worker: Worker) -> None:

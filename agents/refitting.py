@@ -12,9 +12,9 @@ from photolore.settings import Settings
 from photolore.sight import Eyes
 from photolore.state.store import State
 
-# While labels keep coming, fitting takes a tenth of the time, but rests no longer than this.
-_REST_PER_FIT = 9
-_LONGEST_REST = 30
+# While labels keep coming, fitting takes this share of the time. A few fits in a row need no rest.
+_SHARE_OF_TIME = 0.15
+_FITS_WITHOUT_REST = 2
 
 
 class Refitter:
@@ -23,7 +23,7 @@ class Refitter:
         self._thread = Thread("refit")
         self._is_stale, self._is_awaited = asyncio.Event(), asyncio.Event()
         self._waiters: list[asyncio.Future[None]] = []
-        self._resets = 0
+        self._resets, self._paid_at = 0, 0.0
         self.pipeline: Pipeline | None = None
         """None until someone has waited for one."""
 
@@ -60,11 +60,16 @@ class Refitter:
             for waiter in waiters:
                 if not waiter.done():
                     waiter.set_result(None)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(
-                    min(_REST_PER_FIT * (monotonic() - started), _LONGEST_REST)
-                ):
-                    await self._is_awaited.wait()
+            if not waiters:
+                await self._rest(started)
+
+    async def _rest(self, fit_started: float) -> None:
+        """Pay for a fit that no one waited for, until someone does."""
+        cost = (monotonic() - fit_started) / _SHARE_OF_TIME
+        self._paid_at = max(self._paid_at, fit_started) + cost
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._paid_at - _FITS_WITHOUT_REST * cost - monotonic()):
+                await self._is_awaited.wait()
 
     def _fit(self, previous: Pipeline | None) -> Pipeline | None:
         try:

@@ -21,7 +21,9 @@ _REQUEST_TIMEOUT_MS = 15_000
 _ATTEMPTS_TO_SEE_NEW_TOPICS = 100
 # Well past the limit of an event, so that a sender gets a rejection that names the limit.
 _MAX_MESSAGE_BYTES = 8 << 20
-_CONFIGS = dict.fromkeys(("cleanup.policy", "max.message.bytes", "delete.retention.ms"))
+_CONFIGS = dict.fromkeys(
+    ("cleanup.policy", "max.message.bytes", "delete.retention.ms", "retention.ms")
+)
 _SECONDS_BETWEEN_LOOKS = 2
 _SECONDS_OF_SILENCE = 10
 log = logging.getLogger(__name__)

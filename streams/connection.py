@@ -154,7 +154,7 @@ class Connection:
 
 
 def described(error: BaseException | None) -> str:
-    return str(error) or type(error).__name__
+    return str(error).rstrip(".") or type(error).__name__
 
 
 async def close_client(close: Callable[[], Awaitable[Any]]) -> None:

@@ -19,7 +19,7 @@ from confluent_kafka.admin import (
 from tests.support import PHOTOLORE, free_port
 
 PATIENCE = 180
-ANNOTATED = "photolore_annotations_total"
+ANNOTATED = "photolore_annotated_total"
 
 
 def eventually(condition, seconds=PATIENCE):
@@ -153,6 +153,11 @@ class Outsider:
     def rejections(self, at_least=0):
         eventually(lambda: len(self.messages("rejected")) >= at_least)
         return [json.loads(message.value()) for message in self.messages("rejected")]
+
+    def commit(self, group, *offsets):
+        consumer = Consumer(self._config | {"group.id": f"{self.prefix}.{group}"})
+        consumer.commit(offsets=list(offsets), asynchronous=False)
+        consumer.close()
 
     def topics(self):
         names = self.admin.list_topics(timeout=PATIENCE).topics

@@ -1,0 +1,228 @@
+"""Workers in this process, on a real broker: what a group shares, and when a state is rebuilt."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager, closing
+
+import pytest
+
+from photolore import Annotator
+from photolore.agents import on_kafka
+from photolore.agents.on_kafka import KafkaWorker
+from photolore.agents.process import running
+from photolore.errors import BrokerError, UsageError, VocabularyError
+from photolore.settings import Settings
+from photolore.state.store import State
+from photolore.streams.cluster import open_cluster
+from photolore.streams.connection import Connection
+from photolore.streams.control import (
+    change_vocabulary,
+    forget_photos,
+    group_vocabulary,
+    withdraw_batch,
+)
+from photolore.vocabulary.model import Concept, Vocabulary
+from tests.workers import PATIENCE, eventually
+
+
+def vocabulary_of(*ids):
+    return Vocabulary("ours", tuple(Concept(name, (name,)) for name in ids))
+
+
+FIRST, SECOND = vocabulary_of("dog", "sky"), vocabulary_of("dog", "tree")
+
+
+def labeled(photo_id, *concepts, **more):
+    return {"id": photo_id, "tags": ["zork"], "concepts": concepts, **more}
+
+
+def held(worker):
+    return {example.photo.id: example for example in worker.state.view().examples()}
+
+
+async def until(condition):
+    await asyncio.to_thread(eventually, condition)
+
+
+@pytest.fixture
+def connection(broker, prefix):
+    return Connection(broker.address, prefix, partitions=2)
+
+
+@pytest.fixture
+def work(connection, tmp_path):
+    @asynccontextmanager
+    async def start(name="state", vocabulary=FIRST, change_group=False, **settings):
+        with closing(State(tmp_path / name)) as state:
+            worker = KafkaWorker(
+                state, Settings(**settings), connection, vocabulary, change_group=change_group
+            )
+            async with running(worker):
+                await asyncio.wait_for(worker.is_ready.wait(), PATIENCE)
+                yield worker
+
+    return start
+
+
+async def test_forgets_and_withdrawals_reach_every_worker_and_leave_kafka(
+    work, outsider, connection, monkeypatch
+):
+    monkeypatch.setattr(on_kafka, "_SECONDS_BETWEEN_BURIALS", (0.1, 0.3))
+    async with work("one") as one:
+        outsider.send("labeled", [labeled("a", "dog"), labeled("b", "dog"), labeled("private")])
+        outsider.send("labeled", [labeled("a", "sky", batch="bad"), labeled("c", batch="bad")])
+        outsider.send("reference", [{"id": "r"}, {"id": "b"}, ("b", None)])
+        await withdraw_batch(connection, "bad")
+        outsider.send("labeled", [labeled("d", "sky", batch="bad")])
+        await forget_photos(connection, ["private"])
+        async with work("two", vocabulary=None) as two:
+            await one.refreshed()
+            concepts = {name: example.concepts for name, example in held(two).items()}
+            assert concepts == {"a": ("dog",), "b": ("dog",), "d": ("sky",)}
+            assert one.status() == two.status()
+            assert two.status()["references"] == 1
+
+        def compacted():
+            last = {message.key(): message.value() for message in outsider.messages("examples")}
+            return b"".join(filter(None, last.values()))
+
+        await until(lambda: b"private" not in compacted())
+
+
+async def test_a_vocabulary_changes_under_running_workers(work, outsider, connection):
+    async with work() as worker:
+        for number in range(3):
+            added = vocabulary_of("dog", "sky", *(f"new{one}" for one in range(number + 1)))
+            await change_vocabulary(connection, added)
+            outsider.send("labeled", [labeled(f"p{number}", f"new{number}")])
+        await worker.refreshed()
+        assert len(held(worker)) == 3
+        assert worker.pipeline.vocabulary.ids == added.ids
+    async with work(vocabulary=FIRST) as restarted:
+        assert restarted.pipeline.vocabulary.ids == added.ids
+    assert outsider.rejections() == []
+
+
+async def test_a_label_is_judged_under_the_vocabulary_of_its_time(work, outsider, connection):
+    assert await change_vocabulary(connection, FIRST) is None
+    outsider.send("labeled", [labeled("before", "sky"), labeled("hasty", "tree")])
+    assert await change_vocabulary(connection, SECOND) == FIRST
+    outsider.send("labeled", [labeled("after", "dog"), labeled("late", "sky")])
+    async with work(vocabulary=None) as worker:
+        judged = {name: example.judged for name, example in held(worker).items()}
+    assert judged == {"before": FIRST.judged, "hasty": SECOND.judged, "after": SECOND.judged}
+    assert [json.loads(one["original"])["id"] for one in outsider.rejections()] == ["late"]
+    with pytest.raises(VocabularyError, match="shares no concept"):
+        await change_vocabulary(connection, vocabulary_of("other"))
+
+
+async def test_of_two_founders_one_wins(work, connection):
+    async def found(name, vocabulary):
+        async with work(name, vocabulary) as worker:
+            return worker.vocabulary
+
+    outcomes = await asyncio.gather(found("a", FIRST), found("b", SECOND), return_exceptions=True)
+    assert outcomes.count(await group_vocabulary(connection)) == 1
+    assert sum(isinstance(outcome, UsageError) for outcome in outcomes) == 1
+
+
+async def test_conflicting_settings_stop_a_worker_and_destroy_nothing(work):
+    async with work() as worker:
+        await worker.learn([json.dumps(labeled("a", "dog")).encode()])
+    for conflict, way_out in (
+        ({"vocabulary": SECOND}, "vocabulary apply --broker"),
+        ({"method": "naive-bayes"}, "runs --method ridge with no --images.*--change-group"),
+    ):
+        with pytest.raises(UsageError, match=way_out):
+            async with work(**conflict):
+                pass
+    async with work(vocabulary=SECOND, method="naive-bayes", change_group=True) as worker:
+        assert worker.pipeline.name.startswith("naive-bayes:")
+        assert (worker.vocabulary.ids, list(held(worker))) == (SECOND.ids, ["a"])
+
+
+async def test_a_state_taught_locally_is_refused_with_the_way_out(work, tmp_path):
+    with Annotator(tmp_path / "state", FIRST) as annotator:
+        annotator.learn([labeled("local", "dog")])
+    with pytest.raises(UsageError, match=r"Kafka never saw.*photolore export.*photolore publish"):
+        async with work():
+            pass
+    with Annotator(tmp_path / "state") as annotator:
+        assert annotator.status().photos == 1
+
+
+async def test_recreated_topics_set_the_state_aside_under_a_running_worker(work, outsider):
+    async with work() as worker:
+        outsider.send("labeled", [labeled("old", "dog")])
+        await worker.refreshed()
+        outsider.delete(*outsider.topics())
+        await until(lambda: list(worker.state.folder.glob("set-aside-*")))
+        await until(lambda: worker.pipeline and not worker.problem)
+        outsider.send("labeled", [labeled("new", "sky")])
+        outsider.send("unlabeled", [{"id": "p"}])
+        await worker.refreshed()
+        assert list(held(worker)) == ["new"]
+        await until(lambda: "p" in outsider.annotations())
+    [aside] = worker.state.folder.glob("set-aside-*")
+    with Annotator(aside, read_only=True) as kept:
+        assert [example.photo.id for example in kept.knowledge().examples()] == ["old"]
+
+
+async def test_a_label_on_a_recreated_topic_replaces_one_with_a_higher_offset(work, outsider):
+    async with work() as worker:
+        outsider.send("labeled", [labeled("a", "dog")] * 5)
+        await worker.refreshed()
+    outsider.delete("labeled")
+    eventually(lambda: "labeled" not in outsider.topics())
+    outsider.create("labeled", partitions=2)
+    outsider.send("labeled", [labeled("a", "sky")])
+    async with work() as worker:
+        assert held(worker)["a"].concepts == ("sky",)
+
+
+async def test_lost_examples_are_made_again_from_the_labels_that_kafka_has(work, outsider):
+    async with work() as worker:
+        outsider.send("labeled", [labeled("a", "dog")])
+        await worker.refreshed()
+    outsider.delete("examples")
+    eventually(lambda: "examples" not in outsider.topics())
+    async with work() as worker:
+        assert list(held(worker)) == ["a"]
+
+
+async def test_a_worker_that_was_away_past_the_tombstones_rebuilds(work, outsider, caplog):
+    async with work("away") as away:
+        outsider.send("labeled", [labeled("a", "dog"), labeled("b", "dog")])
+        await away.refreshed()
+    async with work("present") as present:
+        await present.forget(["a"])
+        await present.refreshed()
+    outsider.configure("examples", delete_retention_ms=100)
+    await asyncio.sleep(1)
+    async with work("away") as away:
+        assert "away for longer than Kafka keeps tombstones" in caplog.text
+        assert away.status() == present.status()
+
+
+@pytest.mark.parametrize(
+    ("topic", "policy", "message"),
+    [
+        ("examples", "delete", "needs compaction.*cleanup.policy=compact"),
+        ("control", "compact,delete", "needs compaction alone"),
+        ("labeled", "compact", "cleanup.policy=delete"),
+    ],
+)
+async def test_an_administrators_topics_are_checked(work, outsider, topic, policy, message):
+    outsider.create(topic, cleanup_policy=policy)
+    with pytest.raises(BrokerError, match=message):
+        async with work():
+            pass
+
+
+async def test_topics_are_created_as_asked_or_the_reason_is_given(broker, prefix):
+    with pytest.raises(BrokerError, match=r"cannot create the topic.*--replication"):
+        async with open_cluster(Connection(broker.address, prefix, replication=3)):
+            pass
+    async with open_cluster(Connection(broker.address, prefix, partitions=3)) as cluster:
+        partitions = {name: topic.partitions for name, topic in cluster.topics.items()}
+    assert partitions == dict.fromkeys(cluster.names.all, 3) | {cluster.names.control: 1}

@@ -1,0 +1,113 @@
+"""Brokers that are down, restart, or want TLS and a login."""
+
+import os
+import subprocess
+
+import pytest
+
+from photolore.errors import BrokerError, UsageError
+from photolore.streams.connection import BrokerUnavailable, Connection
+from tests.kafka_broker import Broker
+from tests.workers import Outsider, eventually
+
+PASSWORD = "correct-horse-battery"
+
+
+@pytest.mark.kafka
+def test_a_broker_that_is_down_or_restarts_costs_nothing(serve, concepts, tmp_path):
+    broker = Broker(tmp_path / "kafka")
+    outsider = Outsider(broker.address, "photos")
+    worker = serve(*outsider.options, "--vocabulary", concepts)
+    eventually(lambda: "cannot reach Kafka" in (worker.status().get("problem") or ""))
+    label = {"id": "a", "concepts": ["dog"]}
+    assert (worker.ask("/ready")[0], worker.ask("/learn", label)[0]) == (503, 503)
+    with broker:
+        assert worker.ready().ask("/learn", label)[0] == 200
+        outsider.send("unlabeled", [{"id": "before"}])
+        broker.kill()
+        eventually(lambda: worker.status()["problem"])
+        assert worker.ask("/annotate", {"id": "meanwhile"})[0] == 200
+        broker.start()
+        outsider.send("unlabeled", [{"id": "after"}])
+        outsider.send("labeled", [label | {"id": "b"}])
+        outsider.annotations_of("before", "after")
+        eventually(lambda: worker.status()["photos"] == 2)
+        broker.kill()
+        worker.terminate()
+    assert "Traceback" not in worker.log
+
+
+@pytest.fixture
+def secured(tmp_path):
+    key, certificate, both = (tmp_path / f"{name}.pem" for name in ("key", "certificate", "both"))
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=kafka -addext"
+    names = "subjectAltName=IP:127.0.0.1"
+    command = [*request.split(), names, "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    both.write_text(key.read_text() + certificate.read_text())
+    users = (
+        f'org.apache.kafka.common.security.plain.PlainLoginModule required user_ada="{PASSWORD}"'
+    )
+    properties = {
+        "ssl.keystore.type": "PEM",
+        "ssl.keystore.location": both,
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": certificate,
+        "listener.name.ssl.ssl.client.auth": "required",
+        "sasl.enabled.mechanisms": "PLAIN",
+        "listener.name.sasl_ssl.plain.sasl.jaas.config": users + ";",
+    }
+    with Broker(tmp_path / "kafka", properties, listeners=["SASL_SSL", "SSL"]) as broker:
+        yield broker, certificate, key
+
+
+@pytest.mark.kafka
+async def test_photos_pass_through_sasl_and_tls(secured, serve, concepts):
+    broker, certificate, key = secured
+    address, outsider = broker.addresses["SASL_SSL"], Outsider(broker.address, "photos")
+    worker = serve(
+        *("--broker", address, "--tls-ca", certificate, "--sasl-username", "ada"),
+        *("--vocabulary", concepts),
+        env=os.environ | {"PHOTOLORE_SASL_PASSWORD": PASSWORD},
+    ).ready()
+    outsider.send("labeled", [{"id": "a", "concepts": ["dog"]}])
+    outsider.send("unlabeled", [{"id": "p", "tags": ["sky"]}])
+    assert outsider.annotations_of("p")["p"]["concepts"][0]["id"] == "sky"
+    eventually(lambda: worker.status()["photos"] == 1)
+    assert PASSWORD not in str(worker.status()) + worker.log
+
+    login = {"sasl_username": "ada", "sasl_password": "wrong-" + PASSWORD}
+    with pytest.raises(BrokerError, match="refused the PLAIN login of 'ada'") as refusal:
+        await Connection(address, tls_ca=certificate, **login).reach()
+    assert PASSWORD not in str(refusal.value)
+    with pytest.raises(BrokerError, match=r"not trusted.*--tls-ca"):
+        await Connection(address, tls=True, **login).reach()
+    with pytest.raises(BrokerUnavailable, match="TLS or SASL"):
+        await Connection(address).reach()
+    mutual = broker.addresses["SSL"]
+    await Connection(mutual, tls_ca=certificate, tls_cert=certificate, tls_key=key).reach()
+    with pytest.raises(BrokerUnavailable):
+        await Connection(mutual, tls_ca=certificate).reach()
+
+
+def test_secrets_stay_out_of_a_connections_text():
+    secrets = {"sasl_password": PASSWORD, "tls_key_password": PASSWORD}
+    assert PASSWORD not in repr(Connection("localhost:9092", sasl_username="ada", **secrets))
+    with pytest.raises(UsageError) as refusal:
+        Connection(f"ada:{PASSWORD}@localhost:9092")
+    assert PASSWORD not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"broker": "http://localhost:9092"}, "HOST:PORT"),
+        ({"broker": "localhost:99999"}, "HOST:PORT"),
+        ({"prefix": "my photos"}, "may hold only"),
+        ({"sasl_username": "ada"}, "needs both"),
+        ({"tls_ca": __file__}, "must be PEM"),
+    ],
+)
+def test_a_wrong_setting_is_named(fields, message):
+    with pytest.raises(UsageError, match=message):
+        Connection(**{"broker": "localhost:9092"} | fields).arguments()
