@@ -41,7 +41,7 @@ class Faults:
         }
         # If no concept can be predicted, the photos are too few or too bare to tell.
         can_tell = max(skills.values(), default=0) > 2 * _LEAST_SKILL
-        found = []
+        found: list[Finding] = []
         for column, skill in skills.items():
             share = self._uses[column] / judged[column]
             if share < _OVERUSED_SHARE:
@@ -134,7 +134,7 @@ class Faults:
                     " and nothing in them tells which"
                 )
                 among = rows[self._shown[rows, column]]
-                yield from self._finding([column, one, other], why, among)
+                yield from self._finding([int(column), one, other], why, among)
 
     def _rows(self, column: int, *others: int) -> NDArray[np.intp]:
         """The photos that show all of these concepts."""

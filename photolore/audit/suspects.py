@@ -22,6 +22,8 @@ FOLDS = 5
 _MOST_DOUBTS = 3
 # No score is trusted beyond this, so that one overconfident concept cannot decide the ranking.
 _SURE = 0.002
+# A slip could have hit any of several labels, so one surprise says less than its odds.
+_WAYS_TO_SLIP = 30
 _CELLS_PER_STEP = 200_000
 
 
@@ -75,6 +77,7 @@ def cross_validate(
             labels.scores[rows] = scores = models[fold].score(photos, sights).values
             suspicion[rows] = _suspicion(shown[rows], judged[rows], scores, shares)
             advance(len(photos))
+    suspicion[[_is_bare(example) for example in examples]] = 0
     suspects: list[Suspect] = []
     for row in np.argsort(-suspicion, kind="stable")[:top]:
         if suspicion[row] > 0:
@@ -86,6 +89,12 @@ def cross_validate(
                 Suspect(photo.id, rounded, doubts, concepts, list(photo.tags), photo.image)
             )
     return labels, suspects
+
+
+def _is_bare(example: Example) -> bool:
+    """Nothing is known that could contradict its labels, however rare they are."""
+    photo = example.photo
+    return not (example.sight or photo.tags or photo.title or photo.description or photo.exif)
 
 
 def _chance_of_label(
@@ -103,7 +112,7 @@ def _suspicion(
     """The log odds for two kinds of mistake: the list is another photo's, or one label slipped."""
     here, anywhere = _chance_of_label(shown, scores), _chance_of_label(shown, shares)
     misplaced = (np.log(anywhere / here) * judged).sum(1)
-    slipped = ((1 - here) / here * judged).sum(1) / np.maximum(judged.sum(1), 1)
+    slipped = ((1 - here) / here * judged).max(1) / _WAYS_TO_SLIP
     return logsumexp([misplaced, np.log(slipped + 1e-9)], axis=0) - np.log(2)
 
 

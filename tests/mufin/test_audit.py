@@ -59,6 +59,10 @@ def test_what_was_not_judged_is_no_fault():
     assert not found.nonsense and not found.suspects
 
 
+def test_a_photo_of_which_nothing_is_known_is_no_suspect():
+    assert not audited(*CLEAN, ([], ["hand", "nice"])).suspects
+
+
 def test_a_body_part_that_is_sometimes_a_person_is_inconsistent():
     hands = [(["fingers"], ["hand", "single"]), (["fingers"], ["hand", "nobody"])] * 20
     owners = [(["beagle", "beard"], ["animal", "dog", "man", "single"])] * 30

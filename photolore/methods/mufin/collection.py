@@ -53,6 +53,8 @@ class Collection:
         for examples in batched((r for r in references if r.photo.id not in labeled_ids), _BATCH):
             self._add(examples, terms, words, reference_images)
 
+        if not labeled_images.rows and not reference_images.rows:
+            self.image_model = None
         self.terms, self.term_weights = list(terms.column_of), terms.matrix()
         self.contributions = linker.contributions(terms)
         self._column_of_word, self.words = words.column_of, list(words.column_of)

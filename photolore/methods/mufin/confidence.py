@@ -23,9 +23,10 @@ class Confidence:
         self, scores: Matrix, shown: NDArray[np.uint8], judged: NDArray[np.uint8], specific: bool
     ) -> None:
         odds, counted = _log_odds(scores), judged * (scores > 0)
-        cells = np.flatnonzero(counted)
-        pooled = (matrix.ravel()[cells, None] for matrix in (odds, shown, counted))
-        self._curve = _logistic(*pooled, start=np.array([1.0, 0.0]))
+        cells = np.flatnonzero(counted)[:, None]
+        self._curve = _logistic(
+            odds.take(cells), shown.take(cells), counted.take(cells), start=np.array([1.0, 0.0])
+        )
         if specific:
             self._curve = _logistic(odds, shown, counted, start=self._curve[0])
 

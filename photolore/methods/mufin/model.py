@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from photolore.cues import CUES, cue_evidence
+from photolore.cues import CUES, FACE_CUES, cue_evidence
 from photolore.events import Explanation, Photo
 from photolore.methods.base import Fitting, Model, Scores
 from photolore.methods.mufin.collection import Collection
@@ -25,12 +25,17 @@ SOURCES = ("keywords", "neighbours", "faces", "exif", "rules", "broader")
 _KEYWORDS, _NEIGHBOURS, _FACES, _EXIF, _RULES, _BROADER = range(len(SOURCES))
 
 _CELLS_PER_STEP = 100_000
-_OWN_SHARE = 0.1
-_WORDS_POWER, _IMAGE_POWER = 5, 2
-_OWN_WEIGHT = 0.1
+# The rest were chosen on MIRFLICKR's training photos.
+# A photo's own words count as one more neighbour of this weight, and never below this share.
+_OWN_WEIGHT, _OWN_SHARE = 0.15, 0.1
+# A neighbour weighs its similarity to this power: sharing some words proves little.
+_WORDS_POWER, _IMAGE_POWER = 5, 1.5
+# A keyword on a third of the neighbours gives a score of 1 - 1/e.
 _GAIN = 3.0
+# Among the labeled neighbours' votes, the keywords' score has this weight.
 _KEYWORD_VOTES = 0.5
-_FOR, _AGAINST = 0.7, 0.5
+# The surest cue moves a score this far towards 1, or towards 0.
+_FOR, _AGAINST = 0.7, 0.3
 
 
 @dataclass
@@ -61,9 +66,7 @@ class Mufin(Model):
         self.options: Options = fitting.options
         self.vocabulary = vocabulary = fitting.knowledge.vocabulary
         self.run = RUNS[self.options.preset]
-        previous = fitting.previous
-        same = isinstance(previous, Mufin) and previous.vocabulary == vocabulary
-        self.linker: Linker = previous.linker if same else Linker(vocabulary)  # type: ignore[union-attr]
+        self.linker: Linker = _linker(fitting)
         self.collection = collection = Collection(fitting, self.linker)
         self.keywords = Keywords(collection)
         self.rules, self.ontology = Rules(collection, vocabulary), Ontology(vocabulary)
@@ -71,7 +74,7 @@ class Mufin(Model):
             at: one.cue for at, one in enumerate(vocabulary.concepts) if one.cue in self.run.cues
         }
         self._cued, self._cues = list(cued), [CUES.index(cue) for cue in cued.values()]
-        self._cue_sources = [_FACES if cue in RUNS[120].cues else _EXIF for cue in cued.values()]
+        self._cue_sources = [_FACES if cue in FACE_CUES else _EXIF for cue in cued.values()]
         self._learn_from_trials()
 
     def _learn_from_trials(self) -> None:
@@ -84,7 +87,8 @@ class Mufin(Model):
         rows = range(len(examples))
         by_words = self._search(photos, [None] * len(photos), rows)
         by_image = self._search(photos, sights, rows) if any(sights) else by_words
-        logged = by_image.shares @ collection.contributions + by_image.own
+        logged = by_image.shares @ collection.contributions
+        logged += by_image.own * by_image.own_shares
         self.relation_weights = select_relations(logged, shown, judged)
         self._relevance = weighed(collection.contributions, self.relation_weights)
         # Lookalikes are better witnesses than namesakes, so each kind of search has its curve.
@@ -125,7 +129,7 @@ class Mufin(Model):
         total = weights.sum(1, keepdims=True) + _OWN_WEIGHT
         shares = _spread(weights / total, nearest.rows, len(self.collection.ids))
         own_shares = _OWN_SHARE + _OWN_WEIGHT / total
-        own = (self.linker.contributions(TermRows(terms)) * own_shares).tocsr()
+        own = self.linker.contributions(TermRows(terms))
         return Found(
             photos,
             sights,
@@ -142,7 +146,7 @@ class Mufin(Model):
     def _steps(self, found: Found) -> tuple[list[Matrix], NDArray[np.uint8]]:
         """The scores after keywords, labeled neighbours, cues and rules; and what found each."""
         relevance = found.shares @ self._relevance
-        relevance += weighed(found.own, self.relation_weights)
+        relevance += weighed(found.own, self.relation_weights) * found.own_shares
         by_keywords = -np.expm1(-_GAIN * relevance.toarray())
         inherited = self.ontology.with_broader(by_keywords)
         sources = np.where(inherited > 1.5 * by_keywords, _BROADER, _KEYWORDS).astype(np.uint8)
@@ -190,6 +194,14 @@ class Mufin(Model):
         for row, column, _ in conflicts:
             values[row, column] = 0
         return values, conflicts
+
+
+def _linker(fitting: Fitting) -> Linker:
+    """The last model's if it still fits, as it remembers the terms that it has read."""
+    previous, vocabulary = fitting.previous, fitting.knowledge.vocabulary
+    if isinstance(previous, Mufin) and previous.vocabulary == vocabulary:
+        return previous.linker
+    return Linker(vocabulary)
 
 
 def _spread(weights: Matrix, columns: NDArray[np.intp], width: int) -> csr_array:

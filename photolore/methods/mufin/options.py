@@ -40,7 +40,7 @@ class Options(Struct, frozen=True):
     ] = 2.0
     radius: Annotated[
         float, Meta(gt=0, le=1, description="The distance within which labeled neighbours vote.")
-    ] = 0.9
+    ] = 0.95
     threshold: Annotated[
         float, Meta(gt=0, le=1, description="The confidence from which a concept is given.")
     ] = 0.4

@@ -26,6 +26,9 @@ RELATIONS = tuple(_TOLD_AS)
 # Before any label, a relation is taken to succeed this often, on this much evidence.
 _PRESUMED_SUCCESS, _PRESUMED_EVIDENCE = 0.5, 2.0
 _LEAST_SUCCESS = 0.08
+# Many faint links must not add up to a sure one, nor one photo's synonyms to a majority.
+_DOUBT = 1.5
+_MOST_FROM_ONE_PHOTO = 2
 
 
 class Linker:
@@ -38,7 +41,9 @@ class Linker:
         @lru_cache(CACHED_TERMS)
         def links(term: str) -> tuple[tuple[int, int, float], ...]:
             matches = reader.read([term])[0].matches
-            return tuple((match.column, _relation(match), match.strength) for match in matches)
+            return tuple(
+                (match.column, _relation(match), match.strength**_DOUBT) for match in matches
+            )
 
         self.links = links
         """A term's concepts, each with the relation's position in `RELATIONS` and a strength."""
@@ -86,4 +91,5 @@ def weighed(contributions: csr_array, weights: NDArray[np.float32]) -> csr_array
     """Photos by concepts: the relations' contributions added up."""
     places = np.arange(weights.size)
     shape = (weights.size, len(weights))
-    return contributions @ csr_array((weights.ravel(), (places, places // len(RELATIONS))), shape)
+    summing = csr_array((weights.ravel(), (places, places // len(RELATIONS))), shape)
+    return (contributions @ summing).minimum(_MOST_FROM_ONE_PHOTO)

@@ -1,6 +1,7 @@
 """Nearest neighbours by image embedding (faiss) and by tf-idf (an inverted index in SciPy)."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ class ImageIndex:
 
     def __init__(self) -> None:
         self._index: Any = None
+        self._sum: Any = 0.0
         self.rows: list[int] = []
 
     def add(self, rows: Sequence[int], sights: Sequence[Sight]) -> None:
@@ -35,14 +37,22 @@ class ImageIndex:
         if self._index is None:
             self._index = faiss.IndexFlatIP(vectors.shape[1])
         self._index.add(vectors)
+        self._sum += vectors.sum(0, dtype=float)
         self.rows += rows
 
     def nearest(self, vectors: NDArray[np.float32], count: int) -> NDArray[np.intp]:
         return self._index.search(vectors, min(count, len(self.rows)))[1]
 
     def similarity(self, vector: NDArray[np.float32], places: NDArray[np.intp]) -> Any:
-        """Worked out again, as the last digits of a search depend on the size of its batch."""
-        return self._index.reconstruct_batch(places) @ vector
+        """1 for the same image, and 0 for one no more alike than any two."""
+        # Worked out again, as the last digits of a search depend on the size of its batch.
+        cosines = self._index.reconstruct_batch(places) @ vector
+        return np.maximum(cosines - self._usual, 0) / (1 - self._usual)
+
+    @cached_property
+    def _usual(self) -> float:
+        """The mean cosine, which differs between image models. A few photos say little of it."""
+        return min(0.7, float(np.sum(self._sum**2)) / (len(self.rows) + 20) ** 2)
 
 
 class Shelf:
@@ -122,6 +132,7 @@ def _best(rows: NDArray[np.intp], similarity: NDArray[np.float32], count: int) -
 
 def merged(one: Neighbours, other: Neighbours) -> Neighbours:
     """The nearest of two searches together."""
-    rows, similarity = (np.hstack(pair) for pair in zip(one, other, strict=True))
+    rows = np.hstack([one.rows, other.rows])
+    similarity = np.hstack([one.similarity, other.similarity])
     best = np.argsort(-similarity, kind="stable")[:, : one.rows.shape[1]]
     return Neighbours(np.take_along_axis(rows, best, 1), np.take_along_axis(similarity, best, 1))
