@@ -245,6 +245,12 @@ def test_a_row_for_each_label_adds_up(read):
     ]
 
 
+def test_rows_of_one_photo_that_lie_apart_replace_nothing_silently(read):
+    photos, [rejection] = read("id,tags,label\na,x,sky\nb,y,sea\na,x,sea\n")
+    assert [photo.concepts for photo in photos] == [("sky",), ("sea",)]
+    assert "also on line 2; sort" in rejection.reason
+
+
 def test_exif_columns(read):
     [photo], _ = read(
         "id;Date taken;Exposure time (s);ISO;Aperture\n007;2021-06-10 21:05;0,5;1.600;f/2"

@@ -1,0 +1,257 @@
+"""The tables of docs/accuracy.md, as Markdown.
+
+    python -m benchmarks.accuracy [SECTION...] [--write]
+    python -m benchmarks.accuracy [tags] [pixels] --tune
+
+The photos, tags and labels are MIRFLICKR-25000's, collected and labelled by Mark Huiskes, Michael
+Lew and their annotators at LIACS, Leiden University.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+import click
+import numpy as np
+from msgspec.structs import replace
+
+from benchmarks import peers
+from benchmarks.mirflickr_sights import MIRFLICKR, sights
+from photolore.evaluation.labeled import read_examples
+from photolore.evaluation.metrics import Answers, Measures, Truth, measure
+from photolore.evaluation.text import figure
+from photolore.evaluation.trials import answers_of
+from photolore.examples import Example, label_matrices
+from photolore.knowledge import HeldInMemory, Knowledge
+from photolore.pipeline import Pipeline
+from photolore.settings import DEFAULT_IMAGE_MODEL, Settings
+from photolore.sight import Eyes
+from photolore.vision import open_eyes
+from photolore.vocabulary.loading import load_vocabulary
+from photolore.vocabulary.model import Vocabulary
+
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "accuracy.md"
+SIZES = (0, 200, 1000, peers.ALL)
+TAG_PEERS = ("fastText", "River", "scikit-learn")
+PRESETS = ("100", "101", "110", "120")
+IMAGE_TEXT_MODEL = "google/siglip-base-patch16-224"
+IMAGE_TEXT_PHOTOS = 1000
+TUNED_UP_TO = 12_000
+ADDED_AFTER = 10_000
+_MEASURES = ("mAP", "F1 by photo", "calibration error")
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    return load_vocabulary("mirflickr")
+
+
+@cache
+def photos(part: str, image_model: str | None = None) -> list[Example]:
+    if image_model:
+        return with_sights(photos(part), image_model)
+    labeled = read_examples([str(MIRFLICKR / f"{part}.jsonl")], vocabulary())
+    assert not labeled.rejections, labeled.rejections[0]
+    return labeled.examples
+
+
+def with_sights(examples: Sequence[Example], image_model: str) -> list[Example]:
+    seen = sights(image_model, [example.photo.id for example in examples])
+    return [replace(example, sight=seen[example.photo.id]) for example in examples]
+
+
+def without_tags(examples: Sequence[Example]) -> list[Example]:
+    return [replace(example, photo=replace(example.photo, tags=())) for example in examples]
+
+
+def numbered(examples: Iterable[Example], up_to: int, above: int = 0) -> list[Example]:
+    return [one for one in examples if above < int(one.photo.id.removeprefix("im")) <= up_to]
+
+
+def truth_of(examples: Sequence[Example]) -> Truth:
+    words = vocabulary()
+    return Truth(*label_matrices(examples, words, {words.judged: words.keys}))
+
+
+def measured(answers: Answers) -> Measures:
+    """Against as many of the first test photos as were answered."""
+    return measure(truth_of(photos("test")[: len(answers.values)]), answers, vocabulary().ids)
+
+
+def fitted(
+    method: str, knowledge: Knowledge | Sequence[Example], eyes: Eyes | None = None, **options: str
+) -> Pipeline:
+    if not isinstance(knowledge, Knowledge):
+        knowledge = HeldInMemory(vocabulary(), knowledge)
+    return Pipeline(knowledge, Settings(method=method, options=options), eyes)
+
+
+def tags() -> str:
+    """From tags alone: mAP by the photos learned, and the other measures from all of them."""
+    train, test, ids = photos("train"), photos("test"), vocabulary().ids
+    rows = [["guessing", *[figure(float(truth_of(test).shown.mean()))] * len(SIZES), "", ""]]
+    for name in ("ridge", "manzato", "naive-bayes", *TAG_PEERS):
+        row = [name if name in TAG_PEERS else f"`{name}`"]
+        for size in SIZES:
+            learn = numbered(train, size)
+            if name not in TAG_PEERS:
+                found = measured(answers_of(fitted(name, learn), test))
+            elif learn:
+                found = measured(peers.answers(name, size, learn, test, ids))
+            else:
+                row.append("")
+                continue
+            row.append(figure(found.map))
+        rows.append([*row, figure(found.f1_by_photo), figure(found.calibration_error)])
+    sizes = ["mAP, no labels", *(f"up to {size:,}" for size in SIZES[1:-1]), "all"]
+    return markdown(["method", *sizes, *_MEASURES[1:]], [*rows[1:], rows[0]])
+
+
+def pixels() -> str:
+    train, test = (photos(part, DEFAULT_IMAGE_MODEL) for part in ("train", "test"))
+    eyes = open_eyes(Settings())
+    ridge = fitted("ridge", train, eyes)
+    rows = [
+        _row("`ridge`, tags and pixels", answers_of(ridge, test)),
+        _row("the same model, photos sent without images", answers_of(ridge, photos("test"))),
+        _row("the same model, photos sent without tags", answers_of(ridge, without_tags(test))),
+        _row(
+            "scikit-learn, tags and the same embeddings",
+            peers.answers(peers.WITH_PIXELS, peers.ALL, train, test, vocabulary().ids),
+        ),
+    ]
+    return markdown(["method", *_MEASURES], rows)
+
+
+def mufin() -> str:
+    train, test = (photos(part, DEFAULT_IMAGE_MODEL) for part in ("train", "test"))
+    eyes = open_eyes(Settings())
+    rows = [_row("`mufin`, as it comes", answers_of(fitted("mufin", train, eyes), test))]
+    rows += [
+        _row(f"preset {name}", answers_of(fitted("mufin", train, eyes, preset=name), test))
+        for name in PRESETS
+    ]
+    references = [Example(one.photo, sight=one.sight) for one in train]
+    unlabeled = fitted("mufin", HeldInMemory(vocabulary(), references=references), eyes)
+    rows.append(_row("training photos as references only", answers_of(unlabeled, test)))
+    return markdown(["method", *_MEASURES], rows)
+
+
+def no_labels() -> str:
+    """On the first test photos only, as this model is slow without a GPU."""
+    words = photos("test")[:IMAGE_TEXT_PHOTOS]
+    test = with_sights(words, IMAGE_TEXT_MODEL)
+    ridge = fitted("ridge", [], open_eyes(Settings(image_model=IMAGE_TEXT_MODEL)))
+    rows = [
+        _row("tags and pixels", answers_of(ridge, test)),
+        _row("pixels alone", answers_of(ridge, without_tags(test))),
+        _row("tags alone", answers_of(ridge, words)),
+    ]
+    return markdown(["`ridge` with no labels", *_MEASURES], rows)
+
+
+def late_concept() -> str:
+    """Every fourth concept, in turn, joins the vocabulary after `ADDED_AFTER` photos."""
+    whole, train, test = vocabulary(), photos("train"), photos("test")
+    early, rest = numbered(train, ADDED_AFTER), numbered(train, peers.ALL, ADDED_AFTER)
+
+    def precisions(pipeline: Pipeline) -> dict[str, float]:
+        words = pipeline.vocabulary
+        truth = Truth(*label_matrices(test, words, {whole.judged: whole.keys}))
+        found = measure(truth, answers_of(pipeline, test), words.ids)
+        return {one.concept: one.ap for one in found.concepts}
+
+    alone, rows = precisions(fitted("ridge", rest)), []
+    for late in sorted(whole.ids)[::4]:
+        before = _without(whole, late)
+        relabeled = [_labeled_with(before, example) for example in train]
+        never = precisions(fitted("ridge", HeldInMemory(before, relabeled)))
+        mixed = [*relabeled[: len(early)], *rest]
+        knowledge = HeldInMemory(whole, mixed, judged_sets={before.judged: before.keys})
+        added = precisions(fitted("ridge", knowledge))
+        others = np.mean([added[name] - never[name] for name in never])
+        rows.append((late, added[late], alone[late], added[late] - alone[late], others))
+    rows.append(("**mean**", *np.mean([row[1:] for row in rows], axis=0)))
+    header = ["concept added", "its AP", "from the rest alone", "difference", "others' mAP change"]
+    cells = [
+        [name, figure(added), figure(rest_alone), f"{gap:+z.3f}", f"{others:+z.4f}"]
+        for name, added, rest_alone, gap, others in rows
+    ]
+    return markdown(header, cells)
+
+
+def _without(whole: Vocabulary, name: str) -> Vocabulary:
+    concepts = tuple(
+        replace(concept, broader=tuple(above for above in concept.broader if above != name))
+        for concept in whole.concepts
+        if concept.id != name
+    )
+    groups = (tuple(one for one in group if one != name) for group in whole.exclusive)
+    return Vocabulary(whole.name, concepts, tuple(group for group in groups if len(group) > 1))
+
+
+def _labeled_with(words: Vocabulary, example: Example) -> Example:
+    concepts = tuple(key for key in example.concepts if key in words.column_of_key)
+    return replace(example, concepts=concepts, judged=words.judged)
+
+
+def _row(name: str, answers: Answers) -> list[str]:
+    found = measured(answers)
+    return [name, *map(figure, (found.map, found.f1_by_photo, found.calibration_error))]
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+
+
+def tune(sections: Sequence[str]) -> None:
+    """Search the peers' grids on the training file: its last photos judge, the others teach."""
+    searches = [(peer, size) for peer in TAG_PEERS for size in SIZES[1:] if "tags" in sections]
+    searches += [(peers.WITH_PIXELS, peers.ALL)] if "pixels" in sections else []
+    for peer, size in searches:
+        train = photos("train", DEFAULT_IMAGE_MODEL if peer == peers.WITH_PIXELS else None)
+        learn = numbered(train, min(size, TUNED_UP_TO))
+        ask = numbered(train, peers.ALL, TUNED_UP_TO)
+        settings, best = peers.search(peer, learn, ask, truth_of(ask), vocabulary().ids)
+        click.echo(f"{peer}, up to {size}: {settings}, mAP {best:.3f}")
+
+
+SECTIONS: dict[str, Callable[[], str]] = {
+    "tags": tags,
+    "pixels": pixels,
+    "mufin": mufin,
+    "no-labels": no_labels,
+    "late-concept": late_concept,
+}
+
+
+def with_section(page: str, section: str, table: str) -> str:
+    start, end = f"<!-- {section} -->", f"<!-- /{section} -->"
+    page, found = re.subn(f"(?s){start}.*?{end}", lambda _: f"{start}\n{table}\n{end}", page)
+    if not found:
+        raise click.ClickException(f"{PAGE} lacks the markers {start} and {end}")
+    return page
+
+
+@click.command()
+@click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)))
+@click.option("--write", is_flag=True, help="Also put the tables into docs/accuracy.md.")
+@click.option("--tune", "tuning", is_flag=True, help="Repeat the search for the peers' settings.")
+def main(sections: Sequence[str], write: bool, tuning: bool) -> None:
+    """Measure accuracy on MIRFLICKR's test photos: all sections, or those named."""
+    if not MIRFLICKR.is_dir():
+        raise click.ClickException(f"the data is not in {MIRFLICKR}; see docs/accuracy.md")
+    if tuning:
+        tune(sections or list(SECTIONS))
+        return
+    for section in sections or SECTIONS:
+        table = SECTIONS[section]()
+        click.echo(f"## {section}\n\n{table}\n")
+        if write:
+            PAGE.write_text(with_section(PAGE.read_text("utf-8"), section, table), "utf-8")
+
+
+if __name__ == "__main__":
+    main()
