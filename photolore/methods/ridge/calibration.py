@@ -31,7 +31,7 @@ class Belief:
 WORD_BELIEF = Belief(
     (-4.5, 1.5, 2.0, 0.0, 1.5), (-4.3, -3.6, 4.5, 2.2, 1.5), (1.5, 1.5, 1.5, 1.5, 1)
 )
-PIXEL_BELIEF = Belief((0.0, 1.0, 4.0, 0.0, 1.0), (0.0, 1.0, 4.0, 0.0, 1.0), (1, 0.3, 3, 2, 1))
+PIXEL_BELIEF = Belief((0, 1, 6, 2, 1), (-1, 0.7, 7, 3, 1), (1, 0.2, 1.5, 1, 1))
 
 
 def word_inputs(sums: Floats, strongest: Floats, cues: Floats | None) -> list[Floats | None]:
