@@ -10,12 +10,12 @@ from wordfreq import get_frequency_list
 
 from photolore.words.entries import Entries
 from photolore.words.lexicon import Word
-from photolore.words.senses import Nouns, Use, read_uses
 from photolore.words.spelling import key_of, normalise
 from photolore.words.stopwords import STOP_WORDS
 from photolore.words.tables import write_table
 from photolore.words.typos import less_one_letter
-from photolore.words.usage import FILLERS, NOT_THINGS
+from photolore.words.usage import FILLERS, SELDOM_LITERAL
+from photolore.words.wordnet_files import Nouns, Use, read_uses
 
 _NEIGHBOURS = ("es", "fr", "de", "it", "pt", "nl")
 _OTHER_LANGUAGES = ("ca", "sv", "da", "nb", "fi", "pl", "cs", "hu", "ro", "tr", "id")
@@ -29,13 +29,14 @@ def compile_lexicon(folder: Path) -> None:
     nouns, uses = Nouns(), read_uses()
     entries = Entries(nouns, uses, english, foreign)
     words = entries.compile()
+    write_table(folder / "numbered", entries.numbered)
+    del entries
     for language in _OTHER_LANGUAGES:
         _raise_to(foreign, _frequencies(language, "small", least=30))
     _raise_to(foreign, english)
 
     write_table(folder / "words", words)
     write_table(folder / "senses", nouns.links)
-    write_table(folder / "numbered", entries.numbered)
     write_table(
         folder / "frequencies", {k: n for k, n in foreign.items() if n >= 15 and k not in words}
     )
@@ -65,7 +66,7 @@ def _pieces(words: dict[str, Word], english: dict[str, int]) -> dict[str, int]:
     for key, word in words.items():
         if key.isalpha() and word.frequency >= {1: 99, 2: 99, 3: 34, 4: 28, 5: 22}.get(len(key), 0):
             pieces[key] = max(word.frequency, 20)
-    listed = (STOP_WORDS | FILLERS | NOT_THINGS | {"mt", "st"}) - {"i"}
+    listed = (STOP_WORDS | FILLERS | SELDOM_LITERAL | {"mt", "st"}) - {"i"}
     return pieces | {word: max(english.get(word, 0), 35) for word in listed if word.isalpha()}
 
 

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from photolore.vocabulary.model import Concept, Vocabulary
-from photolore.words.forms import MENDED, Token, regular_singulars
+from photolore.words.forms import MENDED, Token, regular_singulars, spelled
 from photolore.words.lexicon import Lexicon, Word
 from photolore.words.spelling import key_of, normalise, without_accents
 from photolore.words.splitting import split
@@ -69,9 +69,9 @@ class ConceptIndex:
             (concept.related, _RELATED, "related word"),
         ):
             for name in map(normalise, names):
-                if not (key := key_of(name)):
+                key, word = spelled(name, self._lexicon)
+                if not key:
                     continue
-                word = self._lexicon.words.get(key)
                 match = Match(column, strength, how)
                 self.names.setdefault(key, []).append(match)
                 self._spelled.setdefault(key, {}).setdefault(name, []).append(column)
@@ -94,6 +94,9 @@ class ConceptIndex:
         guessed = regular_singulars(name)
         return [other for other in guessed if len(other) > 4 and not self._lexicon.word(other)]
 
+    def has_name(self, key: str) -> bool:
+        return key in self.names or any(map(self.names.__contains__, regular_singulars(key)))
+
     def matches(self, token: Token) -> list[Match]:
         """A concept may come more than once."""
         found = self._by_name(token)
@@ -104,17 +107,10 @@ class ConceptIndex:
         return found
 
     def _by_name(self, token: Token) -> list[Match]:
-        text, key, word = token
+        key, word = token.key, token.word
         found = list(self.names.get(key, ()))
-        if len(found) > 1 and (spellings := self._spelled.get(key, {})).get(text):
-            # With both `rosé` and `rose` in the vocabulary, the accent decides.
-            rivals = [
-                c
-                for name, columns in spellings.items()
-                if _differ_in_accents(name, text)
-                for c in columns
-            ]
-            found = [m for m in found if m.column in spellings[text] or m.column not in rivals]
+        if len(found) > 1:
+            found = self._settled_by_accents(token, found)
         singulars = regular_singulars(key) if not word else (word.singular,) * bool(word.singular)
         for singular in singulars:
             for match in self.names.get(key_of(singular), ()):
@@ -125,9 +121,18 @@ class ConceptIndex:
                 found.append(Match(match.column, match.strength * share, f"form of {word.stem}"))
         return found
 
+    def _settled_by_accents(self, token: Token, found: list[Match]) -> list[Match]:
+        """With both `rosé` and `rose` in the vocabulary, each means only itself."""
+        spellings = self._spelled.get(token.key, {})
+        if token.text not in spellings:
+            return found
+        plain = without_accents(token.text)
+        rivals = {c for name, of in spellings.items() if without_accents(name) == plain for c in of}
+        return [m for m in found if m.column in spellings[token.text] or m.column not in rivals]
+
     def _by_sense(self, token: Token, word: Word) -> list[Match]:
         senses = word.senses
-        if declared := self._declared.get(word.singular or token.key):
+        if senses and (declared := self._declared.get(word.singular or token.key)):
             senses = tuple((sense, 1 / len(declared)) for sense in sorted(declared))
         chances: dict[int, float] = {}
         likeliest: dict[int, _Link] = {}
@@ -153,7 +158,7 @@ class ConceptIndex:
     def _links_of(self, sense: str) -> tuple[_Link, ...]:
         links: dict[int, _Link] = {}
 
-        def link(columns: "frozenset[int] | list[int]", share: float, relation: str) -> None:
+        def link(columns: Iterable[int], share: float, relation: str) -> None:
             for column in columns:
                 links.setdefault(column, _Link(column, share, relation))
 
@@ -214,7 +219,3 @@ class ConceptIndex:
 
 def _likely_senses(word: Word) -> list[str]:
     return [sense for sense, chance in word.senses if chance >= 0.4 * word.senses[0][1]]
-
-
-def _differ_in_accents(one: str, other: str) -> bool:
-    return one != other and without_accents(one) == without_accents(other)

@@ -2,18 +2,24 @@
 
 from collections import Counter, defaultdict
 
-import inflect
 from msgspec.structs import replace
 
 from photolore.words import usage
-from photolore.words.lexicon import Word
-from photolore.words.senses import Nouns, Use, weigh
+from photolore.words.inflections import Inflections
+from photolore.words.lexicon import NAME, PERSONS_NAME, Word
+from photolore.words.senses import sense_weights
 from photolore.words.spelling import key_of
 from photolore.words.stopwords import STOP_WORDS
-from photolore.words.wordnet import wordnet
+from photolore.words.usual_senses import NO_KIND_OF_ITS_PARENT, usual_classes
+from photolore.words.wordnet_files import Nouns, Use
 
 _LEAST_CHANCE = 0.04
+_OTHER_SPELLING = 0.2
+_USUAL_LEAD = 4
 _DOUBTED = 0.4
+_FAMILIAR = 28
+_COMMON = 43
+_LIVING = ("noun.person", "noun.animal", "noun.plant", "noun.food")
 
 
 class Entries:
@@ -25,7 +31,8 @@ class Entries:
         foreign: dict[str, int],
     ) -> None:
         self._nouns, self._uses, self._english, self._foreign = nouns, uses, english, foreign
-        self._inflect = inflect.engine()
+        self._weights = sense_weights(uses, nouns, english)
+        self._usual = usual_classes()
         self._words: dict[str, Word] = {}
         self.numbered: dict[str, list[str]] = defaultdict(list)
         for lemma, found in uses.items():
@@ -33,31 +40,33 @@ class Entries:
                 self.numbered[f"{lemma}.{use.sense[0]}"].append(use.sense)
                 if use.is_satellite:
                     self.numbered[f"{lemma}.s"].append(use.sense)
+        for sense in map(self._sense_named, NO_KIND_OF_ITS_PARENT):
+            nouns.links[sense] = replace(nouns.links[sense], parents=())
 
     def compile(self) -> dict[str, Word]:
         spellings = defaultdict(list)
         for lemma in self._uses:
             if not self._only_describes(lemma):
-                spellings[key_of(lemma.replace("_", " "))].append(lemma)
+                spellings[key_of(lemma.replace("_", ""))].append(lemma)
         words = self._words
         for key, lemmas in spellings.items():
             words[key] = self._entry(key, sorted(lemmas, key=len))
         for key, word in words.items():
             if word.parts and self._is_literal(word):
                 words[key] = replace(word, literal=True)
-        for form in self._english:
-            if len(form) > 2 and form not in STOP_WORDS:
-                self._add_stem(form)
-                self._add_plural(form)
+        Inflections(words, self._nouns, self._uses, self._english).add_all()
+        for name in usage.PEOPLES_NAMES | self._first_names():
+            word = words.get(name) or Word(name, self._english.get(name, 0))
+            words[name] = replace(word, kind=PERSONS_NAME)
         for key, word in words.items():
             if self._is_doubted(key, word):
                 senses = tuple((sense, chance * _DOUBTED) for sense, chance in word.senses)
                 words[key] = replace(word, senses=senses)
-        for name in usage.GIVEN_NAMES | self._first_names():
-            words[name] = replace(
-                words.get(name) or Word(name, self._english.get(name, 0)), kind="person's name"
-            )
         return words
+
+    def _sense_named(self, name: str) -> str:
+        lemma, _, number = name.rpartition(".")
+        return self.numbered[lemma][int(number) - 1]
 
     def _only_describes(self, lemma: str) -> bool:
         """WordNet's `black cat` is a marten, and its `white horse` a wave."""
@@ -68,144 +77,91 @@ class Entries:
         uses = self._uses[lemma]
         if not animals or any(animals[0] in self._nouns.above(use.sense) for use in uses):
             return False
-        is_common = self._english.get(rest, 0) >= 45
-        return (first in usage.COLOURS and is_common) or all(
-            use.kind != "noun.animal" for use in uses
-        )
+        is_familiar = first in usage.COLOURS and self._english.get(rest, 0) >= 47
+        return is_familiar or all(use.kind not in ("noun.animal", "noun.plant") for use in uses)
 
     def _entry(self, key: str, lemmas: list[str]) -> Word:
         weights: dict[str, float] = defaultdict(float)
         kinds = {}
         for lemma in lemmas:
             # `a.m.` and `re-sort` are not what `am` and `resort` mean.
-            share = 1.0 if lemma == lemmas[0] else 0.2
-            for use in self._uses[lemma]:
-                weights[use.sense] += share * weigh(lemma, use, self._nouns)
+            share = (1 if lemma == lemmas[0] else _OTHER_SPELLING) / sum(self._weights[lemma])
+            for use, weight in zip(self._uses[lemma], self._weights[lemma], strict=True):
+                weights[use.sense] += share * weight
                 kinds[use.sense] = use.kind
-        if key in usage.USUAL_SENSES:
-            others = sum(weights.values())
-            for name in usage.USUAL_SENSES[key]:
-                lemma, _, number = name.rpartition(".")
-                sense = self.numbered[lemma][int(number) - 1]
-                weights[sense] += 10 * others
-                kinds[sense] = self._nouns.links[sense].kind if sense[0] == "n" else "adj.all"
+        for name in self._usual.get(key, ()):
+            self._favour(name, weights)
         total = sum(weights.values())
         ranked = sorted(weights, key=weights.__getitem__, reverse=True)
-        senses = tuple(
-            (sense, round(weights[sense] / total, 2))
-            for sense in ranked
-            if weights[sense] >= _LEAST_CHANCE * total
-        )
-        kind = kinds[ranked[0]]
-        if kind.startswith("noun") and self._nouns.links[ranked[0]].is_name:
-            kind = "person's name" if kind == "noun.person" else "name"
+        chances = [(sense, round(weights[sense] / total, 2)) for sense in ranked]
+        usual = self._nouns.links.get(ranked[0])
+        kind = usual.kind if usual else kinds[ranked[0]]
+        if usual and usual.is_name:
+            kind = PERSONS_NAME if kind == "noun.person" else NAME
         phrases = [
-            lemma.replace("-", "_").split("_") for lemma in lemmas if ("_" in lemma or "-" in lemma)
+            lemma.replace("-", "_").split("_")
+            for lemma in lemmas
+            if lemma == lemmas[0] or f"{lemma}.n" in self.numbered  # `dragon` is not `drag on`
         ]
         return Word(
             lemmas[0].replace("_", " "),
             self._english.get(key, 0),
-            senses,
+            tuple(pair for pair in chances if pair[1] >= _LEAST_CHANCE),
             kind,
-            parts=tuple(phrases[0]) if phrases else (),
+            parts=next((tuple(parts) for parts in phrases if len(parts) > 1), ()),
         )
+
+    def _favour(self, name: str, weights: dict[str, float]) -> None:
+        if "." in name:
+            senses = [self._sense_named(name)]
+            weights[senses[0]] += 1
+        else:
+            senses = [sense for sense in weights if self._nouns.is_a(sense, name)]
+        share = sum(weights[sense] for sense in senses)
+        for sense in senses:
+            weights[sense] *= _USUAL_LEAD / share
 
     def _is_literal(self, phrase: Word) -> bool:
         head = self._words.get(key_of(phrase.parts[-1]))
-        if not head or not phrase.senses or not head.senses:
-            return False
-        sense = phrase.senses[0][0]
         nouns = self._nouns
-        if sense not in nouns.links:
+        sense = phrase.senses[0][0]
+        if not head or sense not in nouns.links:
             return False
-        above, near = nouns.above(sense), nouns.above(sense, 2)
-        for other, chance in head.senses:
-            if chance < 0.25 or other not in nouns.links:
-                continue
-            if other in above:
-                return True
-            kind = nouns.links[other].kind
-            # Living things are classed exactly, and a `sea lion` is no lion. Other things are
-            # not: WordNet's `fishing boat` is a vessel, beside `boat`.
-            if kind == nouns.links[sense].kind != "noun.animal" and (
-                near & nouns.above(other, 1) or head.spelling in nouns.glosses[sense].split()
-            ):
-                return True
-        return False
-
-    def _add_plural(self, form: str) -> None:
-        own = self._words.get(form)
-        if form in usage.OWN_PLURALS or form.endswith("ss"):
-            return
-        bases = [base for base in _bases(form, "n") if len(base) > 2 or base == "ox"]
-        if form == "people":
-            bases = ["person"]
-        bases = [base for base in bases if base in self._words]
-        is_lemma = form in self._uses
-        if is_lemma or len(bases) > 1:
-            # WordNet's rules also take `vases` to `vas`, and `wales` to `wale`.
-            least = self._english[form] - 10 if is_lemma else 0
-            bases = [base for base in bases if self._english.get(base, 0) >= least]
-            agreed = [base for base in bases if base == self._inflect.singular_noun(form)]
-            bases = agreed if agreed or is_lemma else bases
-        if not bases:
-            return
-        base = self._words[max(bases, key=lambda base: self._english.get(base, 0))]
-        senses = [(sense, chance) for sense, chance in base.senses if sense[0] == "n"]
-        if not senses or (base.kind.endswith("name") and is_lemma):
-            return
-        total = sum(chance for _, chance in senses)
-        chances = {sense: round(chance / total, 2) for sense, chance in senses}
-        if own and is_lemma and own.senses:
-            chances.setdefault(own.senses[0][0], 0.25)
-        self._words[form] = replace(
-            base,
-            spelling=form,
-            frequency=self._english[form],
-            senses=tuple(chances.items()),
-            singular=base.spelling,
-            stem="",
+        usual = head.senses[0][0]
+        if usual in nouns.above(sense):
+            return True
+        if usual not in nouns.links or head.spelling in nouns.lemmas[sense]:
+            return False  # a `car park` is a park only in a rare sense
+        # Animals are classed exactly, and a `sea lion` is no lion. Other things are not:
+        # WordNet's `fishing boat` is a vessel, beside `boat`.
+        return nouns.links[usual].kind == nouns.links[sense].kind != "noun.animal" and (
+            bool(nouns.above(sense, 2) & nouns.above(usual, 1))
+            or head.spelling in nouns.glosses[sense].split()
         )
-
-    def _add_stem(self, form: str) -> None:
-        own = self._words.get(form)
-        if form.endswith("y") and f"{form}.a" in self.numbered:
-            stems = [form[:-1], form[:-1] + "e", form[:-2] if form[-2] == form[-3] else ""]
-            stems = [stem for stem in stems if len(stem) > 2 and f"{stem}.n" in self.numbered]
-        else:
-            stems = _bases(form, "v") or (_bases(form, "a") if not own else [])
-        stems = [stem for stem in stems if stem in self._words]
-        if not stems or (own and not form.endswith(("ing", "y"))):
-            return
-        stem = self._words[max(stems, key=lambda stem: self._english.get(stem, 0))]
-        verbs = (
-            [use.kind for use in self._uses[stem.spelling] if use.sense[0] == "v"]
-            if stem.spelling in self._uses
-            else []
-        )
-        is_weather = verbs[:1] == ["verb.weather"]
-        is_action = stem.kind in ("noun.act", "noun.event") or stem.kind.startswith("verb")
-        means_stem = is_weather or (is_action and form.endswith("ing"))
-        if own and own.kind.startswith("noun") and not means_stem and not self._mentions(own, stem):
-            return  # `training` has nothing to do with a train
-        entry = own or Word(form, self._english[form], kind="verb")
-        self._words[form] = replace(entry, stem=stem.spelling, means_stem=means_stem)
-
-    def _mentions(self, word: Word, stem: Word) -> bool:
-        gloss = self._nouns.glosses.get(word.senses[0][0], "").split()
-        return stem.spelling in gloss or f"{stem.spelling}s" in gloss
 
     def _is_doubted(self, key: str, word: Word) -> bool:
         """Likelier a name, jargon or another language's word (`mare`) than what WordNet says."""
-        if key in usage.USUAL_SENSES:
+        if key in self._usual or not word.senses:
             return False
         abroad = self._foreign.get(key, 0)
         return (
-            key in usage.GIVEN_NAMES
-            or key in usage.NOT_THINGS
+            len(key) <= 2
+            or word.kind == PERSONS_NAME
+            or key in usage.SELDOM_LITERAL
             or key in STOP_WORDS
-            or len(key) <= 2
-            or (abroad >= 43 and abroad >= word.frequency + 10)
+            or abroad >= max(_COMMON, word.frequency + 10)
+            or (word.frequency >= _FAMILIAR and self._is_named_after_something(word))
+        )
+
+    def _is_named_after_something(self, word: Word) -> bool:
+        """An `Ayrshire` is a cow and a `Jonathan` an apple, but not to most people."""
+        sense = word.senses[0][0]
+        return (
+            word.kind in _LIVING
+            and not word.parts
+            and (word.singular or word.spelling) not in self._nouns.lemmas.get(sense, ())
+            and (word.singular or word.spelling).title() in self._nouns.lemmas.get(sense, ())
+            and not self._nouns.is_a(sense, "dog")
         )
 
     def _first_names(self) -> set[str]:
@@ -219,14 +175,10 @@ class Entries:
         )
         return {
             name
-            for name in counts
-            if name not in self._words
-            and name not in STOP_WORDS
-            and len(name) > 2
-            and self._english.get(name, 0) >= 30
+            for name, count in counts.items()
+            if self._english.get(name, 0) >= _FAMILIAR and len(name) > 2 and name not in STOP_WORDS
+            if name not in self._words or (count >= 5 and not self._was_counted(name))
         }
 
-
-def _bases(form: str, pos: str) -> list[str]:
-    # The public `morphy` gives only the first of its answers.
-    return [base for base in wordnet()._morphy(form, pos) if base != form]
+    def _was_counted(self, name: str) -> bool:
+        return name not in self._uses or any(use.times_seen for use in self._uses[name])

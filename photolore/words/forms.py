@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Container
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from photolore.words.lexicon import Lexicon, Word
 from photolore.words.spelling import key_of
 from photolore.words.splitting import is_plain, split
 from photolore.words.stopwords import STOP_WORDS
 from photolore.words.typos import corrected
+from photolore.words.usage import EMOJI_OF_FEELING, SELDOM_LITERAL
 
 MENDED = 0.8
 """How far a split or a correction is trusted."""
 
 _EMOJI = 0.9
-_HEADING = 0.4
+_SPLIT_IN_MANY = 0.65
+_HINT = 0.4
 _MOST_WORDS = 24
 
 # `\w` would cut Hindi and Thai words at their vowel signs, so this lists what is not a letter.
@@ -27,25 +30,27 @@ SYMBOLS = r"[\u203c-\u2bff\U0001f000-\U0001faff][\u200d\u203c-\u2bff\U0001f000-\
 _TOKEN = re.compile(rf"{LETTERS}|\d+")
 _SYMBOLS = re.compile(SYMBOLS)
 _SKIN_TONES = re.compile("[\U0001f3fb-\U0001f3ff]")
-_PATH_SEPARATOR = re.compile(r"[|/\\>,;+&()\[\]»›→、]|\s[-–—]\s")
+_PATH_SEPARATOR = re.compile(r"[|/\\>,;+()\[\]»›→、]|\s[-–—]\s")
 _MACHINE_TAG = re.compile(r"[a-z][\w .:-]*=|[a-z]+://|www\.|[^\s@]+@[^\s@]+\.")
+_CODE = re.compile(r"\b(?:[a-z]*+\d++){3}\w*")  # such as 7f3a9cat2
+_NOT_IN_ENGLISH = re.compile("[åäöøüãõőűășț]")
 _SPECIES_TAG = re.compile(r"taxonomy:[a-z ]+=")
 
 
-class Token(NamedTuple):
+class Token(Struct, gc=False):
     text: str
     key: str
     word: Word | None
 
 
-class Phrase(NamedTuple):
+class Phrase(Struct, gc=False):
     tokens: list[Token]
     strength: float
     how: str
     """Empty if the words stand in the term as they are."""
 
 
-class Forms(NamedTuple):
+class Forms(Struct, gc=False):
     phrases: list[Phrase]
     words: list[str]
     mended: list[str]
@@ -64,21 +69,27 @@ def forms_of(term: str, lexicon: Lexicon, keep: Container[str] = ()) -> Forms:
         return forms
     if not term.isascii():
         for name in list(emoji_in(term, lexicon).values())[:_MOST_WORDS]:
-            # A `dog face` is a dog, and a `cat with wry smile` is a cat.
-            name = name.partition(" with ")[0] if " face" not in name else name
-            name = name.removesuffix(" face")
-            tokens = [token_of(text, lexicon) for text in _TOKEN.findall(name)]
-            forms.phrases.append(Phrase(tokens, _EMOJI, f"emoji for {name}"))
-            forms.words.append(name)
+            _add_emoji(name, forms, lexicon)
     room = _MOST_WORDS
-    for segment in _PATH_SEPARATOR.split(term):
+    for segment in _PATH_SEPARATOR.split(_CODE.sub("|", term).replace("&", " and ")):
         *headings, last = segment.split(":")
-        for text, strength in [*((heading, _HEADING) for heading in headings), (last, 1.0)]:
+        for text, strength in [*((heading, _HINT) for heading in headings), (last, 1.0)]:
             if texts := _TOKEN.findall(text)[:room]:
                 room -= len(texts)
                 forms.words.append(" ".join(texts))
                 _add_phrase(texts, strength, forms, lexicon, keep)
     return forms
+
+
+def _add_emoji(name: str, forms: Forms, lexicon: Lexicon) -> None:
+    creature = lexicon.word(name.removesuffix(" face"))
+    if creature and creature.kind == "noun.animal":
+        name = name.removesuffix(" face")
+    texts = _TOKEN.findall(name)
+    strength = _EMOJI if EMOJI_OF_FEELING.isdisjoint(texts) else _HINT
+    tokens = [token_of(text, lexicon) for text in texts]
+    forms.phrases.append(Phrase(tokens, strength, f"emoji for {name}"))
+    forms.words.append(name)
 
 
 def emoji_in(text: str, lexicon: Lexicon) -> dict[str, str]:
@@ -97,8 +108,16 @@ def emoji_in(text: str, lexicon: Lexicon) -> dict[str, str]:
 def token_of(text: str, lexicon: Lexicon) -> Token:
     if "'" in text and text not in STOP_WORDS:
         text = text.removesuffix("'s")
+    return Token(text, *spelled(text, lexicon))
+
+
+def spelled(text: str, lexicon: Lexicon) -> tuple[str, Word | None]:
+    """Its key and its entry. A `café` is a cafe, but a `båt` is no bat."""
     key = key_of(text)
-    return Token(text, key, lexicon.words.get(key))
+    word = lexicon.words.get(key)
+    if word and key != text and word.kind.startswith("noun") and _NOT_IN_ENGLISH.search(text):
+        return text, None
+    return key, word
 
 
 def regular_singulars(key: str) -> tuple[str, ...]:
@@ -130,6 +149,8 @@ def _add_phrase(
 
 
 def _mend(token: Token, lexicon: Lexicon) -> Phrase | None:
+    if token.key in SELDOM_LITERAL:
+        return None
     frequency = lexicon.frequencies.get(token.key) or 0
     if frequency < 30:
         for key in regular_singulars(token.key):
@@ -141,5 +162,6 @@ def _mend(token: Token, lexicon: Lexicon) -> Phrase | None:
         return Phrase([token_of(meant, lexicon)], MENDED, f"typo of {meant}")
     if pieces:
         tokens = [Token(piece, piece, lexicon.words.get(piece)) for piece in pieces]
-        return Phrase(tokens, MENDED, f"read as {' '.join(pieces)}")
+        trust = MENDED if sum(p not in STOP_WORDS for p in pieces) <= 3 else _SPLIT_IN_MANY
+        return Phrase(tokens, trust, f"read as {' '.join(pieces)}")
     return None

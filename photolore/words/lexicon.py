@@ -19,8 +19,11 @@ from photolore.words.compiled import compiled_folder
 from photolore.words.spelling import key_of
 from photolore.words.tables import Table
 
-LEXICON_VERSION = 1
+LEXICON_VERSION = 2
 """Raise it with any change to what is compiled."""
+
+NAME = "name"
+PERSONS_NAME = "person's name"
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +36,7 @@ class Word(Struct, frozen=True, array_like=True, gc=False):
     senses: tuple[tuple[str, float], ...] = ()
     """Each sense's id, and the chance that a tag means it; likeliest first."""
     kind: str = ""
-    """WordNet's class for its usual sense, such as `noun.animal`, or `name` or `person's name`."""
+    """WordNet's class for its usual sense, such as `noun.animal`, `NAME` or `PERSONS_NAME`."""
     singular: str = ""
     stem: str = ""
     """The word that it is made from, as `raining` and `rainy` are from `rain`."""

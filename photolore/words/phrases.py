@@ -1,11 +1,14 @@
 """Finds what a phrase is about: the food in `dog food`, and both nouns in `dog on a beach`."""
 
 from collections.abc import Container, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from photolore.words import usage
 from photolore.words.forms import Token, regular_singulars
-from photolore.words.lexicon import Lexicon, Word
+from photolore.words.lexicon import NAME, PERSONS_NAME, Lexicon, Word
+from photolore.words.spelling import without_accents
 from photolore.words.stopwords import STOP_WORDS
 
 HEAD = 0.9
@@ -15,17 +18,18 @@ _IN_A_SET_PHRASE = 0.25
 _LONGEST_UNIT = 5
 _NOT_THERE = frozenset({"for", "like", "from", "after", "before", "about", "against"})
 _CREATURES = ("noun.animal", "noun.person")
+_ACTIVITIES = ("verb", "adj", "noun.act", "noun.state", "noun.event", "noun.process")
 _PLACES = ("noun.object", "noun.artifact", "noun.location")
 
 
-class Unit(NamedTuple):
+class Unit(Struct, gc=False):
     """A word, or several that have one meaning."""
 
     token: Token
     parts: list[Token]
 
 
-class Mention(NamedTuple):
+class Mention(Struct, gc=False):
     token: Token
     strength: float
     role: str
@@ -74,31 +78,53 @@ def _is_one_word(tokens: list[Token], word: Word) -> bool:
     )
 
 
-def mentions_in(units: list[Unit], lexicon: Lexicon) -> Iterator[Mention]:
+def words_in(tokens: list[Token], lexicon: Lexicon) -> list[str]:
+    """What is worth learning of a phrase: not the dog of `hot dog`, nor that of `no dogs`."""
+    words: list[str] = []
+    for unit in [Unit(tokens[0], [])] if len(tokens) == 1 else units_of(tokens, lexicon):
+        text, word = unit.token.text, unit.token.word
+        if text in usage.NEGATIONS:
+            break
+        if word:
+            words += word.singular or word.spelling, *word.parts[: None if word.literal else -1]
+        elif len(text) > 1 or not text.isascii():
+            words.append(without_accents(text))
+    return words
+
+
+def mentions_in(tokens: list[Token], lexicon: Lexicon, names: Container[str]) -> list[Mention]:
+    """Each thing that the phrase names, and how sure that makes it to be in the photo."""
+    units = [Unit(tokens[0], [])] if len(tokens) == 1 else units_of(tokens, lexicon, names)
+    if len(units) == 1:
+        return [Mention(units[0].token, 1.0, ""), *_parts_of(units[0], 1.0, lexicon)]
+    mentions = []
     for group, strength in _noun_groups(units):
         for unit, (share, role) in zip(group, _roles(group), strict=True):
-            yield Mention(unit.token, strength * share, role)
-            for part in parts_of(unit, lexicon):
-                yield part._replace(strength=min(strength * share, part.strength))
+            mentions.append(Mention(unit.token, strength * share, role))
+            mentions += _parts_of(unit, strength * share, lexicon)
+    return mentions
 
 
-def parts_of(unit: Unit, lexicon: Lexicon) -> Iterator[Mention]:
+def _parts_of(unit: Unit, most: float, lexicon: Lexicon) -> list[Mention]:
     """The words inside a set phrase. Only a literal one is what its last word says."""
     word = unit.token.word
     parts = unit.parts
     if word and word.parts and not parts:
         parts = [Token(part, part, lexicon.words.get(part)) for part in word.parts]
-    if parts:
-        *modifiers, head = parts
-        first = modifiers[0].text if modifiers else ""
-        is_literal = word.literal if word else first in usage.DESCRIPTIONS
-        if is_literal and first not in usage.IMITATIONS:
-            yield Mention(head, HEAD, "head")
-        else:
-            modifiers.append(head)
-        for token in modifiers:
-            if token.text not in STOP_WORDS:
-                yield Mention(token, _IN_A_SET_PHRASE, "part")
+    if len(parts) < 2:
+        return []
+    strengths = [_IN_A_SET_PHRASE] * len(parts)
+    first = parts[0].text
+    if (word.literal if word else first in usage.DESCRIPTIONS) and first not in usage.IMITATIONS:
+        strengths[-1] = HEAD
+    if word and (head := parts[-1]).word:
+        # The phrase's own sense says what it is a kind of: a `fish tank` is no vehicle.
+        parts = [*parts[:-1], Token(head.text, head.key, replace(head.word, senses=()))]
+    return [
+        Mention(part, min(strength, most), "head" if strength == HEAD else "part")
+        for part, strength in zip(parts, strengths, strict=True)
+        if part.text not in STOP_WORDS
+    ]
 
 
 def _noun_groups(units: list[Unit]) -> Iterator[tuple[list[Unit], float]]:
@@ -134,7 +160,7 @@ def _roles(group: list[Unit]) -> list[tuple[float, str]]:
     ] + [(HEAD, "head")] * (len(tokens) - head)
     if head:
         before = tokens[head - 1].text
-        is_surname = kinds[head - 1] == "person's name" and kinds[head] not in _PLACES
+        is_surname = kinds[head - 1] == PERSONS_NAME and kinds[head] not in _PLACES
         if is_surname or any(token.text in usage.IMITATIONS for token in tokens[:head]):
             roles[head] = _MODIFIER, "part"
         if before in usage.NAMED_FEATURES and not kinds[head].startswith("noun"):
@@ -144,9 +170,9 @@ def _roles(group: list[Unit]) -> list[tuple[float, str]]:
 
 def _leaves_the_subject(token: Token, kind: str, kind_before: str) -> bool:
     """As the last words of `bird photography`, `beach hawaii` and `cat sleeping` do."""
-    is_activity = bool(token.word and token.word.stem) and token.key.endswith("ing")
+    is_activity = token.key.endswith("ing") and kind.startswith(_ACTIVITIES)
     return (
         token.text in usage.FILLERS
-        or (kind == "name" and kind_before in _PLACES + ("noun.time", "noun.phenomenon"))
+        or (kind == NAME and kind_before in (*_PLACES, "noun.time", "noun.phenomenon"))
         or (is_activity and kind_before in _CREATURES)
     )

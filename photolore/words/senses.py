@@ -1,16 +1,17 @@
 """Which of a word's senses a tag means. Used only to compile the lexicon."""
 
-from collections import defaultdict
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from itertools import groupby
+from math import exp
 
-from photolore.words.lexicon import Sense
-from photolore.words.wordnet import wordnet, wordnet_folder
+from photolore.words.embedding import embed
+from photolore.words.wordnet_files import Nouns, Use
 
 # WordNet counted its senses in books and newspapers. Tags lean to what can be seen.
 _VISIBILITY = {
-    "noun.animal": 8.0,
+    "noun.animal": 7.0,
     "noun.plant": 5.0,
-    "noun.object": 6.0,
+    "noun.object": 5.0,
     "noun.artifact": 5.0,
     "noun.food": 5.0,
     "noun.phenomenon": 5.0,
@@ -22,80 +23,69 @@ _VISIBILITY = {
     "noun.time": 2.0,
     "noun.event": 2.0,
 }
+_NAME_WEIGHTS = {"noun.location": 12.0, "noun.person": 1.0}
 _VERB_WEIGHT = 0.15
+_OTHER_WEIGHT = 2.0
+_SELDOM = 0.25
+_SHARPNESS = 7.0
+_COMMON = 25
+_BATCH = 2000
+
+_Choice = tuple[str, int, str]
+"""A lemma, the position of one of its uses, and that use's sense."""
 
 
-class Use(NamedTuple):
-    """One sense of one lemma."""
-
-    sense: str
-    number: int
-    count: int
-    kind: str
-    is_satellite: bool
-
-
-class Nouns:
-    """WordNet's nouns, by sense id."""
-
-    def __init__(self) -> None:
-        self.links: dict[str, Sense] = {}
-        self.lemmas: dict[str, list[str]] = {}
-        self.glosses: dict[str, str] = {}
-        for synset in wordnet().all_synsets("n"):
-            sense = f"n{synset.offset():08}"
-            classes = _linked(synset, "@i")
-            self.lemmas[sense] = synset.lemma_names()
-            self.glosses[sense] = synset.definition()
-            # To WordNet a human is an animal. To someone who looks for photos it is not.
-            parents = () if synset.name() == "hominid.n.01" else _linked(synset, "@")
-            self.links[sense] = Sense(
-                synset.lexname(),
-                parents + classes,
-                bool(classes),
-                _linked(synset, "#p"),
-                _linked(synset, "%p") + _linked(synset, "%m") + _linked(synset, "%s"),
-            )
-
-    def above(self, sense: str, steps: int = 20) -> set[str]:
-        """The sense, and what it is a kind of."""
-        found = {sense}
-        if steps and sense in self.links:
-            for parent in self.links[sense].parents:
-                found |= self.above(parent, steps - 1)
-        return found
-
-    def is_capitalised(self, lemma: str, sense: str) -> bool:
-        return sense in self.lemmas and lemma not in self.lemmas[sense]
+def sense_weights(
+    uses: dict[str, list[Use]], nouns: Nouns, frequencies: dict[str, int]
+) -> dict[str, list[float]]:
+    """For each use of each lemma, how likely a tag is to mean it, beside the lemma's others."""
+    weights = {
+        lemma: [_weight(use, nouns) for use in found] if len(found) > 1 else [1.0]
+        for lemma, found in uses.items()
+    }
+    choices = [
+        (lemma, at, use.sense)
+        for lemma, found in uses.items()
+        if len(found) > 1 and frequencies.get(lemma, 0) >= _COMMON
+        for at, use in enumerate(found)
+        if use.sense[0] == "n"
+    ]
+    # Most senses were never counted. An embedding knows which of them people write about.
+    for lemma, found in groupby(zip(choices, _likeness(choices, nouns), strict=True), _lemma):
+        factors = {at: exp(_SHARPNESS * alike) for (_, at, _), alike in found}
+        own = weights[lemma]
+        scale = sum(own[at] for at in factors) / sum(own[at] * f for at, f in factors.items())
+        for at, factor in factors.items():
+            own[at] *= factor * scale
+    return weights
 
 
-def _linked(synset: Any, pointer: str) -> tuple[str, ...]:
-    # The public methods parse every linked synset again, which would triple the time.
-    return tuple(sorted(f"n{offset:08}" for _, offset in synset._pointers.get(pointer, ())))
+def _lemma(scored: tuple[_Choice, float]) -> str:
+    return scored[0][0]
 
 
-def read_uses() -> dict[str, list[Use]]:
-    """Each lemma's senses, from WordNet's sense index: NLTK searches a file for each count."""
-    folder = wordnet_folder()
-    kinds = [line.split()[1] for line in (folder / "lexnames").read_text().splitlines()]
-    uses = defaultdict(list)
-    for line in (folder / "index.sense").read_text().splitlines():
-        key, offset, number, count = line.split()
-        lemma, _, code = key.partition("%")
-        sense = " nvara"[int(code[0])] + offset
-        uses[lemma].append(
-            Use(sense, int(number), int(count), kinds[int(code[2:4])], code[0] == "5")
-        )
-    return {lemma: sorted(found, key=lambda use: use.number) for lemma, found in uses.items()}
+def _likeness(choices: list[_Choice], nouns: Nouns) -> Iterator[float]:
+    """How near each lemma's embedding is to that of the sense's description."""
+    for start in range(0, len(choices), _BATCH):
+        batch = choices[start : start + _BATCH]
+        words = embed([lemma for lemma, _, _ in batch])
+        senses = embed([_description(lemma, sense, nouns) for lemma, _, sense in batch])
+        yield from (words * senses).sum(axis=1).tolist()
 
 
-def weigh(lemma: str, use: Use, nouns: Nouns) -> float:
-    """How likely a tag is to mean this sense, beside the lemma's others."""
-    weight = (use.count + 1 / use.number) ** 0.8 / use.number**0.5
+def _weight(use: Use, nouns: Nouns) -> float:
+    weight = (use.times_seen + 1 / use.number) ** 0.8 / use.number**0.5
     if use.sense[0] != "n":
-        return weight * (_VERB_WEIGHT if use.sense[0] == "v" else 2.0)
+        return weight * (_VERB_WEIGHT if use.sense[0] == "v" else _OTHER_WEIGHT)
     if nouns.links[use.sense].is_name:
-        return weight * (
-            0.3 if use.kind == "noun.person" else 12.0 if use.kind == "noun.location" else 2.0
-        )
-    return weight * _VISIBILITY.get(use.kind, 1.0)
+        return weight * _NAME_WEIGHTS.get(use.kind, _OTHER_WEIGHT)
+    # An `oak` is a tree before it is timber, and a `fox` an animal before it is a pelt.
+    is_material = any(nouns.is_a(use.sense, material, steps=1) for material in ("wood", "fur"))
+    seldom = _SELDOM if is_material or use.sense in nouns.marked else 1.0
+    return weight * seldom * _VISIBILITY.get(use.kind, 1.0)
+
+
+def _description(lemma: str, sense: str, nouns: Nouns) -> str:
+    classes = [nouns.lemmas[other][0] for other in sorted(nouns.above(sense, 2) - {sense})]
+    text = " ".join([*nouns.lemmas[sense], *classes, nouns.glosses[sense]]).replace("_", " ")
+    return " ".join(word for word in text.split()[:24] if lemma not in word.lower())

@@ -40,4 +40,4 @@ def key_of(term: str) -> str:
     """What spellings of a term share: `sea lion`, `sea-lion` and `sealion`; `café` and `cafe`."""
     if term.isascii() and term.isalnum():
         return term
-    return _JOINTS.sub("", without_accents(term))
+    return _JOINTS.sub("", without_accents(term)).replace("&", "and")

@@ -2,7 +2,7 @@
 
 from photolore.words.lexicon import Lexicon
 from photolore.words.stopwords import STOP_WORDS
-from photolore.words.usage import DESCRIPTIONS, FILLERS
+from photolore.words.usage import DESCRIPTIONS, FILLERS, PLACE_ENDINGS
 
 _LONGEST = 48
 _COST_OF_A_PIECE = 100  # less its frequency, so that few and common pieces win
@@ -15,11 +15,13 @@ def split(text: str, frequency: int, lexicon: Lexicon) -> list[str]:
     if not 5 <= len(text) <= _LONGEST or frequency >= _ALWAYS_WHOLE:
         return []
     pieces = _cheapest_pieces(text, lexicon)
-    if len(pieces) < 2 or is_plain(pieces, lexicon):
+    if len(pieces) < 2 or (frequency and pieces[-1] in PLACE_ENDINGS):
+        return []
+    if is_plain(pieces, lexicon):
         return pieces
     # Names and foreign words fall into short pieces by chance: `car men`, `cat a mar an`.
     sizes = [len(piece) for piece in pieces if piece not in STOP_WORDS]
-    if frequency >= _OFTEN_WHOLE or not sizes or (pieces[-1] in STOP_WORDS and len(pieces[-1]) < 3):
+    if frequency >= _OFTEN_WHOLE or not sizes or len(pieces[-1]) < 3:
         return []
     is_long_enough = len(text) >= 3.3 * len(pieces) and max(sizes) >= 4
     return pieces if is_long_enough or (len(pieces) <= 3 and _all_common(pieces, lexicon)) else []
@@ -38,7 +40,7 @@ def is_plain(pieces: list[str], lexicon: Lexicon) -> bool:
 
 
 def _all_common(pieces: list[str], lexicon: Lexicon) -> bool:
-    return len(pieces[-1]) >= 3 and all(
+    return all(
         piece in STOP_WORDS
         or ((word := lexicon.words.get(piece)) and word.frequency >= 42 and "name" not in word.kind)
         for piece in pieces

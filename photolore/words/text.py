@@ -5,7 +5,7 @@ import re
 
 from photolore.words import usage
 from photolore.words.forms import LETTERS, SYMBOLS, Token, emoji_in, token_of
-from photolore.words.lexicon import lexicon
+from photolore.words.lexicon import PERSONS_NAME, lexicon
 from photolore.words.phrases import units_of
 from photolore.words.spelling import normalise
 from photolore.words.stopwords import STOP_WORDS
@@ -24,17 +24,22 @@ _NOT_PROSE = re.compile(
     r"|\.(?:jpe?g|png|gif|tiff?|heic|webp|dng|cr[23]|nef|arw)\b",
     re.I,
 )
+_INLINE = re.compile(r"</?(?:a|b|i|u|em|strong|span)\b", re.I)
+_JAPANESE_GRAMMAR = re.compile("(?<=[\u30a1-\u30ff\u4e00-\u9fff])[\u3041-\u309f]+")
+_BEFORE_A_VERB = frozenset({"i", "we", "they", "he", "she", "will", "would", "could", "please"})
 _HASHTAG = re.compile(r"(?<![\w&])#\w+")
 _PIECE = re.compile(rf"({LETTERS})|{SYMBOLS}|[^\s-]")
 _NEGATES_THROUGH = frozenset({"a", "an", "any", "the", "more", "one", "single", "or", "my", "even"})
 
 
 def text_terms(text: str) -> list[str]:
-    """Each term once, in order, from the first `MOST_CHARACTERS` of the text."""
-    text = html.unescape(_MARKUP.sub(" . ", text[:MOST_CHARACTERS]))
-    text = _NOT_PROSE.sub(" . ", text)
+    """Each term once, from the first `MOST_CHARACTERS` of the text."""
+    text = _NOT_PROSE.sub(" . ", _MARKUP.sub(_gap_for, html.unescape(text[:MOST_CHARACTERS])))
     terms = [normalise(hashtag) for hashtag in _HASHTAG.findall(text)]
     text = normalise(_HASHTAG.sub(" . ", text).replace("\n", " . "))
+    if not text.isascii():
+        terms += emoji_in(text, lexicon())
+        text = _JAPANESE_GRAMMAR.sub(" . ", text)
     clause: list[Token] = []
     for piece in _PIECE.finditer(f"{text} ."):
         if piece[1]:
@@ -42,21 +47,36 @@ def text_terms(text: str) -> list[str]:
         elif clause:
             terms += _clause_terms(clause)
             clause = []
-    if not text.isascii():
-        terms += emoji_in(text, lexicon())
-    kept = (term for term in terms if term and len(term) <= _LONGEST_WORD and not term.isdigit())
-    return list(dict.fromkeys(kept))[:MOST_TERMS]
+    kept = (normalise(term) for term in terms if len(term) <= _LONGEST_WORD and not term.isdigit())
+    return list(filter(None, dict.fromkeys(kept)))[:MOST_TERMS]
+
+
+def _gap_for(markup: re.Match[str]) -> str:
+    return " " if _INLINE.match(markup[0]) else " . "
 
 
 def _clause_terms(tokens: list[Token]) -> list[str]:
-    terms = []
+    terms: list[str] = []
     negated = False
-    for token, _ in units_of(tokens, lexicon()):
-        text = token.text
+    before = Token("", "", None)
+    for unit in units_of(tokens, lexicon()):
+        text = unit.token.text
         if text in usage.NEGATIONS or text.endswith("n't"):
             negated = True
         elif text in STOP_WORDS or text == "untitled":
             negated = negated and text in _NEGATES_THROUGH
-        elif not negated and (len(text) > 1 or not text.isascii()):
+        elif negated or before.text in _BEFORE_A_VERB or (len(text) == 1 and text.isascii()):
+            pass
+        elif terms and terms[-1] == before.text and _changes_what_follows(before, unit.token):
+            terms.append(f"{before.text} {text}")
+        else:
             terms.append(text)
+        before = unit.token
     return terms
+
+
+def _changes_what_follows(token: Token, following: Token) -> bool:
+    """A `toy train` is no train, and `john fox` no fox."""
+    if not following.word or not following.word.kind.startswith("noun"):
+        return False
+    return token.text in usage.IMITATIONS or bool(token.word and token.word.kind == PERSONS_NAME)

@@ -10,7 +10,7 @@ from photolore.words.lexicon import Lexicon
 MOST_FREQUENT_TYPO = 26
 """What any language uses more often than this is a word or a name of its own."""
 
-_RARER_BY = 14
+_RARER_BY = 16
 _CLEAR_LEAD = 5
 _VOWELS = "aeiouy"
 _KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm"

@@ -30,6 +30,11 @@ FILLERS = _words("""
 """)
 """After a noun they leave it the subject: `bird photography`."""
 
+EMOJI_OF_FEELING = _words("""
+    face hand hands heart hearts fire star sparkles sign button symbol mark camera eyes
+""")
+"""An emoji with one of these in its name comments on a photo, and does not describe it."""
+
 NAMED_FEATURES = _words("lake loch lough mount mt river cape isle castle fort")
 """They come before the name: `lake bled`."""
 
@@ -37,37 +42,48 @@ OWN_PLURALS = _words("""
     glasses shorts woods blues greens arms goods news jeans pants trunks tights spectacles
     customs physics politics economics athletics gymnastics graphics electronics mathematics
     remains quarters slacks shades overalls braces checkers draughts darts marbles dominoes
-    billiards fries goggles scales species series media opera data mars aids
+    billiards falls fries goggles scales species series media opera data mars aids
 """)
 """Not simply more than one of their singular."""
 
-NOT_THINGS = _words("""
-    canon nikon sony pentax olympus leica sigma kodak fuji tamron minolta polaroid holga diana
-    rebel eos elan mark lumix iphone android blackberry galaxy pixel
+PLACE_ENDINGS = _words("""
+    field bridge brook wood castle chapel church hill land ford port mouth stone water well lake
+    hall gate bank dale
+""")
+"""They end the names of towns and people: `littlefield`."""
+
+SELDOM_LITERAL = _words("""
+    canon nikon sony pentax olympus leica sigma kodak fuji tamron minolta polaroid holga rebel eos
+    elan lumix android blackberry galaxy pixel adobe acer cisco fender yahoo explorer
+    mustang jaguar puma corvette cobra viper lotus corolla sprite magnum mini challenger rover
+    blazer cruiser ranger sierra nova impala
     explore explored interestingness favorite favourite favorites favourites fave tag tags meme
-    macro raw crop zoom prime flash film exposure focus filter aperture frame shot capture
-    shutter print scan slide negative kit pinhole fisheye lightroom photoshop gimp
-    square mobile set pool group award master winner star best top
-""") - _words("pool star flash square")
-"""Makers, gear and the jargon of photo sites: they tell how a photo was made or shared."""
+    award master winner winners best top elite set pro avatar website
+    macro raw crop zoom prime film exposure focus filter aperture frame shot capture shutter print
+    scan slide slides negative kit pinhole fisheye lightroom photoshop gimp mobile grain blur
+    vintage sepia monochrome cityscape cityscapes seascape waterscape nude icon diptych miniature
+    vignette modeling
+    orange turkey china jersey derby cork phoenix java laguna cairns queens giants mavericks
+    giant aquatic lower gig fly home launch feed feeder treats strings mix coloring pike carrier
+    chess dun cricket valentine valentines hero brit coco coney thrift pasture promenade strikes
+    gigs websites nudes galaxies cubs colts bruins pacers flyer flyers comics amateur geek labour
+    jumper jumpers champion softie scrabble zodiac commuter photostream lensbaby ministry
+    cayman coca napa quad saratoga bravo titan bot cheat cameo survivor survivors
+""")
+"""Makers, gear, jargon, places and teams: as a tag, not often the thing that WordNet knows."""
 
-GIVEN_NAMES = _words("""
-    amber ash basil ben beth bill billy bob bobby brad brent carol charlie chuck cliff colt dale
-    dawn dean dick dolly don drake earl erica fanny frank gene ginger glen guy harry hazel heath
-    heather holly iva jack jade jake jasmine jay jean jenny jimmy joe joey john josh kelly ken
-    kit lance laurel lee mac marc maria marguerite marina martin mat matt max melissa mickey mike
-    molly morgan myrtle nancy nick olive pat patty pearl peg penny peter phoebe polly ray rex rob
-    rod rosemary rowan ruby sally sam sandy sue teddy tim timothy toby tod tom tommy tony
-    veronica victoria viola wally will willy
-""") - _words("dawn guy marina olive teddy ginger cliff jasmine")
-"""As a tag, more often someone's name than the bird, plant or tool that WordNet knows."""
-
-USUAL_SENSES = {
-    "plant": ("plant.n.02",),
-    "tiger": ("tiger.n.02",),
-    "kitty": ("kitty.n.04",),
-    "palm": ("palm.n.03",),
-    "seal": ("seal.n.09",),
-    "church": ("church.n.02",),
-}
-"""Where neither WordNet's counts nor a leaning to what can be seen finds the sense of a tag."""
+PEOPLES_NAMES = _words("""
+    alexander amber angelica anna ash baker barker bart basil ben bennet benny beth bill billy bob
+    bobby brad brent britt buck buster butler carol carver cassie charlie chen chuck clarence
+    colbert cole colleen collier collins cutler cyril dahl dale daniel daphne dean deb derrick
+    diana dick dirk dolly don drake draper earl elvis erica fanny fay felicia fisher fowler frank
+    garner gemma gene glen graham granger griffin hank harry hazel heath heather hogan holly jack
+    jade jake jay jean jenny jerry jimmy joe joey john johnny jonathan josh kali kat kelly ken
+    kirk kris kylie lance laurel lee liza lulu mac mack mara marc marguerite maria mark martin mat
+    matt mavis max maya mei melissa mercer merle merlin michael mick mickey mike miller milo mina
+    missy mollie molly morgan murphy myrtle nancy nick pat patsy patty peg penelope penny peter
+    phoebe pia piper polly ramona raphael ray reed reeves reuben rex ridley rob rod romeo rosemary
+    rowan ruby sally sam serge slater sue tanner ted terry tim timothy toby tod tom tommy tony
+    vanessa veronica victor victoria wally warner warren weaver whistler willy
+""")
+"""As a tag, more often someone's name than the bird, plant or trade that WordNet knows."""
