@@ -20,6 +20,9 @@ Report = Callable[[Sequence[Photo], Sequence[Annotation], float, bool], None]
 LIGHT_BYTES = 4096
 _QUICK_METHODS = ("ridge",)
 _THREADS = 4
+# A request takes three turns of the loop from its socket to its handler. While more keep coming,
+# waiting for them saves calls; a lone request waits for nothing.
+_GATHERING_TURNS = 4
 
 
 def ready_pipeline(service: Service) -> Pipeline:
@@ -41,19 +44,22 @@ class Threads(ThreadPoolExecutor):
         return await asyncio.get_running_loop().run_in_executor(self, work)
 
 
-class _Turn:
-    """The photos of the requests that one turn of the event loop handles."""
+class _Gathering:
+    """The photos of requests that arrive together."""
 
-    def __init__(self) -> None:
+    def __init__(self, pipeline: Pipeline) -> None:
         self.began = monotonic()
+        self.pipeline = pipeline
         self.photos: list[Photo] = []
-        self.annotations: list[Annotation] | None = None
+        self.annotations: list[Annotation] = []
+        self.error: Exception | None = None
+        self.is_done = asyncio.Event()
 
 
 class Annotating:
     def __init__(self, threads: Threads, report: Report) -> None:
         self._threads, self._report = threads, report
-        self._turn: _Turn | None = None
+        self._gathering: _Gathering | None = None
 
     @staticmethod
     def is_light(pipeline: Pipeline, photos: Sequence[Photo]) -> bool:
@@ -65,17 +71,31 @@ class Annotating:
 
     async def together(self, pipeline: Pipeline, photos: Sequence[Photo]) -> list[Annotation]:
         """Annotate in one batch with other requests: a call costs as much as dozens of photos."""
-        turn = self._turn = self._turn or _Turn()
-        start = len(turn.photos)
-        turn.photos += photos
-        await asyncio.sleep(0)
-        # The first request to wake does the work of all.
-        if turn.annotations is None:
-            self._turn = None
-            turn.annotations = pipeline.annotate(turn.photos)
-            seconds = monotonic() - turn.began
-            self._report(turn.photos, turn.annotations, seconds, pipeline.settings.all_scores)
-        return turn.annotations[start : start + len(photos)]
+        gathering = self._gathering
+        if gathering is None or gathering.pipeline is not pipeline:
+            gathering = self._gathering = _Gathering(pipeline)
+            asyncio.get_running_loop().call_soon(self._gather, gathering, len(photos), 1)
+        start = len(gathering.photos)
+        gathering.photos += photos
+        await gathering.is_done.wait()
+        if gathering.error:
+            raise gathering.error
+        return gathering.annotations[start : start + len(photos)]
+
+    def _gather(self, gathering: _Gathering, earlier_size: int, turns: int) -> None:
+        photos, pipeline = gathering.photos, gathering.pipeline
+        if len(photos) > earlier_size and turns < _GATHERING_TURNS:
+            asyncio.get_running_loop().call_soon(self._gather, gathering, len(photos), turns + 1)
+            return
+        if self._gathering is gathering:
+            self._gathering = None
+        try:
+            gathering.annotations = pipeline.annotate(photos)
+            seconds = monotonic() - gathering.began
+            self._report(photos, gathering.annotations, seconds, pipeline.settings.all_scores)
+        except Exception as error:
+            gathering.error = error
+        gathering.is_done.set()
 
     async def in_pieces(
         self, pipeline: Pipeline, photos: Sequence[Photo], switches: dict[str, bool]

@@ -80,6 +80,7 @@ class Api:
             "/annotate": ("POST", self._annotate),
             "/explain": ("POST", partial(self._annotate, explain=True)),
             "/learn": ("POST", self._learn),
+            "/reference": ("POST", partial(self._learn, reference=True)),
             "/forget": ("POST", self._forget),
             "/upload": ("POST", self._upload),
             "/withdraw": ("POST", self._withdraw),
@@ -147,10 +148,10 @@ class Api:
             await response.write(rest + b"]" if written else b"[]")
         return response
 
-    async def _learn(self, request: web.BaseRequest) -> web.Response:
-        switches = read_switches(request, ("wait", "reference"))
+    async def _learn(self, request: web.BaseRequest, reference: bool = False) -> web.Response:
+        switches = read_switches(request, ("wait",))
         events, _ = await read_events(request)
-        rejections = await self._service.learn(events, reference=switches.get("reference", False))
+        rejections = await self._service.learn(events, reference=reference)
         _refuse_if_all_bad(rejections, len(events))
         if switches.get("wait"):
             await self._service.refreshed()

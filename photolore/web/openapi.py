@@ -19,7 +19,6 @@ _SWITCHES = {
     "explain": "Add what each stage did, and which tags spoke for and against each concept.",
     "all_scores": "List every concept of the vocabulary, whatever its score.",
     "wait": "Answer only once the model reflects the change.",
-    "reference": "These are keyworded reference photos, for `mufin`, and need no labels.",
 }
 _REFUSALS = {
     400: "The request is malformed, or none of its photos is good.",
@@ -96,7 +95,8 @@ def _paths(concepts: Sequence[str]) -> Schema:
         _get("metrics", "Metrics", text),
         _post("annotate", "Annotate photos", photos, annotated, ("explain", "all_scores")),
         _post("explain", "Annotate photos, and say why", photos, annotated, ("all_scores",)),
-        _post("learn", "Learn labeled photos", labeled, received, ("wait", "reference"), 409),
+        _post("learn", "Learn labeled photos", labeled, received, ("wait",), 409),
+        _post("reference", "Keep keyworded photos, for `mufin`", photos, received, ("wait",)),
         _post("forget", "Unlearn photos or a batch", forgetting, done, ("wait",)),
         _post("upload", "Put photos on the stream of uploads", photos, received, ()),
         _post("withdraw", "Withdraw uploads", withdrawing, done, ()),

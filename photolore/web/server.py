@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from photolore.errors import PhotoloreError, UsageError
 from photolore.web.exchange import Refusal, Routes
@@ -56,10 +57,17 @@ class Door:
             return Refusal(503, "unavailable", str(error)).response()
 
 
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """Malformed HTTP gets its 400. aiohttp would also log it, with a header that may be secret."""
+    error = record.exc_info and record.exc_info[1]
+    return not isinstance(error, HttpProcessingError | web.RequestPayloadError)
+
+
 @asynccontextmanager
 async def listening(door: Door, host: str, port: int) -> AsyncIterator[str]:
     """Serve until the block ends, and then let requests in hand finish. Yields the URL."""
-    server = web.Server(door.handle, access_log=None)
+    log.addFilter(_is_our_fault)
+    server = web.Server(door.handle, access_log=None, logger=log)
     runner = web.ServerRunner(server, shutdown_timeout=_SECONDS_TO_FINISH)
     await runner.setup()
     try:

@@ -99,4 +99,4 @@ def serving(folder, *arguments, token=None):
         finally:
             process.kill()
     assert process.returncode == 0, log.read_text()
-    assert "Traceback" not in log.read_text()
+    assert "Traceback" not in log.read_text(), log.read_text()

@@ -59,6 +59,13 @@ def test_a_bad_label_in_a_list_does_not_lose_the_good_ones(anywhere):
     assert anywhere.post("/learn", [])["accepted"] == 0
 
 
+def test_references_are_kept_apart_from_labels(anywhere):
+    before = anywhere.get("/status").json
+    anywhere.post("/reference?wait", {"id": "r", "tags": ["heron"]})
+    after = anywhere.get("/status").json
+    assert (after["references"], after["photos"]) == (before["references"] + 1, before["photos"])
+
+
 def test_uploads_reach_the_page_and_withdrawals_leave_it(anywhere):
     def on_page():
         pulse = {"run": "", "after": 0, "showing": [], "span": "minutes"}

@@ -96,13 +96,13 @@ export class Inspector {
       if (pending.get(concept) === isShown) pending.delete(concept);
       if (inspection) this.onChange(inspection);
       if (this.id !== id || !this.#inspection) return;
-      if (inspection) this.#update(inspection);
+      if (inspection) this.#update(inspection, concept);
       this.#draw();
     });
   }
 
   /** Rows keep their places, or the next click would land on another concept. */
-  #update(inspection) {
+  #update(inspection, judged) {
     const fresh = new Map(conceptsOf(inspection).map((row) => [row.id, row]));
     const changes = [];
     const kept = this.#rows.flatMap((old) => {
@@ -116,6 +116,7 @@ export class Inspector {
     const added = [...fresh.values()].filter((row) => row.standing === "given");
     changes.push(...added.map((row) => `${row.id} added`));
     this.#rows = [...kept, ...added];
+    if (added.some((row) => row.id === judged)) this.#cursor = judged;
     this.#inspection = inspection;
     const { photo, has_image, gist } = inspection;
     const frame = this.element.querySelector(".picture");
