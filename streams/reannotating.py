@@ -10,7 +10,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from time import monotonic, time
 
@@ -93,37 +93,41 @@ class _Copier:
     ledger: _Ledger
     tail: TopicReader
     """Sees past our own open transaction."""
+    size: int
+    """Of the next round. It shrinks at an abort, or on a busy topic none would ever commit."""
 
     async def copy(self, uploads: ById) -> int:
         """Return how many were still current, once they have been annotated."""
+        waiting, count = list(uploads.items()), 0
         await self.ledger.catch_up()
-        sent = pending = await self._send_unless_overtaken(uploads)
-        while pending:
-            news = await self.ledger.catch_up(watched=pending)
-            pending = await self._send_unless_overtaken(
-                {
-                    photo_id: record
-                    for photo_id, record in news.items()
-                    if record.partition != self._partition(photo_id, pending[photo_id])
-                    and _copied_from(record) is None
-                }
-            )
-        return len(sent)
-
-    async def _send_unless_overtaken(self, events: ById) -> ById:
-        events = {one: record for one, record in events.items() if self.ledger.is_last(one, record)}
-        while events:
-            try:
-                async with self.producer.transaction():
-                    ends = await self._write(events)
-                    if overtaken := await self._arrivals() & events.keys():
-                        raise _Overtaken
-            except _Overtaken:
-                events = {one: record for one, record in events.items() if one not in overtaken}
+        while waiting:
+            events = {one: it for one, it in waiting[: self.size] if self.ledger.is_last(one, it)}
+            del waiting[: self.size]
+            overtaken = await self._send(events)
+            news = await self.ledger.catch_up(watched=events)
+            if overtaken:
+                self.size = max(len(events) // 4, 1)
+                waiting[:0] = [(one, it) for one, it in events.items() if one not in overtaken]
             else:
-                await self._handled(ends)
-                break
-        return events
+                self.size = min(self.size * 3 // 2 + 1, _COPIES_PER_ROUND)
+                count += sum(uploads[one] is it for one, it in events.items())
+                waiting[:0] = [
+                    (one, later)
+                    for one, later in news.items()
+                    if later.partition != self._partition(one, events[one])
+                    and _copied_from(later) is None
+                ]
+        return count
+
+    async def _send(self, events: ById) -> set[str]:
+        """Send all and wait for the workers, or send none and return the overtaken ids."""
+        with suppress(_Overtaken):
+            async with self.producer.transaction():
+                ends = await self._write(events)
+                if overtaken := await self._arrivals() & events.keys():
+                    raise _Overtaken
+            await self._handled(ends)
+        return overtaken
 
     async def _write(self, events: ById) -> Offsets:
         acknowledgements = [
@@ -190,10 +194,13 @@ async def reannotate(cluster: Cluster, progress: Callable[[int, int], object]) -
         async for records in ahead.until(ends):
             ledger.note(records)
             report(0, ahead)
-        copier = _Copier(cluster, await _start_producer(cluster, stack), ledger, tail)
+        producer = await _start_producer(cluster, stack)
+        copier = _Copier(cluster, producer, ledger, tail, _COPIES_PER_ROUND)
         count = 0
         try:
-            async for uploads in _rounds(behind, ends, ledger, _horizon(cluster, beginnings)):
+            async for uploads in _current_uploads(
+                behind, ends, ledger, _horizon(cluster, beginnings)
+            ):
                 count += await copier.copy(uploads)
                 report(1, behind)
         except errors.ProducerFenced:
@@ -203,21 +210,19 @@ async def reannotate(cluster: Cluster, progress: Callable[[int, int], object]) -
         return count
 
 
-async def _rounds(
+async def _current_uploads(
     reader: TopicReader, ends: Offsets, ledger: _Ledger, horizon: float
 ) -> AsyncIterator[ById]:
-    """The current version of each upload that is not withdrawn, a round at a time."""
+    """The current version of each upload that is not withdrawn, a fetch at a time."""
     async for records in reader.until(ends):
         held = [
             one for one in records if one.offset < ends[TopicPartition(one.topic, one.partition)]
         ]
-        current = [
-            (photo_id, record)
+        yield {
+            photo_id: record
             for photo_id, record, photo in identified(held, photo_decoder)
             if photo and _sent_at(record) >= horizon and ledger.is_last(photo_id, record)
-        ]
-        for start in range(0, len(current), _COPIES_PER_ROUND):
-            yield dict(current[start : start + _COPIES_PER_ROUND])
+        }
 
 
 def _horizon(cluster: Cluster, beginnings: Offsets) -> float:

@@ -129,3 +129,20 @@ async def test_it_keeps_only_one_round_ahead_of_the_workers(client, peer, monkey
     assert len(copies(peer)) <= 2
     set_worker_offsets(peer, 1 << 40)
     assert await running == 5
+
+
+async def test_it_gets_through_a_topic_where_every_large_round_is_overtaken(
+    client, peer, monkeypatch
+):
+    await client.publish({"id": number, "title": "t"} for number in range(100))
+    write, withdrawn = reannotating._Copier._write, []
+
+    async def overtaken_if_large(copier, events):
+        if len(events) > 40:
+            withdrawn.append(next(iter(events)))
+            await client.withdraw(withdrawn[-1])
+        return await write(copier, events)
+
+    monkeypatch.setattr(reannotating._Copier, "_write", overtaken_if_large)
+    assert await client.reannotate() == 100 - len(withdrawn) > 95
+    assert {key for key, _ in copies(peer)} == set(map(str, range(100))) - set(withdrawn)
