@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from photolore.evaluation.metrics import Answers, Truth, Values, measure
 from photolore.examples import Example
@@ -30,7 +31,7 @@ CHOSEN: dict[str, dict[int, dict[str, Any]]] = {
     "River": {
         200: {"rate": 0.7, "intercept_rate": 0.2, "threshold": 0.2},
         1000: {"rate": 0.7, "intercept_rate": 0.2, "threshold": 0.24},
-        ALL: {"rate": 0.2, "intercept_rate": 0.01, "threshold": 0.28},
+        ALL: {"rate": 0.2, "intercept_rate": 0.01, "threshold": 0.26},
     },
     "scikit-learn": {
         200: {"c": 1, "weighting": "tf-idf", "threshold": 0.16},
@@ -44,7 +45,7 @@ GRIDS: dict[str, dict[str, Sequence[Any]]] = {
     "fastText": {"epoch": (5, 10, 25, 75), "lr": (0.05, 0.15, 0.5), "dim": (32, 100)},
     "River": {"rate": (0.1, 0.2, 0.35, 0.7), "intercept_rate": (0.01, 0.05, 0.2)},
     "scikit-learn": {"c": (0.1, 0.3, 1, 3, 10), "weighting": ("binary", "unit", "tf-idf")},
-    WITH_PIXELS: {"c": (1, 3), "weighting": ("unit",), "pixels": (1.5, 3)},
+    WITH_PIXELS: {"c": (1,), "weighting": ("tf-idf",), "pixels": (1.5, 2.5, 4)},
 }
 
 
@@ -142,7 +143,7 @@ class ScikitLearn:
         if not self._pixels:
             return words
         seen = embeddings([example.sight for example in examples if example.sight])
-        return np.hstack([words.toarray(), self._pixels * seen])
+        return sparse.hstack([words, sparse.csr_matrix(self._pixels * seen)], "csr")
 
     def scores(self, examples: Sequence[Example]) -> Values:
         return self.model.predict_proba(self._features(examples)).astype(np.float32)
