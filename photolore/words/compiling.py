@@ -11,10 +11,9 @@ from wordfreq import get_frequency_list
 from photolore.words.entries import Entries
 from photolore.words.lexicon import Word
 from photolore.words.spelling import key_of, normalise
-from photolore.words.stopwords import STOP_WORDS
 from photolore.words.tables import write_table
 from photolore.words.typos import less_one_letter
-from photolore.words.usage import FILLERS, SELDOM_LITERAL
+from photolore.words.usage import FILLERS, LINKS, SELDOM_LITERAL
 from photolore.words.wordnet_files import Nouns, Use, read_uses
 
 _NEIGHBOURS = ("es", "fr", "de", "it", "pt", "nl")
@@ -66,7 +65,7 @@ def _pieces(words: dict[str, Word], english: dict[str, int]) -> dict[str, int]:
     for key, word in words.items():
         if key.isalpha() and word.frequency >= {1: 99, 2: 99, 3: 34, 4: 28, 5: 22}.get(len(key), 0):
             pieces[key] = max(word.frequency, 20)
-    listed = (STOP_WORDS | FILLERS | SELDOM_LITERAL | {"mt", "st"}) - {"i"}
+    listed = LINKS | FILLERS | SELDOM_LITERAL | {"mt", "st"}
     return pieces | {word: max(english.get(word, 0), 35) for word in listed if word.isalpha()}
 
 

@@ -104,13 +104,11 @@ class ConceptIndex:
             found += self._by_sense(token, word)
         elif not found:
             found += self._guessed(token.key)
-        return found
+        return self._settled_by_accents(token, found) if len(found) > 1 else found
 
     def _by_name(self, token: Token) -> list[Match]:
         key, word = token.key, token.word
         found = list(self.names.get(key, ()))
-        if len(found) > 1:
-            found = self._settled_by_accents(token, found)
         singulars = regular_singulars(key) if not word else (word.singular,) * bool(word.singular)
         for singular in singulars:
             for match in self.names.get(key_of(singular), ()):
@@ -124,7 +122,7 @@ class ConceptIndex:
     def _settled_by_accents(self, token: Token, found: list[Match]) -> list[Match]:
         """With both `rosé` and `rose` in the vocabulary, each means only itself."""
         spellings = self._spelled.get(token.key, {})
-        if token.text not in spellings:
+        if len(spellings) < 2 or token.text not in spellings:
             return found
         plain = without_accents(token.text)
         rivals = {c for name, of in spellings.items() if without_accents(name) == plain for c in of}

@@ -17,6 +17,7 @@ _LEAST_CHANCE = 0.04
 _OTHER_SPELLING = 0.2
 _USUAL_LEAD = 4
 _DOUBTED = 0.4
+_HEARD_OF = 23
 _FAMILIAR = 28
 _COMMON = 43
 _LIVING = ("noun.person", "noun.animal", "noun.plant", "noun.food")
@@ -150,7 +151,7 @@ class Entries:
             or key in usage.SELDOM_LITERAL
             or key in STOP_WORDS
             or abroad >= max(_COMMON, word.frequency + 10)
-            or (word.frequency >= _FAMILIAR and self._is_named_after_something(word))
+            or (word.frequency >= _HEARD_OF and self._is_named_after_something(word))
         )
 
     def _is_named_after_something(self, word: Word) -> bool:

@@ -19,7 +19,7 @@ from photolore.words.compiled import compiled_folder
 from photolore.words.spelling import key_of
 from photolore.words.tables import Table
 
-LEXICON_VERSION = 2
+LEXICON_VERSION = 3
 """Raise it with any change to what is compiled."""
 
 NAME = "name"

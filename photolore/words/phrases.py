@@ -18,8 +18,8 @@ _IN_A_SET_PHRASE = 0.25
 _LONGEST_UNIT = 5
 _NOT_THERE = frozenset({"for", "like", "from", "after", "before", "about", "against"})
 _CREATURES = ("noun.animal", "noun.person")
-_ACTIVITIES = ("verb", "adj", "noun.act", "noun.state", "noun.event", "noun.process")
 _PLACES = ("noun.object", "noun.artifact", "noun.location")
+_THINGS = (*_CREATURES, *_PLACES, "noun.food", "noun.plant", "noun.time", NAME, PERSONS_NAME, "")
 
 
 class Unit(Struct, gc=False):
@@ -170,7 +170,7 @@ def _roles(group: list[Unit]) -> list[tuple[float, str]]:
 
 def _leaves_the_subject(token: Token, kind: str, kind_before: str) -> bool:
     """As the last words of `bird photography`, `beach hawaii` and `cat sleeping` do."""
-    is_activity = token.key.endswith("ing") and kind.startswith(_ACTIVITIES)
+    is_activity = token.key.endswith("ing") and kind not in _THINGS
     return (
         token.text in usage.FILLERS
         or (kind == NAME and kind_before in (*_PLACES, "noun.time", "noun.phenomenon"))

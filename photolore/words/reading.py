@@ -13,7 +13,7 @@ from photolore.words.stopwords import STOP_WORDS
 
 __all__ = ["READER_VERSION", "Match", "Reading", "TagReader"]
 
-READER_VERSION = 2
+READER_VERSION = 3
 """Raise it when any term's `words` change, so that what was learned from them is rebuilt."""
 
 _MOST_WORDS = 12

@@ -79,8 +79,10 @@ def _weight(use: Use, nouns: Nouns) -> float:
         return weight * (_VERB_WEIGHT if use.sense[0] == "v" else _OTHER_WEIGHT)
     if nouns.links[use.sense].is_name:
         return weight * _NAME_WEIGHTS.get(use.kind, _OTHER_WEIGHT)
-    # An `oak` is a tree before it is timber, and a `fox` an animal before it is a pelt.
+    # An `oak` is a tree before it is timber, a `fox` no pelt and a `trout` no dish.
     is_material = any(nouns.is_a(use.sense, material, steps=1) for material in ("wood", "fur"))
+    if use.kind == "noun.food" and any(nouns.is_a(use.sense, dish) for dish in ("fish", "seafood")):
+        return weight * _SELDOM
     seldom = _SELDOM if is_material or use.sense in nouns.marked else 1.0
     return weight * seldom * _VISIBILITY.get(use.kind, 1.0)
 

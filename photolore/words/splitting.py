@@ -23,7 +23,9 @@ def split(text: str, frequency: int, lexicon: Lexicon) -> list[str]:
     sizes = [len(piece) for piece in pieces if piece not in STOP_WORDS]
     if frequency >= _OFTEN_WHOLE or not sizes or len(pieces[-1]) < 3:
         return []
-    is_long_enough = len(text) >= 3.3 * len(pieces) and max(sizes) >= 4
+    is_long_enough = (
+        sum(sizes) >= 3.5 * len(sizes) and len(pieces) <= 2 * len(sizes) and max(sizes) >= 4
+    )
     return pieces if is_long_enough or (len(pieces) <= 3 and _all_common(pieces, lexicon)) else []
 
 

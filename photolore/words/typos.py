@@ -1,9 +1,8 @@
 """Corrects a slip of one letter, where there is little doubt of it."""
 
 from collections.abc import Iterable
-from os.path import commonprefix
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from photolore.words.lexicon import Lexicon
 
@@ -54,7 +53,7 @@ def meant_by(typed: str, words: Iterable[str]) -> list[str]:
 
 def _is_likely_slip(typed: str, word: str) -> bool:
     """Most short words are one letter from another, so they get only the likeliest slips."""
-    at = len(commonprefix([typed, word]))
+    at = Prefix.similarity(typed, word)
     if at == 0:
         return False
     if len(typed) == len(word):

@@ -21,6 +21,9 @@ IMITATIONS = _words("""
 """)
 """A `toy train` only makes a train likelier."""
 
+LINKS = _words("a an the my our and of in on at by to for is no not with from")
+"""The small words that run-together tags are made with."""
+
 NEGATIONS = _words("no not without non never nor neither sans")
 
 FILLERS = _words("""
@@ -69,6 +72,7 @@ SELDOM_LITERAL = _words("""
     gigs websites nudes galaxies cubs colts bruins pacers flyer flyers comics amateur geek labour
     jumper jumpers champion softie scrabble zodiac commuter photostream lensbaby ministry
     cayman coca napa quad saratoga bravo titan bot cheat cameo survivor survivors
+    creature creatures beast beasts pinwheel pinwheels bypass ringway evergreen
 """)
 """Makers, gear, jargon, places and teams: as a tag, not often the thing that WordNet knows."""
 

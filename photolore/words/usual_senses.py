@@ -57,6 +57,7 @@ _LIST = """
 NO_KIND_OF_ITS_PARENT = (
     # Whoever looks for an animal, a building, daytime or a leaf does not want these.
     *("hominid.n.01", "area.n.05", "evening.n.01", "floral_leaf.n.01", "dinosaur.n.01"),
+    *("ladder.n.01", "wheelchair.n.01", "dollhouse.n.01", "flowerbed.n.01", "lichen.n.02"),
     # These say who made a photo or what is thought of someone, and not that a person is in it.
     *("creator.n.02", "consumer.n.01", "communicator.n.01", "expert.n.01", "intellectual.n.01"),
     *("inhabitant.n.01", "lover.n.01", "unwelcome_person.n.01", "bad_person.n.01"),

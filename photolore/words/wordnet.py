@@ -16,7 +16,7 @@ _BROWN = "ic-brown.dat"
 
 @cache
 def wordnet() -> Any:
-    """NLTK's `WordNetCorpusReader`. It seeks in shared files, so use it from one thread at a time."""
+    """NLTK's `WordNetCorpusReader`. It seeks in shared files: one thread at a time."""
     from nltk.corpus.reader import WordNetCorpusReader
 
     class EnglishOnly(WordNetCorpusReader):
