@@ -1,7 +1,7 @@
 """Writes settings.md from the commands' options and the methods' parameters."""
 
 import inspect
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -34,11 +34,7 @@ Row = tuple[str, ...]
 def page() -> str:
     commands = dict(_commands(click.Context(main, info_name="photolore")))
     options = {name: list(_options(context)) for name, context in commands.items()}
-    users: dict[Row, list[str]] = defaultdict(list)
-    for name, rows in options.items():
-        for row in rows:
-            users[row].append(name)
-    shared = [row for row in users if len(users[row]) > 1]
+    shared = _shared(row for rows in options.values() for row in rows)
     heads = ("Option", "Variable", "Default", "Meaning")
     parts = [_INTRODUCTION, "## Options that commands share\n", _table(heads, shared)]
     parts.append("## Commands\n")
@@ -49,13 +45,24 @@ def page() -> str:
         parts.append(f"### {name.removeprefix('photolore ')}\n\n`{usage}`\n\n{summary}\n")
         if own := [row for row in options[name] if row not in shared]:
             parts.append(_table(heads, own))
-        if flags := [row[0].strip("`").split()[0] for row in options[name] if row in shared]:
+        if flags := [_flag(row) for row in options[name] if row in shared]:
             parts.append(f"Shared options: {', '.join(map(_code, flags))}.\n")
     parts.append(_PARAMETERS)
     for name in METHOD_MODULES:
         rows = _parameters(find_method(name).options)
         parts += [f"### {name}\n", _table(("Parameter", "Values", "Default", "Meaning"), rows)]
     return "\n".join(parts)
+
+
+def _shared(rows: Iterable[Row]) -> list[Row]:
+    """The options of three commands or more. Of a flag with several meanings, the commonest."""
+    counts = Counter(rows)
+    usual = {_flag(row): row for row, _ in reversed(counts.most_common())}
+    return [row for row in counts if counts[row] >= 3 and usual[_flag(row)] == row]
+
+
+def _flag(row: Row) -> str:
+    return row[0].strip("`").split()[0]
 
 
 def _commands(context: click.Context) -> Iterator[tuple[str, click.Context]]:
@@ -73,7 +80,8 @@ def _options(context: click.Context) -> Iterator[Row]:
     for option in context.command.params:
         if isinstance(option, click.Option) and not option.hidden:
             flags = " / ".join([*option.opts, *option.secondary_opts])
-            usage = flags if option.is_flag else f"{flags} {option.make_metavar(context)}"
+            value = option.make_metavar(context).removesuffix(" RANGE")
+            usage = flags if option.is_flag else f"{flags} {value}"
             default = option.to_info_dict()["default"]
             if isinstance(option.show_default, str):
                 shown = option.show_default

@@ -66,6 +66,13 @@ def doubt(photo: Photo, concepts: Sequence[ScoredConcept]) -> float:
     return 1 - 2 * min(abs(concept.score - 0.5) for concept in concepts[:_CONCEPTS_KEPT])
 
 
+def _twins(one: Photo, other: Photo) -> bool:
+    """An album often shares its words. Without images, one review of it says all there is."""
+    if one.tags != other.tags or one.id == other.id:
+        return False
+    return (one.title, one.description, one.image) == (other.title, other.description, other.image)
+
+
 class Board:
     """An observer. Its time and memory are bounded, whatever the rate and size of the photos."""
 
@@ -156,7 +163,9 @@ class Board:
             self._held.popitem(last=False)
 
     def _enqueue(self, photo: Photo, annotation: Annotation) -> None:
-        if photo.id not in self._reviewed and (entry := self._entry(photo, annotation)):
+        if photo.id in self._reviewed or any(_twins(photo, e.photo) for e in self._queue.values()):
+            return
+        if entry := self._entry(photo, annotation):
             self._queue[photo.id] = entry
             if len(self._queue) > QUEUE_LENGTH:
                 del self._queue[min(self._queue.values(), key=lambda one: one.doubt).photo.id]

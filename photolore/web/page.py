@@ -145,8 +145,10 @@ class Page:
         image = self._entry(request.query.get("id", "")).photo.image
         root = ready_pipeline(self._service).settings.images
         side = THUMBNAIL_SIDES.get(request.query.get("size", ""), THUMBNAIL_SIDES["small"])
-        jpeg = root and image and await self._threads.run(partial(thumbnail, root, image, side))
-        if not jpeg:
+        jpeg = None
+        if root and image:
+            jpeg = await self._threads.run(partial(thumbnail, root, image, side))
+        if jpeg is None:
             return web.Response(status=204)
         return web.Response(body=jpeg, content_type="image/jpeg", headers=PRIVATE_HEADERS)
 

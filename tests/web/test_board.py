@@ -11,7 +11,7 @@ from photolore.web.sampling import Allowance
 
 def show(board, scores, **fields):
     """`scores` is by photo id."""
-    photos = [Photo(name, **{"tags": ("tag",)} | fields) for name in scores]
+    photos = [Photo(name, **{"tags": (name,)} | fields) for name in scores]
     answers = [Annotation(name, [ScoredConcept("c", scores[name], "")], "m") for name in scores]
     board.annotated(photos, answers, 0.0)
 
@@ -24,6 +24,13 @@ def test_the_queue_keeps_the_least_certain_first():
     board = Board()
     show(board, {str(n): 1 - n / 400 for n in range(200)})
     assert ids(board.queue()) == [str(n) for n in range(199, 199 - QUEUE_LENGTH, -1)]
+
+
+def test_photos_that_differ_only_by_id_are_queued_once():
+    board = Board()
+    show(board, {"a": 0.5, "b": 0.5}, tags=("album",))
+    show(board, {"c": 0.5}, tags=("album",), image="c.jpg")
+    assert ids(board.queue()) == ["a", "c"]
 
 
 def test_a_reviewed_photo_does_not_come_back():

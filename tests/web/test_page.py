@@ -39,7 +39,8 @@ def test_a_photo_arrives_and_rejecting_a_concept_changes_the_answer(tab, served)
 
 def test_reviewing_by_keyboard_teaches_from_the_photos_tags(tab, tmp_path):
     with serving(tmp_path) as served:
-        served.post("/upload", [{"id": name, "tags": ["zorblat"]} for name in ("one", "two")])
+        served.post("/upload", {"id": "one", "tags": ["zorblat"]})
+        served.post("/upload", {"id": "two", "tags": ["zorblat", "qwxz"]})
         tab.goto(f"{served.url}/#review")
         expect(tab.locator("#reviewing h2")).to_have_text("one")
 

@@ -155,7 +155,7 @@ export class Inspector {
   #actions() {
     const field = html("input", {
       list: "concepts",
-      placeholder: "Add a missing concept",
+      placeholder: "A missing concept",
       "aria-label": "Add a missing concept",
       autocomplete: "off",
       autocapitalize: "off",
@@ -166,7 +166,7 @@ export class Inspector {
       field.value = "";
       field.blur();
     };
-    const next = html("button", { type: "button", class: "primary", onclick: this.onDone }, "Next photo");
+    const next = html("button", { type: "button", class: "primary", onclick: this.onDone }, "Next");
     return html("form", { class: "actions", onsubmit }, field, html("button", {}, "Add"), this.onDone && next);
   }
 

@@ -37,7 +37,7 @@ function remove(id) {
   removeCard(id);
   if (inspector.id !== id) return;
   dialog.close();
-  toast("That photo was withdrawn.");
+  toast("That photo was withdrawn, or has left the page.");
 }
 
 function togglePause() {

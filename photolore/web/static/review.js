@@ -66,7 +66,7 @@ function remove(id) {
   queue = queue.filter((photo) => photo.id !== id);
   if (inspector.id === id) {
     inspector.close();
-    toast("That photo was withdrawn.");
+    toast("That photo was withdrawn, or has left the page.");
   }
   draw();
 }
