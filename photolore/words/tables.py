@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from marisa_trie import Trie
+from marisa_trie import Trie  # type: ignore[import-not-found]
 from msgspec import msgpack
 
 Record = TypeVar("Record")
