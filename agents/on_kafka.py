@@ -19,6 +19,7 @@ from photolore.streams.connection import BrokerUnavailable, Connection
 from photolore.streams.follower import Follower, internal_ends
 from photolore.streams.group import Shared
 from photolore.streams.records import Batch, Output
+from photolore.streams.repairs import Repairs
 from photolore.streams.session import Session, open_session
 from photolore.streams.tasks import run_together
 from photolore.vocabulary.model import Vocabulary
@@ -53,6 +54,7 @@ class KafkaWorker(Worker):
         self._session: Session | None = None
         """The latest to join the group. It stays after its end, for batches still in hand."""
         self._follower: Follower | None = None
+        self._repairs = Repairs()
         self._outage: str | None = "connecting to Kafka"
 
     async def _transport(self, agents: Agents) -> None:
@@ -106,7 +108,11 @@ class KafkaWorker(Worker):
             if self.pipeline is None:
                 await self._catch_up(session, follower)
             self._announce_ready()
-            await session.uploads.run(agents.annotator, self._annotator.pace.most_records)
+            session.uploads.on_doubt = self._repairs.note
+            await run_together(
+                session.uploads.run(agents.annotator, self._annotator.pace.most_records),
+                self._repairs.run(session.cluster, session.uploads, agents.annotator),
+            )
 
         try:
             await run_together(

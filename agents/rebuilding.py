@@ -25,7 +25,8 @@ class Rebuild:
             state.copy_to(aside)
             log.warning(
                 "%s, so the state is rebuilt from Kafka. What it held is kept in %s: send it again"
-                " with `photolore export --state %s | photolore publish -`, or delete it",
+                " with `photolore export --state %s | photolore publish - --broker HOST:PORT`,"
+                " or delete it",
                 *(self.reason, aside, aside),
             )
         elif self.reason:
@@ -40,7 +41,8 @@ def refuse_local_photos(state: State) -> None:
         raise UsageError(
             f"the state {state.folder} holds {held.photos + held.references:,} photos that Kafka"
             " never saw, and was not changed. Give the worker an empty folder with --state, and"
-            f" send them with `photolore export --state {state.folder} | photolore publish -`"
+            f" send them with `photolore export --state {state.folder} | photolore publish -"
+            " --broker HOST:PORT`"
         )
 
 

@@ -11,8 +11,9 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, OffsetAndMetad
 from aiokafka.errors import CommitFailedError, IllegalStateError
 
 from photolore.streams.cluster import Cluster
-from photolore.streams.connection import close_client
+from photolore.streams.connection import BrokerUnavailable, close_client
 from photolore.streams.lease import HEARTBEAT_SECONDS, SESSION_SECONDS, Lease
+from photolore.streams.odd_headers import forgive_odd_headers
 from photolore.streams.outbox import Outbox
 from photolore.streams.records import Batch, Output, Put, Record, Then
 from photolore.streams.tasks import run_together
@@ -48,6 +49,10 @@ class _Fetched(Batch):
     @property
     def is_void(self) -> bool:
         return self._tenure.is_over or self._feed.lease.is_over
+
+    def doubt(self, outputs: Sequence[Output]) -> None:
+        if self._feed.on_doubt and outputs:
+            self._feed.on_doubt(self._ends, outputs)
 
     async def finish(self, outputs: Sequence[Output] = (), then: Then | None = None) -> None:
         def acknowledged() -> None:
@@ -85,6 +90,7 @@ class Feed(ConsumerRebalanceListener):
         self._seconds_between_commits = seconds_between_commits
         suffix = f">{cluster.topics[into].id}" if into else ""
         self._marks = {name: cluster.topics[name].id + suffix for name in topics}
+        self.on_doubt: Callable[[Offsets, Sequence[Output]], None] | None = None
         self._tenure = _Tenure()
         self._consumer: AIOKafkaConsumer = None
         self._reading: asyncio.Task[None] | None = None
@@ -106,6 +112,9 @@ class Feed(ConsumerRebalanceListener):
             await self._consumer.start()
             self._consumer.subscribe(self._topics, listener=self)
             await run_together(self._read(put, most_records), self._keep_committing())
+        except UnicodeDecodeError:
+            forgive_odd_headers()
+            raise BrokerUnavailable("an event has a header whose name is not UTF-8") from None
         finally:
             self._tenure.is_over = True
             await close_client(self._consumer.stop)
@@ -154,7 +163,7 @@ class Feed(ConsumerRebalanceListener):
 
     async def _check_offsets(self, tenure: _Tenure) -> None:
         if tenure.partitions:
-            starts = await self._starts()
+            starts = await self.starts()
             if tenure.is_over:
                 return
             for place in tenure.partitions:
@@ -162,7 +171,7 @@ class Feed(ConsumerRebalanceListener):
             self._consumer.resume(*tenure.partitions)
         tenure.is_checked = True
 
-    async def _starts(self) -> Offsets:
+    async def starts(self) -> Offsets:
         """Where the group goes on. An offset that an operator has set has no mark, and counts."""
         starts = await self._cluster.beginnings(*self._topics)
         committed = await self._cluster.committed(self._group, *self._topics)
@@ -211,7 +220,7 @@ class Feed(ConsumerRebalanceListener):
         """Return once the group, on whichever workers, has handled all that waits now."""
         ends, pause = await self._cluster.ends(*self._topics), 0.01
         while True:
-            starts = await self._starts()
+            starts = await self.starts()
             if all(starts[place] >= end for place, end in ends.items()):
                 return
             await asyncio.sleep(pause := min(pause * 1.5, _POLL_SECONDS))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError
 
 from photolore.streams.connection import BrokerUnavailable, described
+from photolore.streams.lease import SESSION_SECONDS
 from photolore.streams.records import Batch, Output, Then
 from photolore.streams.sending import Sender
 
@@ -64,13 +65,13 @@ class Outbox:
     async def _deliver(self, parcels: list[_Parcel]) -> None:
         started = monotonic()
         while True:
-            outputs = [
-                one for parcel in parcels if not parcel.batch.is_void for one in parcel.outputs
-            ]
+            valid = [parcel for parcel in parcels if not parcel.batch.is_void]
             try:
-                await self._sender.send(outputs)
+                await self._attempt(valid)
             except KafkaError as error:
-                topics = " or ".join(sorted({output.topic for output in outputs}))
+                topics = " or ".join(
+                    sorted({one.topic for parcel in valid for one in parcel.outputs})
+                )
                 problem = f"Kafka did not take a send to {topics}: {described(error)}"
                 # A lowered limit needs smaller outputs, so their events must be handled anew.
                 if isinstance(error, MessageSizeTooLargeError) or (
@@ -84,3 +85,13 @@ class Outbox:
             else:
                 self.problem = None
                 return
+
+    async def _attempt(self, parcels: list[_Parcel]) -> None:
+        started, was_prompt = monotonic(), False
+        try:
+            await self._sender.send(output for parcel in parcels for output in parcel.outputs)
+            was_prompt = monotonic() - started < SESSION_SECONDS / 2
+        finally:
+            for parcel in parcels:
+                if not was_prompt or parcel.batch.is_void:
+                    parcel.batch.doubt(parcel.outputs)

@@ -45,6 +45,9 @@ class Batch(ABC):
         """True once these records are another's to handle, or will be read again."""
         return False
 
+    def doubt(self, outputs: Sequence[Output]) -> None:  # noqa: B027
+        """Its outputs may have arrived late, and so out of order."""
+
     @abstractmethod
     async def finish(self, outputs: Sequence[Output] = (), then: Then | None = None) -> None:
         """Hand over what the records led to. Waits only while too much is unsent.

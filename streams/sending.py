@@ -10,10 +10,12 @@ from typing import Any
 from zlib import crc32
 
 from aiokafka import AIOKafkaProducer
+from aiokafka.errors import KafkaError
 from aiokafka.producer.message_accumulator import BatchBuilder
 
 from photolore.streams.cluster import Cluster
 from photolore.streams.connection import close_client
+from photolore.streams.lease import Lease
 from photolore.streams.records import Output
 
 _BATCH_BYTES = 1_000_000
@@ -33,6 +35,17 @@ class Sender:
     def room(self, topic: str) -> int:
         """The most bytes that a record's key, value and headers may have."""
         return self._cluster.topics[topic].max_bytes - _FRAMING_BYTES
+
+    def fence(self, lease: Lease) -> None:
+        """Ask the lease just before each request: a pause may fall while a batch is queued."""
+        request = self._producer.client.send
+
+        async def fenced(*arguments: Any, **more: Any) -> Any:
+            if lease.is_over:
+                raise KafkaError("the session is over")
+            return await request(*arguments, **more)
+
+        self._producer.client.send = fenced
 
     async def send(self, outputs: Iterable[Output]) -> None:
         """Return once every record is acknowledged. After an error, any of them may be there."""

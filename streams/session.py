@@ -26,6 +26,7 @@ class Session:
     def __init__(self, cluster: Cluster, group: Group, sender: Sender, answers: Sender) -> None:
         """Annotations have a sender of their own, so that they never wait behind facts."""
         self.cluster, self.group, self.sender, self.lease = cluster, group, sender, Lease()
+        answers.fence(self.lease)
         names = cluster.names
         self.labels = Feed(
             cluster,

@@ -21,6 +21,8 @@ from photolore.streams.control import (
     group_vocabulary,
     withdraw_batch,
 )
+from photolore.streams.lease import SESSION_SECONDS
+from photolore.streams.sending import Sender
 from photolore.vocabulary.model import Concept, Vocabulary
 from tests.workers import PATIENCE, eventually
 
@@ -116,6 +118,33 @@ async def test_a_label_is_judged_under_the_vocabulary_of_its_time(work, outsider
         await change_vocabulary(connection, vocabulary_of("other"))
 
 
+async def test_a_send_that_arrives_after_a_withdrawal_is_made_good(work, outsider, monkeypatch):
+    send, is_frozen, thaw = Sender.send, asyncio.Event(), asyncio.Event()
+
+    async def freezing_once(sender, outputs):
+        outputs = list(outputs)
+        if not is_frozen.is_set() and any(b"p" in output.keys for output in outputs):
+            is_frozen.set()
+            await thaw.wait()
+        await send(sender, outputs)
+
+    def values():
+        return [bool(message.value()) for message in outsider.messages("annotations")]
+
+    monkeypatch.setattr(Sender, "send", freezing_once)
+    async with work("frozen") as frozen:
+        outsider.send("unlabeled", [{"id": "p"}])
+        await is_frozen.wait()
+        # It leaves the group with its send under way, and another takes over.
+        frozen._session.uploads._consumer.unsubscribe()
+        async with work("next"):
+            outsider.send("unlabeled", [("p", None)])
+            await until(lambda: values() == [True, False])
+            await asyncio.sleep(SESSION_SECONDS / 2)
+            thaw.set()
+            await until(lambda: values() == [True, False, True, False])
+
+
 async def test_of_two_founders_one_wins(work, connection):
     async def found(name, vocabulary):
         async with work(name, vocabulary) as worker:
@@ -201,7 +230,7 @@ async def test_a_worker_that_was_away_past_the_tombstones_rebuilds(work, outside
     await asyncio.sleep(1)
     async with work("away") as away:
         assert "away for longer than Kafka keeps tombstones" in caplog.text
-        assert away.status() == present.status()
+        assert list(held(away)) == ["b"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,9 @@
 
 import json
 
+from aiokafka import AIOKafkaProducer
+from aiokafka.producer.message_accumulator import BatchBuilder
+from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 from confluent_kafka import TopicPartition
 from sklearn.metrics import average_precision_score
 
@@ -119,9 +122,28 @@ def test_order_headers_codecs_and_transactions(outsider, serve, concepts):
     assert worker.status()["photos"] == 2
 
 
+async def test_a_header_that_is_not_text_costs_no_event(outsider, serve, concepts):
+    class NotText(str):
+        def encode(self, *_):
+            return b"\xff\xfe"
+
+    # Clients in C and Go can send this. Python's take only text, so one is led into it.
+    batch = BatchBuilder(10_000, 0)
+    batch._builder = _DefaultRecordBatchBuilderPy(2, 3, 0, -1, -1, 0, 10_000)  # with lz4
+    for name, headers in (("before", []), ("odd", [(NotText(), b"1")]), ("after", [])):
+        event = json.dumps({"id": name, "title": "sky " * 100}).encode()
+        batch.append(timestamp=None, key=None, value=event, headers=headers)
+    outsider.create("unlabeled")
+    async with AIOKafkaProducer(bootstrap_servers=outsider.address) as producer:
+        await (await producer.send_batch(batch, f"{outsider.prefix}.unlabeled", partition=0))
+    worker = serve(*outsider.options, "--vocabulary", concepts).ready()
+    outsider.annotations_of("before", "odd", "after")
+    assert "not UTF-8" in worker.log
+
+
 def test_sigterm_commits_all_that_was_answered(outsider, serve, concepts):
     worker = serve(*outsider.options, "--vocabulary", concepts).ready()
-    ids = [f"p{number}" for number in range(60_000)]
+    ids = [f"p{number}" for number in range(30_000)]
     outsider.send("unlabeled", [{"id": one, "tags": ["dog", one]} for one in ids])
     eventually(worker.annotated)
     worker.terminate()

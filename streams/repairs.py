@@ -1,0 +1,101 @@
+"""Mends what a late send may have undone.
+
+Kafka does not fence a worker that has lost its partitions. A send that it had begun can arrive
+after the new owner has answered later events about the same photos, such as their withdrawals. So
+after any doubtful send, the worker looks for such events and answers them once more.
+"""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+
+from photolore.streams.cluster import Cluster
+from photolore.streams.connection import close_client
+from photolore.streams.feed import FETCHING, Feed, Offsets
+from photolore.streams.records import Batch, Output, Put, Record, Then
+
+# By then the send has arrived or never will, and what was answered before it is committed.
+_SECONDS_TO_SETTLE = 4
+
+
+@dataclass
+class _Doubt:
+    keys: set[bytes | None] = field(default_factory=set)
+    starts: Offsets = field(default_factory=dict)
+    """Where the events after the doubtful ones begin."""
+
+
+class _Repair(Batch):
+    def __init__(self, feed: Feed, records: list[Record]) -> None:
+        self._feed, self.records, self.is_sent = feed, records, asyncio.Event()
+
+    @property
+    def is_void(self) -> bool:
+        return self._feed.lease.is_over
+
+    async def finish(self, outputs: Sequence[Output] = (), then: Then | None = None) -> None:
+        def acknowledged() -> None:
+            if not self.is_void:
+                self.is_sent.set()
+                if then:
+                    then()
+
+        await self._feed.outbox.put(self, outputs, acknowledged)
+
+
+class Repairs:
+    """It outlives sessions, as most doubts arise when one ends."""
+
+    def __init__(self) -> None:
+        self._doubts: list[_Doubt] = []
+        self._is_noted = asyncio.Event()
+
+    def note(self, ends: Mapping[TopicPartition, int], outputs: Sequence[Output]) -> None:
+        if not self._is_noted.is_set():
+            self._doubts.append(_Doubt())
+            self._is_noted.set()
+        doubt = self._doubts[-1]
+        doubt.keys.update(key for output in outputs for key in output.keys if key)
+        for place, end in ends.items():
+            doubt.starts[place] = min(end, doubt.starts.get(place, end))
+
+    async def run(self, cluster: Cluster, feed: Feed, put: Put) -> None:
+        while True:
+            if not self._doubts:
+                await self._is_noted.wait()
+            self._is_noted.clear()
+            await asyncio.sleep(_SECONDS_TO_SETTLE)
+            if records := await _answered_since(self._doubts[0], cluster, feed):
+                await put(repair := _Repair(feed, records))
+                await repair.is_sent.wait()
+            del self._doubts[0]
+
+
+async def _answered_since(doubt: _Doubt, cluster: Cluster, feed: Feed) -> list[Record]:
+    """The later events about the doubted photos, but for those that the group has yet to answer."""
+    committed, ends = await feed.starts(), await cluster.ends(cluster.names.unlabeled)
+    found: list[Record] = []
+    consumer = AIOKafkaConsumer(
+        **cluster.connection.arguments(),
+        **FETCHING,
+        auto_offset_reset="earliest",
+        isolation_level="read_committed",
+    )
+    try:
+        await consumer.start()
+        for place, start in doubt.starts.items():
+            if start >= committed.get(place, 0):
+                continue
+            consumer.assign([place])
+            consumer.seek(place, start)
+            later: list[Record] = []
+            while await consumer.position(place) < (ends if later else committed)[place]:
+                fetched = await consumer.getmany(timeout_ms=250, max_records=10_000)
+                later += [record for record in fetched.get(place, ()) if record.key in doubt.keys]
+            waiting = {record.key for record in later if record.offset >= committed[place]}
+            found += [record for record in later if record.key not in waiting]
+    finally:
+        await close_client(consumer.stop)
+    return found
