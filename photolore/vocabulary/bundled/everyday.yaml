@@ -208,7 +208,7 @@ concepts:
     aliases: [whale]
     synonyms: [humpback, orca, ballena]
     related: [whale watching]
-    senses: [whale.n.02]
+    senses: [baleen_whale.n.01, sperm_whale.n.01, killer_whale.n.01]
     broader: [animal]
   dolphin:
     aliases: [dolphin]
@@ -920,7 +920,7 @@ concepts:
     synonyms: [meal, breakfast, snack, pasta, noodles, soup, salad, sandwich, cheese, taco, hot dog,
       comida, cibo, nourriture]
     related: [lunch, dinner, cooking, recipe, delicious, cuisine]
-    senses: [food.n.01, food.n.02]
+    senses: [food.n.02, nutriment.n.01]
   fruit:
     aliases: [fruit]
     synonyms: [strawberry, banana, grapes, pear, watermelon, pineapple, raspberry, blueberry, fruta,
