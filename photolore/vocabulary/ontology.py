@@ -74,7 +74,7 @@ def _parents(graph: "Graph") -> dict[Any, set[Any]]:
     """Every concept, with those directly above it."""
     from rdflib import OWL, RDF, RDFS, SKOS, URIRef
 
-    members = RDF.rest * "*" / RDF.first  # type: ignore[operator]
+    members = RDF.rest * "*" / RDF.first
     above = (
         RDFS.subClassOf
         | SKOS.broader
@@ -136,7 +136,7 @@ def _disjoint_pairs(graph: "Graph") -> Iterator[tuple[Any, Any]]:
     for axiom in graph.subjects(RDF.type, OWL.AllDisjointClasses):
         lists += graph.objects(axiom, OWL.members)
     for head in lists:
-        members = graph.objects(head, RDF.rest * "*" / RDF.first)  # type: ignore[operator]
+        members = graph.objects(head, RDF.rest * "*" / RDF.first)
         yield from combinations(members, 2)
 
 

@@ -66,7 +66,7 @@ def _neighbourhood(model: "Mufin", found: "Found") -> Iterator[str]:
         yield "no similar photo is held, so its own words stand alone"
         return
     measure = "image and words" if found.seen[0] else "words"
-    yield f"{count} neighbours by {measure}, the nearest at distance {1 - similarity[0]:.2f}"
+    yield f"neighbours by {measure}: {count}, the nearest at distance {1 - similarity[0]:.2f}"
     if keywords := model.keywords.of(found.shares, _SHOWN)[0]:
         yield "their keywords: " + ", ".join(f"{k.word} {k.confidence:.2f}" for k in keywords)
 
