@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from photolore.decoding import encode, photo_decoder
+from photolore.decoding import as_event, photo_decoder
 from photolore.errors import EventError, UsageError
 from photolore.events import Annotation, Photo, Place, Rejection
 from photolore.intake import Admitted, Intake
@@ -98,7 +98,7 @@ class Annotator:
     ) -> Learned:
         """Learn labeled photos, or with `reference` keyworded ones. Bad ones are reported."""
         learned = Learned()
-        for events in batched(map(_encoded, _many(photos)), EXAMPLES_PER_COUNT):
+        for events in batched(map(as_event, _many(photos)), EXAMPLES_PER_COUNT):
             admitted = self.learn_events(events, reference=reference, batch=batch)
             first = learned.accepted + len(learned.rejections) + 1
             learned.accepted += len(admitted.facts)
@@ -150,7 +150,7 @@ class Annotator:
         all_scores: bool | None = None,
     ) -> list[Annotation]:
         """One annotation a photo, in order. A bad photo raises `EventError`."""
-        decoded, errors = photo_decoder.decode_batch(list(map(_encoded, _many(photos))))
+        decoded, errors = photo_decoder.decode_batch(list(map(as_event, _many(photos))))
         for at, error in errors.items():
             raise EventError(error.code, f"photo {at + 1}: {error}")
         return self.pipeline().annotate(decoded, explain=explain, all_scores=all_scores)
@@ -201,11 +201,3 @@ def _many(photos: Iterable[Event]) -> Iterable[Event]:
     if isinstance(photos, Mapping | Photo | str | bytes):
         raise UsageError("pass a list of photos; put a single photo in a list of one")
     return photos
-
-
-def _encoded(event: Event) -> bytes:
-    """Python's events go through the same checks as all others."""
-    try:
-        return encode(event)
-    except (TypeError, UnicodeEncodeError) as error:
-        raise EventError("type", f"a photo cannot be read as JSON: {error}") from None

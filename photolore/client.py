@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 import msgspec
 from msgspec import Struct
 
-from photolore.decoding import encode
+from photolore.decoding import as_event
 from photolore.errors import EventError, UsageError
 from photolore.events import Annotation, Photo, Place, Rejection
 from photolore.streams import rejections as rejected
@@ -102,7 +102,7 @@ class Client:
         if isinstance(photos, Mapping | Photo | str | bytes):
             raise UsageError("pass a list of photos; put a single photo in a list of one")
         published, remaining, first = Published(), iter(photos), 1
-        while events := list(map(_encoded, islice(remaining, _EVENTS_PER_SEND))):
+        while events := list(map(as_event, islice(remaining, _EVENTS_PER_SEND))):
             sent, errors = await self.publish_events(events, kind, batch, headers)
             published.sent += sent
             places = [(Place(file="input", line=first + at), at) for at in sorted(errors)]
@@ -218,13 +218,6 @@ class Client:
         async with self.connection.explained():
             await self._cluster.ensure_topics(self._topics.public)
             return await reannotate(self._cluster, progress or (lambda done, total: None))
-
-
-def _encoded(event: Event) -> bytes:
-    try:
-        return encode(event)
-    except (TypeError, UnicodeEncodeError) as error:
-        raise EventError("type", f"a photo cannot be read as JSON: {error}") from None
 
 
 def _refusal(error: EventError, place: Place, event: bytes) -> Rejection:

@@ -18,6 +18,7 @@ from photolore.events import (
 
 P = TypeVar("P", bound=Photo)
 
+NO_LABELS = 'a labeled photo needs "concepts" ([] if it shows none), "confirmed" or "rejected"'
 _TEXT_FIELDS = ("id", "title", "description", "image", "batch")
 _LIST_FIELDS = ("tags", "concepts", "confirmed", "rejected")
 _untyped = msgspec.json.Decoder()
@@ -113,3 +114,11 @@ def _in_words(message: str, fields: dict[str, Any]) -> EventError:
 photo_decoder = Decoder(Photo)
 labeled_decoder = Decoder(LabeledPhoto)
 encode = msgspec.json.Encoder().encode
+
+
+def as_event(photo: object) -> bytes:
+    """Python's photos go through the same checks as all others."""
+    try:
+        return encode(photo)
+    except (TypeError, UnicodeEncodeError) as error:
+        raise EventError("type", f"a photo cannot be read as JSON: {error}") from None

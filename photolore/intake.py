@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
-from photolore.decoding import labeled_decoder, photo_decoder
+from photolore.decoding import NO_LABELS, labeled_decoder, photo_decoder
 from photolore.errors import EventError
 from photolore.events import LabeledPhoto, Photo
 from photolore.facts import Label, Reference, Version
@@ -84,10 +84,7 @@ class Intake:
         elif verdicts:
             concepts, judged = None, ""
         else:
-            raise EventError(
-                "no_labels",
-                'a labeled photo needs "concepts" ([] if it shows none), "confirmed" or "rejected"',
-            )
+            raise EventError("no_labels", NO_LABELS)
         return Label(version, photo, concepts, judged, verdicts, event.batch or batch, sight)
 
     def _verdicts(self, event: LabeledPhoto) -> tuple[tuple[str, bool], ...]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from photolore.decoding import encode, labeled_decoder, photo_decoder
+from photolore.decoding import NO_LABELS, encode, labeled_decoder, photo_decoder
 from photolore.errors import EventError, UsageError
 from photolore.events import MAX_EVENT_BYTES, MAX_ID_CHARACTERS, LabeledPhoto
 from photolore.sight import kept_exif
@@ -50,7 +50,7 @@ def sort_events(
         if isinstance(photo, LabeledPhoto) and has_labels(photo):
             to, photo.batch = "labeled", photo.batch or batch
         elif kind == "labeled":
-            errors[place] = EventError("no_labels", _NO_LABELS)
+            errors[place] = EventError("no_labels", NO_LABELS)
             continue
         key, value = photo.id.encode(), encode(photo)
         if len(value) > MAX_EVENT_BYTES or len(key) + len(value) > rooms[to]:
@@ -65,9 +65,6 @@ def sort_events(
         if keys
     }
     return Sorted(outputs, errors)
-
-
-_NO_LABELS = 'a labeled photo needs "concepts" ([] if it shows none), "confirmed" or "rejected"'
 
 
 def has_labels(photo: LabeledPhoto) -> bool:
