@@ -1,5 +1,7 @@
 """The image models: DINOv2, and SigLIP or CLIP, which also know text."""
 
+import atexit
+import gc
 import json
 import threading
 from collections.abc import Sequence
@@ -118,6 +120,8 @@ _ENCODERS: dict[str, type[Encoder]] = {"dinov2": Dino, "siglip": Siglip, "clip":
 def load_encoder(source: str) -> Encoder:
     """`source` is a model's name on the hub, or a folder that holds one."""
     transformers.logging.disable_progress_bar()
+    # If a command has frozen the heap, Triton, which torch imports, prints pages of leaks at exit.
+    atexit.register(gc.unfreeze)
     try:
         kind = AutoConfig.from_pretrained(source, trust_remote_code=False).model_type
         if kind not in _ENCODERS:
