@@ -7,11 +7,15 @@ state, as a new process would, so every failure is mended in the one way that cr
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
+from dataclasses import fields
 from functools import partial
 from typing import Any
 
 import aiokafka.client
+import aiokafka.consumer.fetcher
+from aiokafka import ConsumerRecord
 from aiokafka.protocol.metadata import MetadataRequest
+from msgspec import defstruct
 
 from photolore.streams.cluster import Cluster, open_cluster
 from photolore.streams.connection import BrokerUnavailable, Connection
@@ -71,11 +75,18 @@ class Session:
             task.cancel()
 
 
+def _adjust_aiokafka() -> None:
+    """Two things that it has no setting for. They hold for the whole process."""
+    # Its clients would have the broker bring back a deleted topic at once, without compaction.
+    aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
+    # The same fields, made without running Python code: a twentieth of the time for a photo.
+    names = [field.name for field in fields(ConsumerRecord)]
+    aiokafka.consumer.fetcher.ConsumerRecord = defstruct("ConsumerRecord", names, gc=False)
+
+
 @asynccontextmanager
 async def open_session(connection: Connection) -> AsyncIterator[Session]:
-    # aiokafka has no setting for this. Its clients would have the broker bring back a deleted
-    # topic at once, with the broker's defaults and so without compaction.
-    aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
+    _adjust_aiokafka()
     async with (
         open_cluster(connection) as cluster,
         open_sender(cluster) as sender,
