@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain, repeat
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-
-# Parts are summed in groups of about this many entries, which bounds the memory of a sum.
-_ENTRIES_PER_SUM = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -62,32 +61,42 @@ def positions(names: Sequence[str], position_of: Mapping[str, int]) -> NDArray[n
 def gather(
     parts: Iterable[Counts], rows: Mapping[str, int], columns: Mapping[str, int]
 ) -> sparse.csr_array:
-    """Sum parts into a matrix with the given rows and columns, leaving out all others."""
-    shape = (len(rows), len(columns))
-    summed = sparse.csr_array(shape, dtype=np.int64)
-    waiting: list[tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]] = []
+    """Sum parts into a matrix with the given rows and columns, leaving out all others.
 
-    def added() -> sparse.csr_array:
-        values, at_rows, at_columns = map(np.concatenate, zip(*waiting, strict=True))
-        waiting.clear()
-        return summed + sparse.csr_array((values, (at_rows, at_columns)), shape)
+    Names that share a position are added up.
+    """
+    # Adding sums of like size keeps the work near linear, and few of them in memory.
+    sums = [sparse.csr_array((len(rows), len(columns)), dtype=np.int64)]
+    for part in parts if rows and columns else ():
+        summed = _placed(part, rows, columns)
+        while sums and sums[-1].nnz <= 2 * summed.nnz:
+            summed = sums.pop() + summed
+        sums.append(summed)
+    return reduce(add, reversed(sums))
 
-    for part in parts:
-        at_rows = np.repeat(positions(part.rows, rows), np.diff(part.values.indptr))
-        at_columns = positions(part.columns, columns)[part.values.indices]
-        wanted = (at_rows >= 0) & (at_columns >= 0)
-        waiting.append((part.values.data[wanted], at_rows[wanted], at_columns[wanted]))
-        if sum(len(values) for values, _, _ in waiting) > _ENTRIES_PER_SUM:
-            summed = added()
-    return added() if waiting else summed
+
+def _placed(part: Counts, rows: Mapping[str, int], columns: Mapping[str, int]) -> sparse.csr_array:
+    """One part, in the whole's rows and columns."""
+    at_rows = positions(part.rows, rows)
+    is_square = part.columns is part.rows and columns is rows
+    at_columns = at_rows if is_square else positions(part.columns, columns)
+    kept = np.flatnonzero(at_rows >= 0)
+    kept = kept[np.argsort(at_rows[kept], kind="stable")]
+    values = part.values[kept]
+    bounds = np.bincount(at_rows[kept] + 1, np.diff(values.indptr), len(rows) + 1)
+    indices = at_columns[values.indices]
+    cells = values.data * (indices >= 0), np.maximum(indices, 0), bounds.cumsum(dtype=np.int32)
+    placed = sparse.csr_array(cells, (len(rows), len(columns)))
+    placed.eliminate_zeros()
+    return placed
 
 
 def total(parts: Iterable[Counts]) -> Counts:
     """The whole sum of parts: names sorted, and none kept whose cells are all zero."""
     parts = list(parts)
-    rows = sorted(set().union(*(part.rows for part in parts)))
-    columns = sorted(set().union(*(part.columns for part in parts)))
-    values = gather(parts, numbered(rows), numbered(columns))
+    rows, columns = _union(part.rows for part in parts), _union(part.columns for part in parts)
+    row_of = numbered(rows)
+    values = gather(parts, row_of, row_of if columns == rows else numbered(columns))
     used_rows = np.flatnonzero(np.diff(values.indptr))
     used_columns = np.flatnonzero(np.bincount(values.indices, minlength=len(columns)))
     if len(used_rows) < len(rows) or len(used_columns) < len(columns):
@@ -95,6 +104,11 @@ def total(parts: Iterable[Counts]) -> Counts:
         rows = [rows[row] for row in used_rows.tolist()]
         columns = [columns[column] for column in used_columns.tolist()]
     return Counts(rows, columns, values)
+
+
+def _union(lists: Iterable[Sequence[str]]) -> list[str]:
+    # In their own order, which is mostly sorted, they sort many times faster than a set would.
+    return sorted(dict.fromkeys(chain.from_iterable(lists)))
 
 
 def commonest(

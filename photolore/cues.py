@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from photolore.events import Photo
-from photolore.sight import Sight
+from photolore.sight import Sight, usual_names
 
 # The values of `Concept.cue`.
 CUES = (
@@ -74,7 +74,7 @@ def cue_evidence(
     if seen:
         faces = np.clip([sight.faces for sight in seen.values()], 0, len(_BY_FACES) - 1)
         evidence[list(seen), : len(FACE_CUES)] = _BY_FACES[faces]
-    sent = {row: photo.exif for row, photo in enumerate(photos) if photo.exif}
+    sent = {row: usual_names(photo.exif) for row, photo in enumerate(photos) if photo.exif}
     embedded = {row: sight.exif for row, sight in seen.items() if sight.exif}
     if sent or embedded:
         rows = sorted(sent.keys() | embedded.keys())

@@ -25,6 +25,12 @@ KEPT_EXIF = frozenset(
         "SubjectDistanceRange",
     }
 )
+_OTHER_NAMES = {
+    "ISOSpeedRatings": "ISO",
+    "PhotographicSensitivity": "ISO",
+    "ExposureBiasValue": "ExposureCompensation",
+    "FocalLengthIn35mmFilm": "FocalLengthIn35mmFormat",
+}
 _MAX_EXIF_CHARACTERS = 64
 
 
@@ -65,10 +71,16 @@ class Eyes(Protocol):
         """Unit vectors of phrases among the embeddings, if the model knows text."""
 
 
+def usual_names(exif: dict[str, Any]) -> dict[str, Any]:
+    """The standard, and so Pillow, names some fields otherwise than ExifTool and we do."""
+    return {ours: exif[other] for other, ours in _OTHER_NAMES.items() if other in exif} | exif
+
+
 def kept_exif(exif: dict[str, Any] | None) -> dict[str, Any] | None:
     """The fields of `exif` that may be stored, in a fixed order."""
     if not exif:
         return None
+    exif = usual_names(exif)
     kept = {
         name: exif[name]
         for name in sorted(KEPT_EXIF.intersection(exif))

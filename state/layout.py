@@ -75,7 +75,8 @@ class _Numbers(Struct, array_like=True):
 
 class _Packed(Struct, array_like=True):
     rows: list[str]
-    columns: list[str]
+    columns: list[str] | None
+    """None if they are the rows."""
     values: _Numbers
     indices: _Numbers
     indptr: _Numbers
@@ -84,7 +85,8 @@ class _Packed(Struct, array_like=True):
 def pack_counts(counts: Counts) -> bytes:
     values = counts.values
     arrays = map(_Numbers.of, (values.data, values.indices, values.indptr))
-    return encode(_Packed(list(counts.rows), list(counts.columns), *arrays))
+    columns = None if counts.columns == counts.rows else list(counts.columns)
+    return encode(_Packed(list(counts.rows), columns, *arrays))
 
 
 def unpack_counts(stored: bytes) -> Counts:
@@ -93,8 +95,8 @@ def unpack_counts(stored: bytes) -> Counts:
         packed.values.array(np.int64),
         *(numbers.array(np.int32) for numbers in (packed.indices, packed.indptr)),
     )
-    values = sparse.csr_array(arrays, (len(packed.rows), len(packed.columns)))
-    return Counts(packed.rows, packed.columns, values)
+    columns = packed.rows if packed.columns is None else packed.columns
+    return Counts(packed.rows, columns, sparse.csr_array(arrays, (len(packed.rows), len(columns))))
 
 
 encode = msgpack.Encoder().encode

@@ -3,6 +3,7 @@
 import sys
 from contextlib import closing
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
@@ -37,7 +38,7 @@ def status(as_json: bool, state: Path, vocabulary: str | None) -> None:
 @click.argument("file", type=click.File("wb", atomic=True), default="-")
 @click.option("--references", is_flag=True, help="Write the reference photos instead.")
 @state_option
-def export(file: click.utils.LazyFile, references: bool, state: Path) -> None:
+def export(file: BinaryIO, references: bool, state: Path) -> None:
     """Write the labeled photos as JSON Lines, for `publish` or `learn`.
 
     They go to FILE, or else to standard output.

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from photolore.counts import Counts, commonest, incidence, total
+from photolore.counts import Counts, commonest, gather, incidence, total
 
 groups = st.lists(st.sets(st.sampled_from("abcdefgh")), min_size=1, max_size=6)
 
@@ -20,6 +20,12 @@ def test_parts_add_and_subtract_exactly(kept, forgotten):
     summed = total([pairs_of(forgotten), pairs_of(kept), -pairs_of(forgotten)])
     assert summed.as_dict() == Counter((a, b) for photo in kept for a in photo for b in photo)
     assert list(summed.rows) == sorted(set().union(*kept))
+
+
+def test_names_that_share_a_position_are_added_up():
+    summed = gather([pairs_of([{"a", "b", "c"}, {"b"}])], {"a": 1, "b": 1}, {"b": 0, "c": 0})
+    assert summed.data.tolist() == [5]
+    assert summed[1, 0] == 5
 
 
 @given(st.lists(st.dictionaries(st.text("abc", max_size=3), st.integers(0, 3), min_size=1)))
