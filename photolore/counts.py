@@ -1,6 +1,6 @@
 """Co-occurrence tables: sparse sums of integers, with named rows and columns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, repeat
@@ -32,6 +32,16 @@ class Counts:
             )
             if value
         }
+
+
+@dataclass(frozen=True)
+class Parts:
+    """A table's parts, made anew each time that they are read."""
+
+    read: Callable[[], Iterator[Counts]]
+
+    def __iter__(self) -> Iterator[Counts]:
+        return self.read()
 
 
 def incidence(groups: Sequence[Iterable[str]]) -> tuple[list[str], sparse.csr_array]:

@@ -24,7 +24,8 @@ Rule = Withdrawal | NewVocabulary
 
 class Segment(Struct, frozen=True, array_like=True):
     number: int
-    entries: int
+    size: int
+    """Its cells and names, weighed by what they cost to merge."""
     is_dense: bool
     """Most of its cells are taken, so that merging into it does not grow it."""
 

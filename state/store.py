@@ -35,7 +35,7 @@ from photolore.methods import find_method
 from photolore.settings import DEFAULT_METHOD
 from photolore.state import layout
 from photolore.state.database import Database
-from photolore.state.tables import count_changes, tally_name
+from photolore.state.tables import SealedSum, count_changes, tally_name
 from photolore.state.view import View
 from photolore.vocabulary.model import Vocabulary
 
@@ -57,6 +57,7 @@ class State:
         self._database = Database(folder, read_only=read_only)
         self._lock = RLock()
         self._tally: Tally | None = None
+        self._sums: dict[str, SealedSum] = {}
         self._withdrawals: dict[str, set[Version]] = {}
         self._vocabularies: dict[Version, NewVocabulary] = {}
         try:
@@ -98,7 +99,9 @@ class State:
             if vocabulary is None:
                 raise StateError(f"the state {self.folder} has no vocabulary yet")
             judged_sets = {one.judged: one.keys for one in (*self.vocabularies, vocabulary)}
-            return View(self._database.snapshot(), self.summary, vocabulary, judged_sets)
+            return View(
+                self._database.snapshot(), self.summary, vocabulary, judged_sets, self._sums
+            )
 
     def facts_of(self, digests: Sequence[bytes]) -> list[list[PhotoFact]]:
         """The living facts of each photo."""
@@ -266,7 +269,7 @@ class State:
         with self._lock:
             summary = layout.Summary(method=self.summary.method, tally=self.summary.tally)
             self._commit(summary, {}, erase=b"")
-            self._withdrawals, self._vocabularies = {}, {}
+            self._withdrawals, self._vocabularies, self._sums = {}, {}, {}
 
     def close(self) -> None:
         with self._lock:

@@ -1,15 +1,20 @@
 """Keeps a method's tables as segments: a batch's changes are packed into one value a table."""
 
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from photolore.counts import Counts, total
 from photolore.examples import Example
 from photolore.knowledge import Tally
-from photolore.state.database import Database
+from photolore.state.database import Database, Snapshot
 from photolore.state.layout import Segment, Summary, pack_counts, unpack_counts
 
+# A name costs as much to merge as this many cells.
+_CELLS_PER_NAME = 10
 # Segments this large are left alone, which bounds the time and memory of one write.
-_SEALED_ENTRIES = 200_000
+_SEALED_SIZE = 150_000
+_LARGEST_SUM = 12_000_000
 
 
 def tally_name(tally: Tally | None) -> str:
@@ -33,7 +38,7 @@ def count_changes(
     changes: dict[bytes, bytes | None] = {}
     for table, new in parts.items():
         segments = summary.tables.pop(table, [])
-        absorbed = _take_small(segments, sum(part.values.nnz for part in new))
+        absorbed = _take_small(segments, sum(map(_size, new)))
         keys = [segment.key for segment in absorbed]
         changes.update(dict.fromkeys(keys))
         new += [unpack_counts(stored) for stored in database.get(keys) if stored]
@@ -41,19 +46,50 @@ def count_changes(
         if merged.values.nnz:
             summary.segments_made += 1
             is_dense = 3 * merged.values.nnz > len(merged.rows) * len(merged.columns)
-            segments.append(Segment(summary.segments_made, merged.values.nnz, is_dense))
+            segments.append(Segment(summary.segments_made, _size(merged), is_dense))
             changes[segments[-1].key] = pack_counts(merged)
         if segments:
             summary.tables[table] = segments
     return changes
 
 
-def _take_small(segments: list[Segment], entries: int) -> list[Segment]:
+def _size(part: Counts) -> int:
+    return part.values.nnz + _CELLS_PER_NAME * len(part.rows)
+
+
+def _is_sealed(segment: Segment) -> bool:
+    return segment.size >= _SEALED_SIZE and not segment.is_dense
+
+
+def _take_small(segments: list[Segment], size: int) -> list[Segment]:
     """Pop the segments to merge with a new one, so that sizes keep halving towards the end."""
     taken = []
-    while segments and segments[-1].entries < 2 * entries + 1000:
-        if segments[-1].entries >= _SEALED_ENTRIES and not segments[-1].is_dense:
-            break
+    while segments and segments[-1].size < 2 * size + 1000 and not _is_sealed(segments[-1]):
         taken.append(segments.pop())
-        entries += taken[-1].entries
+        size += taken[-1].size
     return taken
+
+
+class SealedSum:
+    """The sum of a table's sealed segments, as far as it fits in memory. It spares each refit
+    from adding them up again."""
+
+    def __init__(self) -> None:
+        self._sum: tuple[list[Segment], list[Counts]] = [], []
+
+    def parts(self, snapshot: Snapshot, segments: list[Segment]) -> Iterator[Counts]:
+        def read(some: list[Segment]) -> Iterator[Counts]:
+            return (unpack_counts(snapshot.get(segment.key)) for segment in some)
+
+        covered, summed = self._sum
+        if segments[: len(covered)] != covered:
+            covered, summed = [], []
+        sealed = max((at + 1 for at, one in enumerate(segments) if _is_sealed(one)), default=0)
+        while len(covered) < sealed and sum(map(_size, summed)) < _LARGEST_SUM:
+            waiting = segments[len(covered) : sealed]
+            fitting = bisect(list(accumulate(one.size for one in waiting)), _LARGEST_SUM)
+            more = waiting[: max(fitting, 1)]
+            covered, summed = covered + more, [total([*summed, *read(more)])]
+        self._sum = covered, summed
+        yield from summed
+        yield from read(segments[len(covered) :])

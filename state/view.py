@@ -1,15 +1,16 @@
 """A state as it was at one moment, for fitting a model while learning goes on."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 
-from photolore.counts import Counts
+from photolore.counts import Counts, Parts
 from photolore.examples import Example
 from photolore.facts import Held, PhotoFact, settle
 from photolore.knowledge import Knowledge, Tally
 from photolore.state import layout
 from photolore.state.database import Snapshot
-from photolore.state.tables import tally_name
+from photolore.state.tables import SealedSum, tally_name
 from photolore.vocabulary.model import Vocabulary
 
 
@@ -20,8 +21,9 @@ class View(Knowledge):
         summary: layout.Summary,
         vocabulary: Vocabulary,
         judged_sets: Mapping[str, Sequence[str]],
+        sums: dict[str, SealedSum],
     ) -> None:
-        self._snapshot, self._summary = snapshot, summary
+        self._snapshot, self._summary, self._sums = snapshot, summary, sums
         self.vocabulary, self.judged_sets = vocabulary, judged_sets
         self.photos, self.fingerprint = summary.photos, summary.fingerprint
         self.references = summary.references
@@ -50,14 +52,10 @@ class View(Knowledge):
         if self._summary.tally != tally_name(tally):
             return super().tables(tally)
         tables = self._summary.tables
-        return {table: _Parts(self._snapshot, tables[table]) for table in tables}
-
-
-class _Parts:
-    """A table's segments, read one at a time."""
-
-    def __init__(self, snapshot: Snapshot, segments: list[layout.Segment]) -> None:
-        self._snapshot, self._segments = snapshot, segments
-
-    def __iter__(self) -> Iterator[Counts]:
-        return (layout.unpack_counts(self._snapshot.get(one.key)) for one in self._segments)
+        for gone in self._sums.keys() - tables.keys():
+            self._sums.pop(gone, None)
+        sums = {table: self._sums.setdefault(table, SealedSum()) for table in tables}
+        return {
+            table: Parts(partial(sums[table].parts, self._snapshot, tables[table]))
+            for table in tables
+        }

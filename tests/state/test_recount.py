@@ -15,6 +15,7 @@ from photolore.examples import Example
 from photolore.facts import Forget, Label, NewVocabulary, Version, Withdrawal
 from photolore.knowledge import HeldInMemory, photo_digest
 from photolore.methods import find_method
+from photolore.state import store, tables
 from photolore.state.store import State
 from photolore.vocabulary.model import Concept, Vocabulary
 
@@ -70,8 +71,8 @@ def outcome(history):
 
 
 def contents(knowledge, method):
-    tables = knowledge.tables(find_method(method).tally)
-    summed = {name: total(parts).as_dict() for name, parts in tables.items()}
+    held = knowledge.tables(find_method(method).tally)
+    summed = {name: total(parts).as_dict() for name, parts in held.items()}
     return (
         knowledge.photos,
         knowledge.fingerprint,
@@ -126,3 +127,18 @@ def test_workers_agree_when_clocks_run_backwards(history, seed):
     ]
     by_source = sorted(facts, key=lambda fact: fact.version.source)
     assert held_after(facts, "ridge", seed, "kafka") == held_after(by_source, "ridge", 0, "kafka")
+
+
+def test_sealed_segments_and_rebuilds_keep_the_sums(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "_SEALED_SIZE", 60)
+    monkeypatch.setattr(tables, "_LARGEST_SUM", 300)
+    monkeypatch.setattr(store, "_LEAST_SUBTRACTED_FOR_REBUILD", 25)
+    chance, history = random.Random(0), []
+    with closing(State(tmp_path)) as state:
+        state.apply([FIRST])
+        for at in range(80):
+            words = tuple(f"tag{chance.randrange(40)}" for _ in range(6))
+            history.append(("label", f"p{chance.randrange(12)}", "", words, ("dog",)))
+            state.apply([fact_of(history[-1], Version("", at, 0))])
+            assert contents(state.view(), "ridge") == contents(outcome(history), "ridge")
+        assert state.summary.subtracted <= 25

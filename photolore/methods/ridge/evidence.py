@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from photolore.counts import Counts, gather
+from photolore.counts import Counts, Parts, gather
 from photolore.examples import Example, judged_mask, label_matrices
 from photolore.knowledge import Knowledge
 from photolore.methods.ridge.tables import table_name
@@ -79,14 +79,22 @@ class Evidence:
             columns_of.setdefault(judged_in, []).append(column)
         return (Cohort(np.array(columns_of[names]), names) for names in sorted(columns_of))
 
-    def parts(self, table: str, judged_sets: Iterable[str] | None = None, *model: str) -> "_Parts":
+    def parts(self, table: str, judged_sets: Iterable[str] | None = None, *model: str) -> Parts:
         names = self._masks if judged_sets is None else judged_sets
-        return _Parts([self._tables.get(table_name(table, name, *model), ()) for name in names])
+        tables = [self._tables.get(table_name(table, name, *model), ()) for name in names]
+        return Parts(lambda: chain(*tables))
 
-    def symmetric(self, parts: Iterable[Counts], row_of: Mapping[str, int]) -> sparse.csr_array:
-        """A table of pairs in full, from the half that is stored."""
-        half = gather(parts, row_of, row_of).astype(np.float64)
-        return (half + half.T - sparse.diags_array(half.diagonal())).tocsr()
+    def symmetric(
+        self, parts: Iterable[Counts], row_of: Mapping[str, int], scale: int, kind: type
+    ) -> sparse.csr_array:
+        """A table of pairs in full, from the half that is stored, and no longer scaled."""
+        half = gather(parts, row_of, row_of)
+        half.data = half.data.astype(kind) / scale**2
+        rows = np.repeat(np.arange(len(row_of), dtype=np.int32), np.diff(half.indptr))
+        half.data[half.indices == rows] /= 2
+        # Transposing sorts, so the order of the sums does not depend on how the parts were cut.
+        other_half = half.T.tocsr()
+        return other_half.T.tocsr() + other_half
 
     def by_concept(
         self, parts: Iterable[Counts], row_of: Mapping[str, int], cohort: Cohort
@@ -94,13 +102,3 @@ class Evidence:
         keys = self.vocabulary.keys
         column_of = {keys[column]: at for at, column in enumerate(cohort.columns.tolist())}
         return gather(parts, row_of, column_of).astype(np.float64).toarray()
-
-
-class _Parts:
-    """The parts of several tables, which can be read again."""
-
-    def __init__(self, tables: list[Iterable[Counts]]) -> None:
-        self._tables = tables
-
-    def __iter__(self) -> Iterator[Counts]:
-        return chain.from_iterable(self._tables)

@@ -55,7 +55,7 @@ def fit_pixels(evidence: Evidence, eyes: Eyes, options: Options) -> PixelFit | N
     for cohort in evidence.cohorts():
         columns = cohort.columns
         pairs = evidence.parts(tables.PIXEL_PIXEL, cohort.judged_sets, model)
-        gram = evidence.symmetric(pairs, row_of).toarray() / PIXEL_SCALE**2
+        gram = evidence.symmetric(pairs, row_of, PIXEL_SCALE, np.float64).toarray()
         sums = evidence.parts(tables.CONCEPT_PIXEL, cohort.judged_sets, model)
         targets = evidence.by_concept(sums, row_of, cohort) / PIXEL_SCALE
         usual = targets[0] / (gram[0, 0] + options.pixel_penalty)

@@ -23,7 +23,8 @@ from photolore.methods.ridge.words import WordWeights, for_pooling, pooled, stre
 
 _HEAD_WORDS = 1500
 _WEIGHT_CELLS, _LEAST_TERMS = 8_000_000, 2_000
-_STEPS = 40
+# Large tables get fewer steps, down to the least, to keep a fit within about this many products.
+_PRODUCTS, _LEAST_STEPS, _MOST_STEPS = 2_000_000_000, 5, 40
 _PHOTOS_PER_STEP = 2_000
 # A few photos that all show one concept say little about how common it is.
 _BASE_RATE_PHOTOS = 20
@@ -98,7 +99,7 @@ class _Problem:
         """Fill in the cohort's weights. Returns the odds of each sampled photo's leverage."""
         evidence, columns, reviewed = self._evidence, cohort.columns, self._reviewed
         pairs = evidence.parts(tables.TAG_TAG, cohort.judged_sets)
-        gram = (evidence.symmetric(pairs, self.row_of) / TERM_SCALE**2).astype(np.float32)
+        gram = evidence.symmetric(pairs, self.row_of, TERM_SCALE, np.float32)
         sums = evidence.parts(tables.SCALED_CONCEPT_TAG, cohort.judged_sets)
         asked = evidence.verdicts.judged[:, columns]
         targets = evidence.by_concept(sums, self.row_of, cohort) / TERM_SCALE
@@ -113,12 +114,13 @@ class _Problem:
 
         head = _Head(gram, self._words, self._embeddings, self._penalty)
         unexplained = self._to_unknowns(targets - gram_times(self._meanings.prior[:, columns]))
-        solution = conjugate_gradients(times, head.roughly_divide, unexplained, _STEPS)
+        steps = np.clip(_PRODUCTS // max(1, gram.nnz * len(columns)), _LEAST_STEPS, _MOST_STEPS)
+        solution = conjugate_gradients(times, head.roughly_divide, unexplained, int(steps))
         self._weights.by_embedding[:, columns] = solution[:EMBEDDING_WIDTH] * self._embedding_weight
         self._weights.by_word[:, columns] = solution[EMBEDDING_WIDTH:]
         starts = range(0, sample.shape[0], _PHOTOS_PER_STEP)
-        steps = [head.odds(sample[start : start + _PHOTOS_PER_STEP]) for start in starts]
-        return np.concatenate([np.zeros(0), *steps])
+        odds = [head.odds(sample[start : start + _PHOTOS_PER_STEP]) for start in starts]
+        return np.concatenate([np.zeros(0), *odds])
 
     def count_strengths(self, cohort: Cohort, sample: _Sample) -> NDArray[np.float32]:
         """Fill in the cohort's strengths. Returns each sampled photo's strongest, left out."""
