@@ -36,7 +36,7 @@ SIZES = (0, 200, 1000, peers.ALL)
 TAG_PEERS = ("fastText", "River", "scikit-learn")
 PRESETS = ("100", "101", "110", "120")
 IMAGE_TEXT_MODEL = "google/siglip-base-patch16-224"
-IMAGE_TEXT_PHOTOS = 1000
+IMAGE_TEXT_PHOTOS = 500
 TUNED_UP_TO = 12_000
 ADDED_AFTER = 10_000
 _MEASURES = ("mAP", "F1 by photo", "calibration error")
@@ -127,8 +127,7 @@ def pixels() -> str:
 def mufin() -> str:
     train, test = (photos(part, DEFAULT_IMAGE_MODEL) for part in ("train", "test"))
     eyes = open_eyes(Settings())
-    rows = [_row("`mufin`, as it comes", answers_of(fitted("mufin", train, eyes), test))]
-    rows += [
+    rows = [
         _row(f"preset {name}", answers_of(fitted("mufin", train, eyes, preset=name), test))
         for name in PRESETS
     ]

@@ -24,7 +24,8 @@ WITH_PIXELS = "scikit-learn with pixels"
 # By peer and by the highest photo number learned. `threshold` gave the best F1 by photo.
 CHOSEN: dict[str, dict[int, dict[str, Any]]] = {
     "fastText": {
-        200: {"epoch": 25, "lr": 0.5, "dim": 32, "threshold": 0.12},
+        # On so few photos one run differs from the next by .02: this was best over repeats.
+        200: {"epoch": 75, "lr": 0.15, "dim": 100, "threshold": 0.12},
         1000: {"epoch": 25, "lr": 0.15, "dim": 100, "threshold": 0.1},
         ALL: {"epoch": 10, "lr": 0.15, "dim": 100, "threshold": 0.26},
     },
@@ -38,7 +39,7 @@ CHOSEN: dict[str, dict[int, dict[str, Any]]] = {
         1000: {"c": 0.3, "weighting": "tf-idf", "threshold": 0.2},
         ALL: {"c": 1, "weighting": "tf-idf", "threshold": 0.28},
     },
-    WITH_PIXELS: {ALL: {"c": 1, "weighting": "unit", "pixels": 3, "threshold": 0.4}},
+    WITH_PIXELS: {ALL: {"c": 1, "weighting": "tf-idf", "pixels": 1.5, "threshold": 0.36}},
 }
 
 GRIDS: dict[str, dict[str, Sequence[Any]]] = {
