@@ -153,7 +153,7 @@ class Annotator:
         decoded, errors = photo_decoder.decode_batch(list(map(as_event, _many(photos))))
         for at, error in errors.items():
             raise EventError(error.code, f"photo {at + 1}: {error}")
-        return self.pipeline().annotate(decoded, explain=explain, all_scores=all_scores)
+        return list(self.pipeline().annotate(decoded, explain=explain, all_scores=all_scores))
 
     def pipeline(self) -> Pipeline:
         """The pipeline for all that is held, fitted now if anything changed."""

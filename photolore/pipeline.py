@@ -1,8 +1,8 @@
 """The one pipeline behind Kafka, files, HTTP and Python: a batch of photos to annotations."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
-from itertools import chain, pairwise, repeat
 from pathlib import Path
 from time import time
 from typing import Any
@@ -12,10 +12,11 @@ import numpy as np
 from xxhash import xxh32_hexdigest
 
 from photolore.errors import UsageError
-from photolore.events import Annotation, Photo, ScoredConcept, Stage
+from photolore.events import Explanation, Photo, Stage
 from photolore.knowledge import Knowledge
 from photolore.methods import find_method
 from photolore.methods.base import Fitting, Method, Scores
+from photolore.rendering import Annotations, Renderer
 from photolore.settings import Settings, threshold_overrides
 from photolore.sight import Eyes, Sight, Unseen
 from photolore.vocabulary.model import Vocabulary
@@ -23,7 +24,6 @@ from photolore.vocabulary.model import Vocabulary
 # Scoring works on photos-by-concepts arrays of about this size, which stay in the CPU's cache.
 _CELLS_PER_STEP = 100_000
 _IMAGES_PER_STEP = 256
-_SCORE_STEPS = 10_000
 
 
 class Pipeline:
@@ -51,8 +51,6 @@ class Pipeline:
         earlier = previous.model if previous and previous.settings == settings else None
         self.model = method.fit(Fitting(knowledge, settings, options, eyes, earlier, folder))
         self.fitted_at = time()
-        self._ids = np.array(vocabulary.ids, object)
-        self._sources = np.array([*self.model.sources, "verdict"], object)
         made_from = (
             (self.fingerprint, self.references_fingerprint, vocabulary.digest),
             (method.version, options, eyes and eyes.model),
@@ -60,6 +58,7 @@ class Pipeline:
         )
         digest = xxh32_hexdigest(msgspec.json.encode(made_from, order="sorted"))
         self.name = f"{method.name}:{digest}"
+        self._renderer = Renderer(vocabulary.ids, [*self.model.sources, "verdict"], self.name)
 
     def annotate(
         self,
@@ -68,10 +67,10 @@ class Pipeline:
         explain: bool | None = None,
         all_scores: bool | None = None,
         seen: Sequence[Sight | Unseen | None] | None = None,
-    ) -> list[Annotation]:
+    ) -> Annotations:
         """One annotation a photo, in order. Pass `seen` if the images were already looked at."""
         steps = self.annotate_in_steps(photos, explain=explain, all_scores=all_scores, seen=seen)
-        return list(chain.from_iterable(steps))
+        return Annotations.joined(steps)
 
     def annotate_in_steps(
         self,
@@ -80,25 +79,40 @@ class Pipeline:
         explain: bool | None = None,
         all_scores: bool | None = None,
         seen: Sequence[Sight | Unseen | None] | None = None,
-    ) -> Iterator[list[Annotation]]:
+    ) -> Iterator[Annotations]:
         """The same, a bounded number at a time."""
         explain = self.settings.explain if explain is None else explain
         all_scores = self.settings.all_scores if all_scores is None else all_scores
         step = max(1, _CELLS_PER_STEP // len(self.vocabulary))
-        if self.eyes:
+        if self.eyes and not seen and any(photo.image for photo in photos):
             step = min(step, _IMAGES_PER_STEP)
         for start in range(0, len(photos), step):
             some = photos[start : start + step]
             looks = seen[start : start + step] if seen else self.eyes and self.eyes.look(some)
-            sights = [one if isinstance(one, Sight) else None for one in looks] if looks else None
-            annotations = self._annotations(some, self.score(some, sights), all_scores)
-            for annotation, one in zip(annotations, looks or (), strict=False):
-                if isinstance(one, Unseen):
-                    annotation.image_error = one.reason
-            if explain:
-                for at, annotation in enumerate(annotations):
-                    self._explain(annotation, some[at], sights[at] if sights else None)
-            yield annotations
+            yield self._step(some, looks or (), explain, all_scores)
+
+    def _step(
+        self,
+        photos: Sequence[Photo],
+        looks: Sequence[Sight | Unseen | None],
+        explain: bool,
+        all_scores: bool,
+    ) -> Annotations:
+        sights = [one if isinstance(one, Sight) else None for one in looks] or None
+        scores = self.score(photos, sights)
+        listed = scores.chosen
+        if all_scores:
+            listed = np.ones_like(listed)
+            listed[:, self._denied] = False
+        extras: dict[int, dict[str, Any]] = defaultdict(dict)
+        for row, one in enumerate(looks):
+            if isinstance(one, Unseen):
+                extras[row]["image_error"] = one.reason
+        for row, keywords in enumerate(scores.keywords or ()):
+            extras[row]["keywords"] = keywords
+        for row, photo in enumerate(photos if explain else ()):
+            extras[row]["explanation"] = self._explain(photo, sights[row] if sights else None)
+        return self._renderer.render([photo.id for photo in photos], scores, listed, extras)
 
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
         """The model's scores, with the user's thresholds, verdicts and denials on top."""
@@ -113,7 +127,8 @@ class Pipeline:
             for row, photo in enumerate(photos):
                 if photo.id in self._verdicts:
                     self._apply_verdicts(scores, row, self._verdicts[photo.id])
-        scores.chosen[:, self._denied] = False
+        if self._denied:
+            scores.chosen[:, self._denied] = False
         return scores
 
     def _apply_verdicts(
@@ -141,40 +156,8 @@ class Pipeline:
             scores.values[row, column] = scores.chosen[row, column] = shown
             scores.sources[row, column] = len(self.model.sources)
 
-    def _annotations(
-        self, photos: Sequence[Photo], scores: Scores, all_scores: bool
-    ) -> list[Annotation]:
-        listed = scores.chosen
-        if all_scores:
-            listed = np.ones_like(listed)
-            listed[:, self._denied] = False
-        cells = np.flatnonzero(listed)
-        rows, columns = np.divmod(cells, listed.shape[1])
-        steps = np.rint(scores.values.ravel()[cells] * _SCORE_STEPS).astype(np.int64)
-        order = np.argsort(rows * (_SCORE_STEPS + 1) - steps, kind="stable")
-        concepts = list(
-            map(
-                ScoredConcept,
-                self._ids[columns[order]].tolist(),
-                (steps[order] / _SCORE_STEPS).tolist(),
-                self._sources[scores.sources.ravel()[cells[order]]].tolist(),
-            )
-        )
-        bounds = np.searchsorted(rows, np.arange(len(photos) + 1)).tolist()
-        annotations = list(
-            map(
-                Annotation,
-                [photo.id for photo in photos],
-                [concepts[start:end] for start, end in pairwise(bounds)],
-                repeat(self.name),
-            )
-        )
-        for annotation, keywords in zip(annotations, scores.keywords or (), strict=False):
-            annotation.keywords = keywords
-        return annotations
-
-    def _explain(self, annotation: Annotation, photo: Photo, sight: Sight | None) -> None:
-        explanation = annotation.explanation = self.model.explain(photo, sight)
+    def _explain(self, photo: Photo, sight: Sight | None) -> Explanation:
+        explanation = self.model.explain(photo, sight)
         denied = set(self.settings.deny)
         explanation.evidence = [one for one in explanation.evidence if one.concept not in denied]
         column_of = self.vocabulary.column_of_key
@@ -185,6 +168,7 @@ class Pipeline:
         ]
         if notes:
             explanation.stages.append(Stage("verdicts", notes))
+        return explanation
 
 
 def read_options(method: Method, given: Mapping[str, Any]) -> Any:

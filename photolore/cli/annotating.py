@@ -20,6 +20,7 @@ from photolore.settings import Settings
 if TYPE_CHECKING:
     from photolore.events import Annotation
     from photolore.pipeline import Pipeline
+    from photolore.rendering import Annotations
 
 _CUES_SHOWN = 5
 
@@ -35,11 +36,9 @@ def annotate(files: Sequence[str], state: Path, vocabulary: str | None, settings
     A FILE is JSON Lines, a JSON array, CSV or TSV (gzipped or not), an image, a folder, or - for
     standard input.
     """
-    from msgspec.json import Encoder
-
-    problems, encode_lines = Problems(), Encoder().encode_lines
+    problems = Problems()
     for annotations in _annotated(files, state, vocabulary, settings, problems):
-        sys.stdout.buffer.write(encode_lines(annotations))
+        sys.stdout.buffer.write(annotations.lines)
         sys.stdout.buffer.flush()
     problems.finish()
 
@@ -103,7 +102,7 @@ def _annotated(
     vocabulary: str | None,
     settings: Settings,
     problems: Problems,
-) -> Iterator[list["Annotation"]]:
+) -> Iterator["Annotations"]:
     from photolore.decoding import photo_decoder
     from photolore.files import read_events
 
