@@ -3,7 +3,7 @@ concept would take longer than the scoring; objects are decoded from it for thos
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, overload
 
 import msgspec
@@ -62,24 +62,22 @@ class Renderer:
     """Writes the annotations of one model."""
 
     def __init__(self, concept_ids: Sequence[str], sources: Sequence[str], model: str) -> None:
-        self._model = model
-        openings = [f'{{"id":{name},"score":' for name in _texts(concept_ids)]
-        scores = _texts((np.arange(_SCORE_STEPS + 1) / _SCORE_STEPS).tolist())
-        closings = [f',"source":{name}}}' for name in _texts(sources)]
-        groups = (
-            ['{"id":', ',"concepts":[', self._ending({})],
-            openings,
-            scores,
-            [f"{closing}," for closing in closings],
-            closings,
-        )
-        self._fragments = np.array([one for group in groups for one in group], object)
-        starts = np.cumsum(list(map(len, groups))).tolist()
-        self._openings, self._scores, self._closings, self._last_closings, _ = starts
+        self._model, self._sources = model, len(sources)
+        openings = [b'{"id":%s,"score":' % name for name in _each_json(concept_ids)]
+        # For each concept and source: with a comma, and as the last of its list.
+        fragments = [
+            b'%s0.0000,"source":%s}%s' % (opening, source, comma)
+            for opening in openings
+            for source in _each_json(sources)
+            for comma in (b",", b"")
+        ]
+        fragments.append(self._ending({}))
+        self._fragments = np.array(fragments, object)
+        self._sizes, self._opening_sizes = _sizes(fragments), _sizes(openings)
 
-    def _ending(self, extras: Mapping[str, Any]) -> str:
-        [whole] = _texts([Annotation("", [], self._model, **extras)])
-        return whole.partition('"concepts":[')[2] + "\n"
+    def _ending(self, extras: Mapping[str, Any]) -> bytes:
+        whole = _encoder.encode_lines([Annotation("", [], self._model, **extras)])
+        return whole.partition(b'"concepts":[')[2]
 
     def render(
         self,
@@ -89,34 +87,53 @@ class Renderer:
         extras: Mapping[int, Mapping[str, Any]],
     ) -> Annotations:
         """`extras` holds, by row, the optional fields of `Annotation`."""
-        cells = np.flatnonzero(listed)
-        rows = cells // listed.shape[1]
-        steps = np.rint(scores.values.take(cells) * _SCORE_STEPS).astype(np.intp)
-        order = np.argsort(rows * (_SCORE_STEPS + 1) - steps, kind="stable")
-        cells, steps = cells[order], steps[order]
+        rows, columns, steps = _in_falling_order(scores.values, listed)
         counts = np.bincount(rows, minlength=len(ids))
+        # A photo takes a beginning, a fragment for each concept, and an ending.
+        ends = np.cumsum(counts + 2)
+        beginnings, places = ends - counts - 2, 2 * rows + np.arange(1, len(rows) + 1)
+        picks = np.full(ends[-1], -1)
+        picks[places] = 2 * (columns * self._sources + scores.sources[rows, columns])
+        picks[ends - 2] += 1
+        fragments, sizes = self._fragments.take(picks), self._sizes.take(picks)
 
-        # A photo takes four fragments, and each of its concepts three.
-        ends = np.cumsum(4 + 3 * counts)
-        starts, places = ends - 4 - 3 * counts, 4 * rows + 3 * np.arange(1, len(cells) + 1)
-        picks = np.zeros(ends[-1], np.intp)
-        picks[places] = self._openings + cells - rows * listed.shape[1]
-        picks[places + 1] = self._scores + steps
-        picks[places + 2] = scores.sources.take(cells) + np.intp(self._closings)
-        picks[ends - 2] += self._last_closings - self._closings
-        picks[starts + 2], picks[ends - 1] = 1, 2
-        fragments = self._fragments.take(picks)
-        fragments[starts + 1] = np.array(_texts(ids), object)
-        for row, fields in extras.items():
-            fragments[ends[row] - 1] = self._ending(fields)
-        return Annotations(
-            "".join(fragments.tolist()).encode(),
-            len(ids),
-            len(ids) - int(np.count_nonzero(counts)),
-            sum("image_error" in fields for fields in extras.values()),
-        )
+        named = _encoder.encode_lines(ids).replace(b"\n", b',"concepts":[\n{"id":')
+        own = (b'{"id":' + named).split(b"\n")[:-1]
+        own += [self._ending(fields) for fields in extras.values()]
+        own_places = np.concatenate([beginnings, ends[list(extras)] - 1])
+        fragments[own_places], sizes[own_places] = np.array(own, object), _sizes(own)
+
+        lines = bytearray().join(fragments.tolist())
+        _write_scores(lines, np.cumsum(sizes)[places - 1] + self._opening_sizes[columns], steps)
+        image_errors = sum("image_error" in fields for fields in extras.values())
+        return Annotations(bytes(lines), len(ids), int((counts == 0).sum()), image_errors)
 
 
-def _texts(values: Sequence[object]) -> list[str]:
-    """Each value's JSON."""
-    return _encoder.encode_lines(values).decode().split("\n")[:-1]
+def _in_falling_order(
+    values: NDArray[np.float32], listed: NDArray[np.bool_]
+) -> tuple[NDArray[np.intp], ...]:
+    """The listed cells' rows, columns and rounded scores: by row, then score, then column."""
+    cells = np.flatnonzero(listed)
+    rows = cells // listed.shape[1]
+    steps = np.rint(values.take(cells) * _SCORE_STEPS).astype(np.intp)
+    keys = np.sort(rows << 40 | (_SCORE_STEPS - steps) << 24 | cells - rows * listed.shape[1])
+    return rows, keys & 0xFFFFFF, _SCORE_STEPS - (keys >> 24 & 0xFFFF)
+
+
+def _write_scores(lines: bytearray, places: NDArray[np.intp], steps: NDArray[np.intp]) -> None:
+    """Overwrite each `0.0000`."""
+    from_each_byte = np.ndarray(len(lines) - 5, "S6", lines, strides=(1,))
+    from_each_byte[places] = _score_texts()[steps]
+
+
+@cache
+def _score_texts() -> NDArray[np.bytes_]:
+    return np.array([b"%d.%04d" % divmod(step, _SCORE_STEPS) for step in range(_SCORE_STEPS + 1)])
+
+
+def _each_json(values: Sequence[str]) -> list[bytes]:
+    return list(map(_encoder.encode, values))
+
+
+def _sizes(fragments: Sequence[bytes]) -> NDArray[np.intp]:
+    return np.fromiter(map(len, fragments), np.intp, len(fragments))

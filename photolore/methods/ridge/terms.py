@@ -14,18 +14,17 @@ from scipy import sparse
 from photolore.counts import positions
 from photolore.methods.ridge.tables import EVERY
 from photolore.vocabulary.model import Vocabulary
-from photolore.words.embedding import embed
+from photolore.words.embedding import WIDTH, embed
 from photolore.words.reading import Reading, TagReader
 from photolore.words.spelling import normalise
 
-EMBEDDING_WIDTH = 256
 NAMES_FROM = 0.6
 """A match of this strength names its concept."""
+_SLOTS = 1 << 19
 _BROADER_STRENGTH = 0.97
 _MATCH_WEIGHT = 0.5
 _SIMILAR_FROM = 0.05
 _SIMILARITY_WEIGHT = 0.5
-_RELATED_SHARE = 1.0
 
 
 class Growing:
@@ -70,7 +69,7 @@ class TermReader:
         directions = (
             _mean_embeddings([concept.aliases or (concept.id,) for concept in concepts])
             + _mean_embeddings([concept.synonyms for concept in concepts])
-            + _mean_embeddings([concept.related for concept in concepts]) * _RELATED_SHARE
+            + _mean_embeddings([concept.related for concept in concepts])
         )
         return _unit(directions)
 
@@ -96,22 +95,33 @@ class TermBank:
         self.terms: list[str] = []
         self.readings: list[Reading] = []
         self.lock = RLock()
-        self._embeddings = Growing(EMBEDDING_WIDTH, np.float16)
+        self._embeddings = Growing(WIDTH, np.float16)
         self._row_of: dict[str, int] = {}
         """By term, and by each way that it was written."""
+        self._recent = np.zeros(_SLOTS, np.uint64)
+        """In front of that dictionary, whose scattered strings miss the CPU's cache: at the low
+        bits of a spelling's hash, its other bits and the row."""
         self._add([EVERY])
 
     def __len__(self) -> int:
         return len(self._row_of)
 
     def rows(self, written: Sequence[str]) -> NDArray[np.int32]:
-        rows = positions(written, self._row_of)
-        if len(unknown := np.flatnonzero(rows < 0)):
-            new = [written[at] for at in unknown.tolist()]
+        hashes = np.fromiter(map(hash, written), np.int64, len(written)).view(np.uint64)
+        slots = hashes & np.uint64(_SLOTS - 1)
+        marks, slots = hashes ^ slots, slots.view(np.int64)
+        rows = self._recent.take(slots) ^ marks
+        if len(missed := np.flatnonzero(rows >= _SLOTS)):
+            rows[missed] = self._look_up([written[at] for at in missed.tolist()])
+            fitting = missed[rows[missed] < _SLOTS]
+            self._recent[slots[fitting]] = marks[fitting] | rows[fitting]
+        return rows.astype(np.int32)
+
+    def _look_up(self, written: Sequence[str]) -> NDArray[np.int32]:
+        if not all(map(self._row_of.__contains__, written)):
             with self.lock:
-                self._add(new)
-            rows[unknown] = positions(new, self._row_of)
-        return rows
+                self._add(written)
+        return positions(written, self._row_of)
 
     def _add(self, written: Sequence[str]) -> None:
         row_of = self._row_of
@@ -119,7 +129,7 @@ class TermBank:
         new = [term for term in dict.fromkeys(term_of.values()) if term not in row_of]
         if new:
             readings, vectors, first = self.reader.tags.read(new), embed(new), len(self.terms)
-            self._embeddings.extend(vectors[:, :EMBEDDING_WIDTH])
+            self._embeddings.extend(vectors)
             self.readings += readings
             self.terms += new
             row_of.update(zip(new, range(first, len(self.terms)), strict=True))
@@ -142,7 +152,7 @@ def _mean_embeddings(groups: Sequence[Sequence[str]]) -> NDArray[np.float32]:
     members = sparse.csr_array(
         (np.ones(len(words), np.float32), np.arange(len(words)), bounds), (len(groups), len(words))
     )
-    return _unit(members @ embed(words)[:, :EMBEDDING_WIDTH])
+    return _unit(members @ embed(words))
 
 
 def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from photolore.counts import commonest, gather, numbered, positions
-from photolore.methods.ridge import tables, words
+from photolore.methods.ridge import tables
 from photolore.methods.ridge.evidence import Cohort, Evidence, Labeled
 from photolore.methods.ridge.options import Options
 from photolore.methods.ridge.solver import Matrix, conjugate_gradients, inverse, left_out, odds_of
 from photolore.methods.ridge.tables import EVERY, TERM_SCALE, learned_terms, term_rows
-from photolore.methods.ridge.terms import EMBEDDING_WIDTH, Meanings, TermBank
+from photolore.methods.ridge.terms import Meanings, TermBank
 from photolore.methods.ridge.words import WordWeights, for_pooling, pooled, strength, word_features
+from photolore.words.embedding import WIDTH as EMBEDDING_WIDTH
 
 _HEAD_WORDS = 1500
 _WEIGHT_CELLS, _LEAST_TERMS = 8_000_000, 2_000
@@ -82,8 +83,7 @@ class _Problem:
         self._penalty = options.penalty
         self.row_of = numbered(meanings.terms)
         self._words = word_features(meanings, weights.feature_of, options.enrichment)
-        self._embedding_weight = words.EMBEDDING_WEIGHT * options.enrichment
-        self._embeddings = meanings.embeddings * np.float32(self._embedding_weight)
+        self._embeddings = meanings.embeddings * np.float32(options.enrichment)
         terms, rows = _scaled_rows(evidence.verdicts)
         self._reviewed = _renumbered(rows, positions(terms, self.row_of), len(self.row_of))
 
@@ -116,7 +116,7 @@ class _Problem:
         unexplained = self._to_unknowns(targets - gram_times(self._meanings.prior[:, columns]))
         steps = np.clip(_PRODUCTS // max(1, gram.nnz * len(columns)), _LEAST_STEPS, _MOST_STEPS)
         solution = conjugate_gradients(times, head.roughly_divide, unexplained, int(steps))
-        self._weights.by_embedding[:, columns] = solution[:EMBEDDING_WIDTH] * self._embedding_weight
+        self._weights.by_embedding[:, columns] = solution[:EMBEDDING_WIDTH]
         self._weights.by_word[:, columns] = solution[EMBEDDING_WIDTH:]
         starts = range(0, sample.shape[0], _PHOTOS_PER_STEP)
         odds = [head.odds(sample[start : start + _PHOTOS_PER_STEP]) for start in starts]

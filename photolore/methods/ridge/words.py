@@ -12,7 +12,6 @@ from photolore.counts import numbered, positions
 from photolore.methods.ridge.terms import Meanings
 
 _FORM_WEIGHT = 0.7
-EMBEDDING_WEIGHT = 1.0
 _PHOTOS_NO_MATCH_IS_WORTH = 1.0
 _PHOTOS_A_MATCH_ADDS = 4.0
 POOLING_SQUARINGS = 3
