@@ -11,6 +11,7 @@ from photolore.decoding import encode, photo_decoder
 from photolore.errors import EventError
 from photolore.events import Annotation, Photo, Rejection
 from photolore.pipeline import Pipeline
+from photolore.rendering import Annotations
 from photolore.service import Observer
 from photolore.streams.records import Batch, Header, Output, Record
 
@@ -32,7 +33,7 @@ class _Annotated:
 
     output: Output
     photos: list[Photo]
-    annotations: list[Annotation]
+    annotations: Annotations
     refused: Refused
     withdrawn: list[str] = field(default_factory=list)
 
@@ -77,9 +78,9 @@ class AnnotatorAgent:
         events = [value for record in records if (value := record.value) is not None]
         photos, errors = photo_decoder.decode_batch(events)
         annotations = pipeline.annotate(photos)
-        values = list(map(encode, annotations))
+        values = annotations.encoded
         room = self._context.room(topic) - _BYTES_BESIDE_A_VALUE
-        if max(map(len, values), default=0) > room:
+        if len(annotations.lines) > room and max(map(len, values)) > room:
             values = [_within(room, annotation) for annotation in annotations]
         output = Output(topic, [photo.id.encode() for photo in photos], values)
         annotated = _Annotated(output, photos, annotations, [])

@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from photolore.events import Annotation, Photo, Rejection
+from photolore.events import Photo, Rejection
 from photolore.facts import Label
 from photolore.pipeline import Pipeline
+from photolore.rendering import Annotations
 
 
 class Observer(Protocol):
     """Is told what a worker does, a batch at a time, on its event loop. It must return at once."""
 
-    def annotated(
-        self, photos: Sequence[Photo], annotations: Sequence[Annotation], seconds: float
-    ) -> None:
+    def annotated(self, photos: Sequence[Photo], annotations: Annotations, seconds: float) -> None:
         """Uploads were annotated and published. The oldest had been sent `seconds` before."""
 
     def withdrawn(self, ids: Sequence[str]) -> None:

@@ -54,7 +54,7 @@ def call(port: int, path: str, body: object = None) -> Any:
     data = None if body is None else json.dumps(body).encode()
     with _loopback.open(f"http://127.0.0.1:{port}{path}", data, timeout=900) as response:
         content = response.read()
-        return json.loads(content) if "json" in response.headers["content-type"] else content
+        return json.loads(content) if "json" in response.headers.get_content_type() else content
 
 
 def is_ready(port: int) -> bool:

@@ -1,6 +1,5 @@
 """`annotate` and `explain`."""
 
-import gc
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,6 +14,7 @@ from photolore.cli.options import (
     vocabulary_option,
 )
 from photolore.cli.reporting import Problems
+from photolore.garbage import collect_rarely
 from photolore.settings import Settings
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def _annotated(
 
     chunks = read_events(files, settings.images, progress=not sys.stdout.isatty())
     pipeline = _pipeline(state, vocabulary, settings)
-    gc.freeze()
+    collect_rarely()
     for chunk in chunks:
         photos, errors = photo_decoder.decode_batch(chunk.events)
         problems.add(chunk.rejected(errors))

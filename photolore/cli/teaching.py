@@ -1,6 +1,5 @@
 """`learn` and `forget`."""
 
-import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +16,7 @@ from photolore.cli.options import (
 )
 from photolore.cli.reporting import Problems, counted, say
 from photolore.errors import UsageError
+from photolore.garbage import collect_rarely
 from photolore.methods import METHOD_MODULES
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def learn(
     with Annotator(
         state, vocabulary, method=method, images=images, image_model=image_model
     ) as annotator:
-        gc.freeze()
+        collect_rarely()
         for chunk in chunks:
             admitted = annotator.learn_events(chunk.events, reference=reference, batch=batch)
             accepted += len(admitted.facts)

@@ -7,13 +7,14 @@ from functools import partial
 from time import monotonic
 from typing import TypeVar
 
-from photolore.events import Annotation, Photo
+from photolore.events import Photo
 from photolore.pipeline import Pipeline
+from photolore.rendering import Annotations
 from photolore.service import Service
 from photolore.web.exchange import Refusal
 
 T = TypeVar("T")
-Report = Callable[[Sequence[Photo], Sequence[Annotation], float, bool], None]
+Report = Callable[[Sequence[Photo], Annotations, float, bool], None]
 """Takes photos, their annotations, the seconds they took, and whether all scores are listed."""
 
 # Up to this many bytes, annotating takes less time than handing it to a thread and back.
@@ -51,7 +52,7 @@ class _Gathering:
         self.began = monotonic()
         self.pipeline = pipeline
         self.photos: list[Photo] = []
-        self.annotations: list[Annotation] = []
+        self.encoded: list[bytes] = []
         self.error: Exception | None = None
         self.is_done = asyncio.Event()
 
@@ -69,8 +70,8 @@ class Annotating:
             return False
         return settings.method in _QUICK_METHODS and not settings.explain
 
-    async def together(self, pipeline: Pipeline, photos: Sequence[Photo]) -> list[Annotation]:
-        """Annotate in one batch with other requests: a call costs as much as dozens of photos."""
+    async def together(self, pipeline: Pipeline, photos: Sequence[Photo]) -> list[bytes]:
+        """Their JSON, from a batch shared with other requests: a call costs dozens of photos."""
         gathering = self._gathering
         if gathering is None or gathering.pipeline is not pipeline:
             gathering = self._gathering = _Gathering(pipeline)
@@ -80,7 +81,7 @@ class Annotating:
         await gathering.is_done.wait()
         if gathering.error:
             raise gathering.error
-        return gathering.annotations[start : start + len(photos)]
+        return gathering.encoded[start : start + len(photos)]
 
     def _gather(self, gathering: _Gathering, earlier_size: int, turns: int) -> None:
         photos, pipeline = gathering.photos, gathering.pipeline
@@ -90,16 +91,16 @@ class Annotating:
         if self._gathering is gathering:
             self._gathering = None
         try:
-            gathering.annotations = pipeline.annotate(photos)
-            seconds = monotonic() - gathering.began
-            self._report(photos, gathering.annotations, seconds, pipeline.settings.all_scores)
+            annotations = pipeline.annotate(photos)
+            gathering.encoded, seconds = annotations.encoded, monotonic() - gathering.began
+            self._report(photos, annotations, seconds, pipeline.settings.all_scores)
         except Exception as error:
             gathering.error = error
         gathering.is_done.set()
 
     async def in_pieces(
         self, pipeline: Pipeline, photos: Sequence[Photo], switches: dict[str, bool]
-    ) -> AsyncIterator[list[Annotation]]:
+    ) -> AsyncIterator[Annotations]:
         """A piece at a time, so that a long list's answer is never in memory whole."""
         began, done = monotonic(), 0
         all_scores = switches.get("all_scores", pipeline.settings.all_scores)

@@ -6,11 +6,12 @@ from functools import partial
 from typing import Annotated
 
 from aiohttp import web
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from photolore.decoding import encode, photo_decoder
-from photolore.events import MAX_ID_CHARACTERS, Annotation, Photo, PhotoId, Place, Rejection
+from photolore.events import MAX_ID_CHARACTERS, Photo, PhotoId, Place, Rejection
 from photolore.pipeline import Pipeline
+from photolore.rendering import Annotations
 from photolore.service import Service
 from photolore.web.annotating import LIGHT_BYTES, Annotating, Threads, ready_pipeline
 from photolore.web.board import Board
@@ -112,14 +113,12 @@ class Api:
             self._tell_rejected(rejections)
             _refuse_if_all_bad(rejections, len(events))
         if is_short and not (switches or rejections) and Annotating.is_light(pipeline, photos):
-            annotations = await self._annotating.together(pipeline, photos)
-            return answer(annotations if is_list else annotations[0])
+            encoded = await self._annotating.together(pipeline, photos)
+            return answer(Raw(b"[%s]" % b",".join(encoded) if is_list else encoded[0]))
         if is_list:
             return await self._answer_list(request, pipeline, photos, rejections, switches)
-        [[annotation]] = [
-            piece async for piece in self._annotating.in_pieces(pipeline, photos, switches)
-        ]
-        return answer(annotation)
+        [piece] = [one async for one in self._annotating.in_pieces(pipeline, photos, switches)]
+        return answer(Raw(piece.encoded[0]))
 
     async def _answer_list(
         self,
@@ -135,13 +134,13 @@ class Api:
         written = 0
         with suppress(ConnectionError):
             async for annotations in self._annotating.in_pieces(pipeline, photos, switches):
-                piece: list[Annotation | Rejection] = []
-                for annotation in annotations:
+                piece: list[bytes] = []
+                for annotation in annotations.encoded:
                     while (line := written + len(piece) + 1) in waiting:
-                        piece.append(waiting.pop(line))
+                        piece.append(encode(waiting.pop(line)))
                     piece.append(annotation)
                 await response.prepare(request)
-                await response.write((b"," if written else b"[") + encode(piece)[1:-1])
+                await response.write((b"," if written else b"[") + b",".join(piece))
                 written += len(piece)
             await response.prepare(request)
             rest = b"".join(b"," + encode(rejection) for rejection in waiting.values())
@@ -191,7 +190,7 @@ class Api:
     def _tell_annotated(
         self,
         photos: Sequence[Photo],
-        annotations: Sequence[Annotation],
+        annotations: Annotations,
         seconds: float,
         all_scores: bool,
     ) -> None:

@@ -17,9 +17,10 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
-from photolore.events import Annotation, Photo, Rejection
+from photolore.events import Photo, Rejection
 from photolore.facts import Label
 from photolore.pipeline import Pipeline
+from photolore.rendering import Annotations
 from photolore.service import Service
 from photolore.web.accuracy import RECENT_LABELS, Accuracy
 from photolore.web.exchange import PRIVATE_HEADERS
@@ -53,23 +54,19 @@ class Meter(Collector):
         self._registry.register(self)
         ProcessCollector(registry=self._registry)
 
-    def annotated(
-        self, photos: Sequence[Photo], annotations: Sequence[Annotation], seconds: float
-    ) -> None:
+    def annotated(self, photos: Sequence[Photo], annotations: Annotations, seconds: float) -> None:
         pipeline = self._service.pipeline
         self.count("stream", annotations, seconds, bool(pipeline and pipeline.settings.all_scores))
 
-    def count(
-        self, via: str, annotations: Sequence[Annotation], seconds: float, all_scores: bool
-    ) -> None:
+    def count(self, via: str, annotations: Annotations, seconds: float, all_scores: bool) -> None:
         flow, photos = self.flows[via], len(annotations)
         seconds = max(seconds, 0.0)  # a producer's clock may run ahead of ours
         flow.photos += photos
         flow.seconds += seconds * photos
         flow.by_latency[bisect_left(_BOUNDS, seconds)] += photos
-        flow.image_errors += len([None for one in annotations if one.image_error])
+        flow.image_errors += annotations.image_errors
         if not all_scores:
-            empty = len([None for one in annotations if not one.concepts])
+            empty = annotations.without_concepts
             flow.without_concepts += empty
             fading = (1 - 1 / _RECENT_PHOTOS) ** photos
             self._recent_photos = self._recent_photos * fading + photos

@@ -21,6 +21,7 @@ from photolore.words.spelling import normalise
 NAMES_FROM = 0.6
 """A match of this strength names its concept."""
 _SLOTS = 1 << 19
+_FIRST_CELLS = 1 << 24
 _BROADER_STRENGTH = 0.97
 _MATCH_WEIGHT = 0.5
 _SIMILAR_FROM = 0.05
@@ -31,7 +32,9 @@ class Growing:
     """An array that rows are appended to. What `rows` has returned never changes."""
 
     def __init__(self, width: int, kind: type) -> None:
-        self._room = self.rows = np.empty((0, width), kind)
+        # Memory is taken only as it is written to, and starting roomy saves copying.
+        self._room = np.empty((_FIRST_CELLS // width, width), kind)
+        self.rows = self._room[:0]
 
     def extend(self, rows: NDArray[Any]) -> None:
         old, new = len(self.rows), len(self.rows) + len(rows)
