@@ -54,7 +54,7 @@ class KafkaWorker(Worker):
         self._session: Session | None = None
         """The latest to join the group. It stays after its end, for batches still in hand."""
         self._follower: Follower | None = None
-        self._repairs = Repairs()
+        self._repairs = Repairs(state.folder / "doubtful-sends")
         self._outage: str | None = "connecting to Kafka"
 
     async def _transport(self, agents: Agents) -> None:

@@ -6,10 +6,12 @@ after any doubtful send, the worker looks for such events and answers them once 
 """
 
 import asyncio
+import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from pathlib import Path
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from msgspec import DecodeError, Struct, msgpack
 
 from photolore.streams.cluster import Cluster
 from photolore.streams.connection import close_client
@@ -18,12 +20,12 @@ from photolore.streams.records import Batch, Output, Put, Record, Then
 
 # By then the send has arrived or never will, and what was answered before it is committed.
 _SECONDS_TO_SETTLE = 4
+log = logging.getLogger(__name__)
 
 
-@dataclass
-class _Doubt:
-    keys: set[bytes | None] = field(default_factory=set)
-    starts: Offsets = field(default_factory=dict)
+class _Doubt(Struct):
+    keys: set[bytes | None] = set()
+    starts: Offsets = {}
     """Where the events after the doubtful ones begin."""
 
 
@@ -46,11 +48,27 @@ class _Repair(Batch):
 
 
 class Repairs:
-    """It outlives sessions, as most doubts arise when one ends."""
+    """Doubts are kept in a file until they are settled, as a crash may follow a pause."""
 
-    def __init__(self) -> None:
+    def __init__(self, file: Path) -> None:
+        self._file, self._is_noted = file, asyncio.Event()
         self._doubts: list[_Doubt] = []
-        self._is_noted = asyncio.Event()
+        try:
+            if file.exists():
+                self._doubts = msgpack.decode(file.read_bytes(), type=list[_Doubt])
+        except (OSError, DecodeError) as error:
+            log.warning("cannot read %s, so a late send may not be mended: %s", file, error)
+
+    def _save(self) -> None:
+        try:
+            if self._doubts:
+                pending = self._file.with_suffix(".new")
+                pending.write_bytes(msgpack.encode(self._doubts))
+                pending.replace(self._file)
+            else:
+                self._file.unlink(missing_ok=True)
+        except OSError as error:
+            log.warning("cannot write %s: %s", self._file, error)
 
     def note(self, ends: Mapping[TopicPartition, int], outputs: Sequence[Output]) -> None:
         if not self._is_noted.is_set():
@@ -60,6 +78,7 @@ class Repairs:
         doubt.keys.update(key for output in outputs for key in output.keys if key)
         for place, end in ends.items():
             doubt.starts[place] = min(end, doubt.starts.get(place, end))
+        self._save()
 
     async def run(self, cluster: Cluster, feed: Feed, put: Put) -> None:
         while True:
@@ -71,6 +90,7 @@ class Repairs:
                 await put(repair := _Repair(feed, records))
                 await repair.is_sent.wait()
             del self._doubts[0]
+            self._save()
 
 
 async def _answered_since(doubt: _Doubt, cluster: Cluster, feed: Feed) -> list[Record]:

@@ -118,7 +118,10 @@ async def test_a_label_is_judged_under_the_vocabulary_of_its_time(work, outsider
         await change_vocabulary(connection, vocabulary_of("other"))
 
 
-async def test_a_send_that_arrives_after_a_withdrawal_is_made_good(work, outsider, monkeypatch):
+@pytest.mark.parametrize("restarts", [False, True])
+async def test_a_send_that_arrives_after_a_withdrawal_is_made_good(
+    work, outsider, monkeypatch, restarts
+):
     send, is_frozen, thaw = Sender.send, asyncio.Event(), asyncio.Event()
 
     async def freezing_once(sender, outputs):
@@ -142,6 +145,9 @@ async def test_a_send_that_arrives_after_a_withdrawal_is_made_good(work, outside
             await until(lambda: values() == [True, False])
             await asyncio.sleep(SESSION_SECONDS / 2)
             thaw.set()
+            await until(lambda: values() == [True, False, True] + ([] if restarts else [False]))
+    if restarts:
+        async with work("frozen"):
             await until(lambda: values() == [True, False, True, False])
 
 
