@@ -1,7 +1,6 @@
 """Runs a worker as the whole of a process."""
 
 import asyncio
-import gc
 import signal
 import sys
 from collections.abc import AsyncIterator
@@ -11,11 +10,10 @@ from typing import Any
 from aiokafka.errors import KafkaError
 
 from photolore.agents.worker import Worker
+from photolore.garbage import collect_rarely
 
 # How long a fit may keep the interpreter from an annotation. Python's default is 5 ms.
 _SWITCH_SECONDS = 0.0005
-# A batch makes tens of thousands of objects, and no cycles.
-_OBJECTS_PER_COLLECTION = 100_000
 
 
 @asynccontextmanager
@@ -44,10 +42,9 @@ async def run_until_signalled(worker: Worker) -> None:
     stop_on_signals(worker)
     asyncio.get_running_loop().set_exception_handler(_log_unless_kafkas)
     sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     async with running(worker):
         await worker.is_ready.wait()
-        gc.freeze()
+        collect_rarely()
         await asyncio.Event().wait()
 
 

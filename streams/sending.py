@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from itertools import repeat
 from time import time
@@ -16,8 +16,9 @@ from aiokafka.producer.message_accumulator import BatchBuilder
 from photolore.streams.cluster import Cluster
 from photolore.streams.connection import close_client
 from photolore.streams.lease import Lease
-from photolore.streams.records import Output
+from photolore.streams.records import Header, Output
 
+_Packed = tuple[bytes | None, bytes | None, list[Header]]
 _BATCH_BYTES = 1_000_000
 _REQUEST_TIMEOUT_MS = 15_000
 # What a record batch of one adds to its record, with room for a codec that makes it larger.
@@ -70,24 +71,28 @@ class Sender:
     def _pack(self, output: Output, queues: dict[tuple[str, int], list[BatchBuilder]]) -> None:
         count, now = self.partitions[output.topic], int(time() * 1000)
         size = min(_BATCH_BYTES, self.room(output.topic))
-        appends: list[Any] = [_is_full] * count
-        for partition in range(count):
-            if queue := queues.get((output.topic, partition)):
-                appends[partition] = queue[-1].append
-        routes: Sequence[bytes | None] = output.routes or output.keys
-        for route, key, value, headers in zip(
-            routes, output.keys, output.values, output.headers or repeat([]), strict=False
-        ):
-            partition = crc32(route or b"") % count  # `partition_of`, less a call for each record
-            if not appends[partition](timestamp=now, key=key, value=value, headers=headers):
-                batch = BatchBuilder(size, self._codec)
-                batch.append(timestamp=now, key=key, value=value, headers=headers)
-                queues[output.topic, partition].append(batch)
-                appends[partition] = batch.append
+        shares: list[list[_Packed]] = [[] for _ in range(count)]
+        records = zip(output.keys, output.values, output.headers or repeat([]), strict=False)
+        for route, record in zip(output.routes or output.keys, records, strict=True):
+            shares[crc32(route or b"") % count].append(record)  # `partition_of`, less a call
+        for partition, share in enumerate(shares):
+            while share:
+                queue = queues[output.topic, partition]
+                share = share[_fill(queue[-1], share, now) :] if queue else share
+                if share:
+                    queue.append(BatchBuilder(size, self._codec))
 
 
-def _is_full(**record: object) -> None:
-    """Stands for the `append` of a partition that has no batch yet."""
+def _fill(batch: BatchBuilder, records: list[_Packed], timestamp: int) -> int:
+    """Append as many records as fit, and say how many. `batch.append` takes twice as long."""
+    append, first = batch._builder.append, batch._relative_offset
+    offset = first
+    for key, value, headers in records:
+        if append(offset, timestamp, key, value, headers) is None:
+            break
+        offset += 1
+    batch._relative_offset = offset
+    return offset - first
 
 
 @asynccontextmanager

@@ -58,3 +58,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="photolore")
 def main() -> None:
     """Annotate photos with concepts, from their tags and pixels. Start with `photolore demo`."""
+    # Our matrix products are small, and OpenBLAS's idle threads spin on the cores that Kafka,
+    # images and other workers need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

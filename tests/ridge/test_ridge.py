@@ -193,4 +193,6 @@ def test_photos_with_and_without_images_mix():
     assert dog[0] == pytest.approx(
         pipeline_of(SMALL, noisy_labels(600)).score(photos, None).values[0, 1]
     )
+    untaught = pipeline.score([Photo("a", ("stars",))], sights[1:2])
+    assert untaught.chosen[0, SMALL.column_of_id["stars"]]
     assert dog[1:201].mean() > 0.7 > 0.2 > dog[201:].mean()

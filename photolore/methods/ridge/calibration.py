@@ -1,7 +1,7 @@
 """Turns regression scores into probabilities, and sets the thresholds, from left-out scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ _CANDIDATES = np.arange(0.15, 0.6, 0.025, dtype=np.float32)
 _F1_THAT_MATTERS = 0.002
 _TELLS_FROM, _TELLS_FULLY = 0.4, 0.8
 _POSITIVES_TO_TRUST = 5
+_WORD_FLOOR = 0.75
 _LEAST_FOR_PRECISION = 20
 
 
@@ -32,6 +33,8 @@ WORD_BELIEF = Belief(
     (-4.5, 1.5, 2.0, 0.0, 1.5), (-4.3, -3.6, 4.5, 2.2, 1.5), (1.5, 1.5, 1.5, 1.5, 1)
 )
 PIXEL_BELIEF = Belief((0, 1, 6, 2, 1), (-1, 0.7, 7, 3, 1), (1, 0.2, 1.5, 1, 1))
+# An image-text model has a say on untaught concepts, so the words' silence counts for less.
+IMAGINED_BELIEF = replace(PIXEL_BELIEF, untaught=(-1.3, 0.3, 10, 3, 1))
 
 
 def word_inputs(sums: Floats, strongest: Floats, cues: Floats | None) -> list[Floats | None]:
@@ -82,6 +85,12 @@ def fit_slopes(
             stacked, shown[:, some].T, judged[:, some].T, slopes[given, some].T, spreads**-2
         ).T
     return slopes.astype(np.float32)
+
+
+def word_floors(shown: NDArray[np.bool_], judged: NDArray[np.bool_]) -> Floats:
+    """For each concept, the share of its words' score that an image cannot take away. Until
+    images of a concept have been labeled, one cannot overrule a tag that names it."""
+    return (_WORD_FLOOR * (1 - _trust(shown, judged))).astype(np.float32)
 
 
 def _trust(shown: NDArray[np.bool_], judged: NDArray[np.bool_]) -> NDArray[np.float64]:

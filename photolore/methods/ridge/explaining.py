@@ -46,7 +46,7 @@ def explanation_of(
     notable = (chosen | classified | trace.heard.named[0].astype(bool))[ranked]
     shown = [*ranked[notable][:_MOST_CONCEPTS], *ranked[~notable][:_RUNNERS_UP]]
 
-    judge = learned.with_image if trace.image_logits is not None else None
+    judge = learned.pixels.judge if learned.pixels and trace.image_logits is not None else None
     thresholds = (judge or learned.without_image).thresholds
     verdicts = [
         f"{ids[column]}: {values[column]:.2f}, against a threshold of {thresholds[column]:.2f}"

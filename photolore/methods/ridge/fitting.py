@@ -5,7 +5,7 @@ import logging
 from photolore.methods.base import Fitting
 from photolore.methods.ridge import calibration
 from photolore.methods.ridge.evidence import Evidence, Labeled
-from photolore.methods.ridge.learned import Judge, Learned
+from photolore.methods.ridge.learned import Judge, Learned, Pixels
 from photolore.methods.ridge.model import concept_cues
 from photolore.methods.ridge.pixel_fit import fit_pixels
 from photolore.methods.ridge.tables import TALLY
@@ -36,8 +36,9 @@ def fit(fitting: Fitting, bank: TermBank) -> Learned:
         word_logits = calibration.logits(inputs, learned.without_image.slopes)[pixels.rows]
         cues = concept_cues(vocabulary, photos, sights)
         inputs = calibration.pixel_inputs(word_logits, pixels.scores, cues)
-        learned.pixel_weights = pixels.weights
-        learned.with_image = _judge(inputs, seen, calibration.PIXEL_BELIEF, precision)
+        belief = calibration.IMAGINED_BELIEF if pixels.has_prior else calibration.PIXEL_BELIEF
+        floors = calibration.word_floors(seen.shown, seen.judged)
+        learned.pixels = Pixels(pixels.weights, floors, _judge(inputs, seen, belief, precision))
     return learned
 
 

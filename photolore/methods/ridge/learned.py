@@ -22,11 +22,17 @@ class Judge:
 
 
 @dataclass
+class Pixels:
+    weights: Floats
+    word_floors: Floats
+    judge: Judge
+
+
+@dataclass
 class Learned:
     words: WordWeights
     without_image: Judge
-    pixel_weights: Floats | None = None
-    with_image: Judge | None = None
+    pixels: Pixels | None = None
 
 
 def save(learned: Learned, file: Path) -> None:
@@ -40,10 +46,10 @@ def save(learned: Learned, file: Path) -> None:
         "slopes": learned.without_image.slopes,
         "thresholds": learned.without_image.thresholds,
     }
-    if learned.pixel_weights is not None and learned.with_image:
-        arrays["pixel_weights"] = learned.pixel_weights
-        arrays["pixel_slopes"] = learned.with_image.slopes
-        arrays["pixel_thresholds"] = learned.with_image.thresholds
+    if pixels := learned.pixels:
+        arrays["pixel_weights"], arrays["word_floors"] = pixels.weights, pixels.word_floors
+        arrays["pixel_slopes"] = pixels.judge.slopes
+        arrays["pixel_thresholds"] = pixels.judge.thresholds
     pending = file.with_name(f"pending-{uuid4().hex}.npz")
     with suppress(OSError):
         file.parent.mkdir(exist_ok=True)
@@ -67,6 +73,6 @@ def load(file: Path) -> Learned | None:
     words = WordWeights(names, arrays["by_word"], arrays["by_embedding"], arrays["strengths"])
     learned = Learned(words, Judge(arrays["slopes"], arrays["thresholds"]))
     if "pixel_weights" in arrays:
-        learned.pixel_weights = arrays["pixel_weights"]
-        learned.with_image = Judge(arrays["pixel_slopes"], arrays["pixel_thresholds"])
+        judge = Judge(arrays["pixel_slopes"], arrays["pixel_thresholds"])
+        learned.pixels = Pixels(arrays["pixel_weights"], arrays["word_floors"], judge)
     return learned

@@ -32,7 +32,7 @@ class Ridge(Model):
         self.vocabulary = bank.reader.vocabulary
         self._learned, self._options = learned, options
         self._table = TermTable(bank, learned.words, options.enrichment)
-        for judge in filter(None, (learned.without_image, learned.with_image)):
+        for judge in filter(None, (learned.without_image, learned.pixels and learned.pixels.judge)):
             judge.thresholds[list(thresholds)] = list(thresholds.values())
 
     @property
@@ -61,17 +61,20 @@ class Ridge(Model):
         trace = Trace(heard, scores, cues)
 
         seen = {row: sight for row, sight in enumerate(sights or ()) if sight}
-        if seen and learned.with_image and learned.pixel_weights is not None:
+        if seen and (pixels := learned.pixels):
             rows, looks = list(seen), list(seen.values())
             cues = concept_cues(self.vocabulary, [photos[row] for row in rows], looks)
-            pixels = pixel_rows(looks) @ learned.pixel_weights
-            inputs = calibration.pixel_inputs(logits[rows], pixels, cues)
-            with_image = calibration.logits(inputs, learned.with_image.slopes)
-            values[rows] = calibration.probabilities(with_image)
+            inputs = calibration.pixel_inputs(
+                logits[rows], pixel_rows(looks) @ pixels.weights, cues
+            )
+            with_image = calibration.logits(inputs, pixels.judge.slopes)
+            values[rows] = np.maximum(
+                calibration.probabilities(with_image), values[rows] * pixels.word_floors
+            )
             sources[rows] = np.where(
                 scores.chosen[rows] & (sources[rows] != _PRIOR), sources[rows], _IMAGE
             )
-            scores.chosen[rows] = values[rows] >= learned.with_image.thresholds
+            scores.chosen[rows] = values[rows] >= pixels.judge.thresholds
             trace.image_logits = with_image - logits[rows]
         return trace
 

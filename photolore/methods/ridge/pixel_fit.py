@@ -1,6 +1,7 @@
 """Fits the weights of image embeddings, on the labeled photos that have one."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,7 @@ _STEPS = 60
 _PROMPT = "a photo of {}"
 _NEUTRAL_SUBJECTS = ("something", "a scene", "an object", "a place")
 _PROMPT_WEIGHT = 8.0
+_CONCEPTS_A_PHOTO = 4
 
 
 @dataclass
@@ -33,6 +35,7 @@ class PixelFit:
     """The photos of the sample that have an image."""
     scores: NDArray[np.float32]
     """For each of those and each concept, as if that photo had not been learned."""
+    has_prior: bool
 
 
 def fit_pixels(evidence: Evidence, eyes: Eyes, options: Options) -> PixelFit | None:
@@ -69,7 +72,7 @@ def fit_pixels(evidence: Evidence, eyes: Eyes, options: Options) -> PixelFit | N
         fitted, odds = sampled @ weights[:, columns], odds_of(leverage)[:, None]
         scores[:, columns] = left_out(fitted, sample.shown[:, columns], odds) - usual
         weights[0, columns] -= usual
-    return PixelFit(weights, rows, scores)
+    return PixelFit(weights, rows, scores, imagined is not None)
 
 
 def _width(
@@ -116,4 +119,6 @@ def _imagined(vocabulary: Vocabulary, eyes: Eyes) -> NDArray[np.float32] | None:
     if vectors is None:
         return None
     anything = (vectors[: len(subjects)].mean(axis=0) + vectors[len(subjects) :].mean(axis=0)) / 2
-    return _PROMPT_WEIGHT * (vectors[: len(subjects)] - anything).T
+    # Among more concepts, more are similar by chance, and one must stand out further.
+    chance = NormalDist().inv_cdf(1 - min(_CONCEPTS_A_PHOTO / len(subjects), 1 / 6))
+    return _PROMPT_WEIGHT / chance * (vectors[: len(subjects)] - anything).T
