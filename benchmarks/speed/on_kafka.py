@@ -19,7 +19,7 @@ from benchmarks.speed.processes import PHOTOLORE, RIVALS, free_port, running, se
 from photolore.streams.broker import LocalBroker
 
 PARTITIONS = 6
-_SECONDS_OF_LOAD = 20
+_SECONDS_OF_LOAD = 15
 _LABELS_A_SECOND = 10
 Pairs = list[tuple[bytes, bytes]]
 
@@ -29,7 +29,7 @@ class Stream:
 
     def __init__(self, broker: str) -> None:
         self.broker, self.prefix = broker, f"bench-{uuid4().hex[:8]}"
-        self._servers = {"bootstrap.servers": broker}
+        self._servers = {"bootstrap.servers": broker, "log_level": 0}
         self.producer = Producer(
             self._servers | {"queue.buffering.max.messages": 0, "linger.ms": 2}
         )

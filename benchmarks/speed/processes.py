@@ -68,7 +68,7 @@ def is_ready(port: int) -> bool:
 def wait_until(
     is_done: Callable[[], object], process: subprocess.Popen[bytes], pause: float = 0.05
 ) -> None:
-    deadline = time.monotonic() + 1800
+    deadline = time.monotonic() + 400
     while not is_done():
         if process.poll() is not None or time.monotonic() > deadline:
             raise SystemExit(f"{process.args} stopped, or never finished")

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import sys
 from collections.abc import Callable
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from zlib import crc32
 
@@ -97,17 +97,16 @@ async def _bare(broker: str, prefix: str) -> None:
         while True:
             fetched = await consumer.getmany(timeout_ms=100, max_records=BATCH)
             batches = [producer.create_batch() for _ in partitions]
-            for records in fetched.values():
-                for record in records:
-                    photo = decoder.decode(record.value)
-                    key, value = (
-                        photo.id.encode(),
-                        encoder.encode(Annotation(photo.id, fixed, "none")),
-                    )
-                    batches[crc32(key) % len(batches)].append(timestamp=None, key=key, value=value)
-            for partition, batch in enumerate(batches):
+            for record in chain(*fetched.values()):
+                photo = decoder.decode(record.value)
+                key, value = photo.id.encode(), encoder.encode(Annotation(photo.id, fixed, "none"))
+                at = crc32(key) % len(batches)
+                while not batches[at].append(timestamp=None, key=key, value=value):
+                    await producer.send_batch(batches[at], topic, partition=at)
+                    batches[at] = producer.create_batch()
+            for at, batch in enumerate(batches):
                 if batch.record_count():
-                    await producer.send_batch(batch, topic, partition=partition)
+                    await producer.send_batch(batch, topic, partition=at)
 
 
 def bare(broker: str, prefix: str) -> None:
