@@ -68,7 +68,7 @@ class Annotator:
         self._read_only = read_only
         self._state: State | None = None
         self._pipeline: Pipeline | None = None
-        self._is_stale = True
+        self._is_stale, self._is_closed = True, False
         self._fitting = Lock()
         try:
             self.vocabulary = self._open(vocabulary, method)
@@ -173,6 +173,8 @@ class Annotator:
             self.pipeline()
 
     def knowledge(self) -> Knowledge:
+        if self._is_closed:
+            raise UsageError("this annotator is closed")
         return self._state.view(self.vocabulary) if self._state else HeldInMemory(self.vocabulary)
 
     def status(self) -> Status:
@@ -184,6 +186,7 @@ class Annotator:
         return self._state
 
     def close(self) -> None:
+        self._is_closed = self._is_stale = True
         if self._state:
             self._state.close()
             self._state = None

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -119,6 +120,19 @@ encode = msgspec.json.Encoder().encode
 def as_event(photo: object) -> bytes:
     """Python's photos go through the same checks as all others."""
     try:
-        return encode(photo)
-    except (TypeError, UnicodeEncodeError) as error:
-        raise EventError("type", f"a photo cannot be read as JSON: {error}") from None
+        return _encode_python(photo)
+    except (TypeError, UnicodeEncodeError, RecursionError):
+        # No JSON, so it is refused in its place, with this as its original.
+        return ascii(photo).encode()
+
+
+def _plain(value: Any) -> object:
+    """NumPy's and pandas' numbers and arrays, and paths."""
+    if isinstance(value, PurePath):
+        return value.as_posix()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError
+
+
+_encode_python = msgspec.json.Encoder(enc_hook=_plain).encode

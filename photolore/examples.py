@@ -22,6 +22,9 @@ class Example(Struct, frozen=True, gc=False):
     verdicts: tuple[tuple[str, bool], ...] = ()
     """Sorted: single concepts confirmed or rejected. These are judged too."""
     sight: Sight | None = None
+    implied: tuple[str, ...] = ()
+    """Sorted: the broader concepts that `concepts` leaves out. A label `dog` is no evidence
+    against `animal`."""
 
 
 def label_matrices(

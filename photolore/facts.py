@@ -4,6 +4,7 @@ A fact never changes, and what is held is a function of the set of facts. So fac
 twice, late or in any order across sources, and every worker still comes to the same examples.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -46,6 +47,8 @@ class Label(_Fact, frozen=True, tag=1):
     verdicts: tuple[tuple[str, bool], ...] = ()
     batch: str = ""
     sight: Sight | None = None
+    implied: tuple[str, ...] = ()
+    """The broader concepts that its list leaves out."""
 
 
 class Reference(_Fact, frozen=True, tag=2):
@@ -86,10 +89,9 @@ class Held(NamedTuple):
 
 def living(facts: Sequence[PhotoFact], withdrawals: Mapping[str, set[Version]]) -> list[PhotoFact]:
     """Those of one photo's facts that matter now, or that a withdrawal could bring back."""
+    spent = _spent(facts) if len(facts) > 1 else ()
     return [
-        fact
-        for fact in facts
-        if not _withdrawn(fact, withdrawals) and (len(facts) == 1 or not _spent(fact, facts))
+        fact for fact in facts if fact.version not in spent and not _withdrawn(fact, withdrawals)
     ]
 
 
@@ -101,29 +103,35 @@ def _withdrawn(fact: PhotoFact, withdrawals: Mapping[str, set[Version]]) -> bool
     )
 
 
-def _spent(fact: PhotoFact, facts: Sequence[PhotoFact]) -> bool:
-    version = fact.version
-    later = [other for other in facts if version.precedes(other.version)]
+def _spent(facts: Sequence[PhotoFact]) -> set[Version]:
+    """The facts that later ones have erased or replaced."""
+    forgets = [fact for fact in facts if isinstance(fact, Forget)]
+    spent = {fact.version for fact in facts if any(_erases(forget, fact) for forget in forgets)}
     # Across sources a fact is only outranked, never replaced: clocks and offsets can disagree,
     # and a cycle of replacements would make the result depend on the order of arrival.
-    successors = [other for other in later if other.version.source == version.source]
+    answered: dict[tuple[str, str], set[object]] = defaultdict(set)
+    for fact in sorted(facts, key=lambda fact: -fact.version.offset):
+        if not isinstance(fact, Forget):
+            source = fact.version.source
+            subjects = _subjects(fact) if isinstance(fact, Label) else {"reference"}
+            # Another batch may yet be withdrawn, so it replaces nothing.
+            in_batch = answered[source, getattr(fact, "batch", "")]
+            if not subjects - in_batch - answered[source, ""]:
+                spent.add(fact.version)
+            in_batch |= subjects
+    return spent
+
+
+def _erases(forget: Forget, fact: PhotoFact) -> bool:
+    if not fact.version.precedes(forget.version):
+        return False
     if isinstance(fact, Forget):
-        return any(
-            isinstance(other, Forget)
-            and other.version.timestamp >= version.timestamp
-            and other.reference_only <= fact.reference_only
-            for other in successors
+        return (
+            fact.version.source == forget.version.source
+            and fact.version.timestamp <= forget.version.timestamp
+            and forget.reference_only <= fact.reference_only
         )
-    forgets = [other for other in later if isinstance(other, Forget)]
-    if isinstance(fact, Reference):
-        return bool(forgets) or any(isinstance(other, Reference) for other in successors)
-    if any(not forget.reference_only for forget in forgets):
-        return True
-    unanswered = _subjects(fact)
-    for other in successors:
-        if isinstance(other, Label) and other.batch in ("", fact.batch):
-            unanswered -= _subjects(other)
-    return not unanswered
+    return isinstance(fact, Reference) or not forget.reference_only
 
 
 def _subjects(label: Label) -> set[object]:
@@ -155,11 +163,13 @@ def _settle_labels(labels: list[Label]) -> Example:
     described = listed or _latest(list(filter(_describes, labels))) or labels[0]
     concepts = (listed.concepts or ()) if listed else ()
     verdicts = _settle_verdicts([label for label in labels if label.verdicts])
+    implied = listed.implied if listed else ()
     if verdicts:
+        implied = tuple(key for key in implied if key not in dict(verdicts))
         shown = dict.fromkeys(concepts, True) | dict(verdicts)
         concepts = tuple(sorted(key for key in shown if shown[key]))
     judged = listed.judged if listed else ""
-    return Example(described.photo, concepts, judged, verdicts, described.sight)
+    return Example(described.photo, concepts, judged, verdicts, described.sight, implied)
 
 
 def _settle_verdicts(labels: list[Label]) -> tuple[tuple[str, bool], ...]:

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import lru_cache
+from itertools import chain
 
 from photolore.decoding import NO_LABELS, labeled_decoder, photo_decoder
 from photolore.errors import EventError
@@ -16,6 +18,7 @@ from photolore.vocabulary.source import spelling_of
 # An image store gets this long to come back, before photos are learned from their words alone.
 _SECONDS_OF_RETRIES = 30
 _SECONDS_BEFORE_RETRIES = (0.5, 1, 2, 4, 8, 14)
+_REMEMBERED, _LONGEST_REMEMBERED = 10_000, 200
 
 
 @dataclass
@@ -37,6 +40,8 @@ class Intake:
         self._eyes = eyes
         self._key_of: dict[str, str] = {}
         self._key_of_spelling: dict[str, str] = {}
+        self._list = lru_cache(_REMEMBERED)(self._read_list)
+        self._refusal = lru_cache(_REMEMBERED)(self._word_refusal)
         pairs = list(zip(vocabulary.concepts, vocabulary.keys, strict=True))
         for concept, key in pairs:
             self._key_of_spelling.update(dict.fromkeys(map(spelling_of, concept.formerly), key))
@@ -80,12 +85,23 @@ class Intake:
     ) -> Label:
         verdicts = self._verdicts(event) if event.confirmed or event.rejected else ()
         if event.concepts is not None:
-            concepts, judged = tuple(sorted(self._keys(event.concepts))), self.vocabulary.judged
+            is_short = sum(map(len, event.concepts)) + len(event.concepts) < _LONGEST_REMEMBERED
+            concepts, implied = (self._list if is_short else self._read_list)(event.concepts)
+            judged = self.vocabulary.judged
         elif verdicts:
-            concepts, judged = None, ""
+            concepts, implied, judged = None, (), ""
         else:
             raise EventError("no_labels", NO_LABELS)
-        return Label(version, photo, concepts, judged, verdicts, event.batch or batch, sight)
+        return Label(
+            version, photo, concepts, judged, verdicts, event.batch or batch, sight, implied
+        )
+
+    def _read_list(self, names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The keys of a list of concepts, and of the broader ones that it leaves out."""
+        vocabulary, keys = self.vocabulary, self._keys(names)
+        above = (vocabulary.ancestors[vocabulary.column_of_key[key]] for key in keys)
+        implied = {vocabulary.keys[column] for column in chain(*above)} - keys
+        return tuple(sorted(keys)), tuple(sorted(implied))
 
     def _verdicts(self, event: LabeledPhoto) -> tuple[tuple[str, bool], ...]:
         confirmed, rejected = self._keys(event.confirmed), self._keys(event.rejected)
@@ -101,12 +117,14 @@ class Intake:
         spelling = spelling_of(name)
         if spelling in self._key_of_spelling:
             return self._key_of_spelling[spelling]
-        name = name[:100]
+        raise EventError("unknown_concept", self._refusal(name[:100]))
+
+    def _word_refusal(self, name: str) -> str:
         reason = f"{name!r} is not a concept of the vocabulary {self.vocabulary.name!r}"
-        for nearest in get_close_matches(spelling[:100], self._key_of_spelling, 1, cutoff=0):
+        for nearest in get_close_matches(spelling_of(name), self._key_of_spelling, 1, cutoff=0):
             column = self.vocabulary.column_of_key[self._key_of_spelling[nearest]]
             reason += f"; the nearest is {self.vocabulary.ids[column]!r}"
-        raise EventError("unknown_concept", reason)
+        return reason
 
     def _look(self, photos: Sequence[Photo]) -> list[Sight | Unseen | None]:
         if self._eyes is None:

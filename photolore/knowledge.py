@@ -105,10 +105,10 @@ def photo_digest(photo_id: str) -> bytes:
 def example_hash(example: Example) -> int:
     """An example's share of the fingerprint, which is the sum of these."""
     photo, sight = example.photo, example.sight
-    # Embeddings differ in their last bits between machines, so only their model counts.
+    # Embeddings differ in their last bits between machines, so they do not count.
     content = (photo.id, sorted(photo.tags), photo.title, photo.description, photo.exif)
-    seen = (photo.image, sight.model) if sight else None
-    labels = (example.concepts, example.judged, example.verdicts)
+    seen = (photo.image, sight.model, sight.pixels, sight.exif) if sight else None
+    labels = (example.concepts, example.judged, example.verdicts, example.implied)
     return xxh3_128_intdigest(_canonical((content, seen, labels)))
 
 

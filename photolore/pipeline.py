@@ -140,20 +140,25 @@ class Pipeline:
             for key, shown in verdicts
             if key in vocabulary.column_of_key
         }
-        confirmed = {column for column in said if said[column]}
-        refused = said.keys() - confirmed
         # What follows from the verdicts holds too, unless a verdict of its own says otherwise.
+        shown = {
+            one
+            for column in said
+            if said[column]
+            for one in (column, *vocabulary.ancestors[column])
+        }
+        absent = {column for column in said if not said[column]}
+        for group in vocabulary.exclusive_columns:
+            if not shown.isdisjoint(group):
+                absent |= set(group) - shown
         follows = {
             column: False
             for column in np.flatnonzero(scores.chosen[row]).tolist()
-            if not refused.isdisjoint(vocabulary.ancestors[column])
+            if not absent.isdisjoint((column, *vocabulary.ancestors[column]))
         }
-        for group in vocabulary.exclusive_columns:
-            if not confirmed.isdisjoint(group):
-                follows |= dict.fromkeys(group, False)
-        follows |= {above: True for column in confirmed for above in vocabulary.ancestors[column]}
-        for column, shown in (follows | said).items():
-            scores.values[row, column] = scores.chosen[row, column] = shown
+        follows |= dict.fromkeys(shown, True)
+        for column, is_shown in (follows | said).items():
+            scores.values[row, column] = scores.chosen[row, column] = is_shown
             scores.sources[row, column] = len(self.model.sources)
 
     def _explain(self, photo: Photo, sight: Sight | None) -> Explanation:

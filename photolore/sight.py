@@ -44,6 +44,8 @@ class Sight(Struct, frozen=True, array_like=True, gc=False):
     faces: int
     exif: dict[str, Any] | None = None
     """The file's own `KEPT_EXIF` fields."""
+    pixels: int = 0
+    """A checksum, which tells when another picture has come to lie at the same path."""
 
 
 class Unseen(Struct, frozen=True):

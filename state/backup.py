@@ -1,15 +1,15 @@
 """Snapshots: a whole state in one file, which can be taken beside a running worker."""
 
 import gzip
-import os
 import zlib
 from collections.abc import Iterator
 from contextlib import closing
 from io import BufferedIOBase
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import TemporaryDirectory
 
 from photolore.errors import StateError
+from photolore.replacing import replacing
 from photolore.state.database import FORMAT_VERSION, Database
 
 _HEADER = b"photolore snapshot "
@@ -20,15 +20,10 @@ def write_snapshot(folder: Path, file: Path) -> None:
     """Gzip of a header line with the format version, then each key and value behind its length."""
     with closing(Database(folder, read_only=True)) as database:
         try:
-            with NamedTemporaryFile(dir=file.parent, prefix=f".{file.name}.") as pending:
-                with gzip.open(pending, "wb", compresslevel=1) as packed:
-                    packed.write(b"%s%d\n" % (_HEADER, FORMAT_VERSION))
-                    for entry in database.snapshot().scan(b""):
-                        packed.write(b"".join(len(part).to_bytes(4) + part for part in entry))
-                pending.flush()
-                os.fsync(pending.fileno())
-                Path(pending.name).replace(file)
-                Path(pending.name).touch()  # for the context manager to remove
+            with replacing(file) as pending, gzip.open(pending, "wb", compresslevel=1) as packed:
+                packed.write(b"%s%d\n" % (_HEADER, FORMAT_VERSION))
+                for entry in database.snapshot().scan(b""):
+                    packed.write(b"".join(len(part).to_bytes(4) + part for part in entry))
         except OSError as error:
             raise StateError(f"cannot write {file}: {error.strerror}") from None
 

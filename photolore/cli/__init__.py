@@ -52,6 +52,11 @@ class _Commands(click.Group):
             # The reader, such as `head`, has all it wants.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(0)
+        except OSError as error:
+            click.echo(
+                f"Error: {error.filename or 'input or output'}: {error.strerror or error}", err=True
+            )
+            sys.exit(1)
 
 
 @click.group("photolore", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

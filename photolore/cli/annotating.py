@@ -1,5 +1,6 @@
 """`annotate` and `explain`."""
 
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -82,9 +83,10 @@ def explain(
 
 def _names_file(argument: str) -> bool:
     """A tag may share its name with a folder, so a bare word is a file only if it is one."""
-    path = Path(argument[:255])
-    is_data = path.suffix.lower() in (".jsonl", ".json", ".csv", ".tsv", ".gz")
-    return argument == "-" or path.is_file() or ("/" in argument and path.exists()) or is_data
+    if argument == "-" or argument.lower().endswith((".jsonl", ".json", ".csv", ".tsv", ".gz")):
+        return True
+    # Unlike `Path`, these say no to text that is too long for a name.
+    return os.path.exists(argument) if "/" in argument else os.path.isfile(argument)  # noqa: PTH110, PTH113
 
 
 def _pipeline(state: Path, vocabulary: str | None, settings: Settings) -> "Pipeline":

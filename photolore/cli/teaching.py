@@ -98,7 +98,7 @@ def forget(
     if not ids and not batch:
         raise UsageError("name the photos to forget, or a batch with --batch")
     if "-" in ids:
-        piped = filter(None, click.get_text_stream("stdin").read().splitlines())
+        piped = filter(None, map(str.strip, click.get_text_stream("stdin", "utf-8-sig")))
         ids = [*(one for one in ids if one != "-"), *piped]
     if connection:
         _forget_through_kafka(connection, ids, batch)
@@ -116,7 +116,8 @@ def forget(
             done.append(f"Forgot {counted(len(ids) - len(unknown), 'photo')}")
         if batch:
             photos = annotator.forget_batch(batch)
-            done.append(f"Withdrew the labels that {batch!r} gave {counted(photos, 'photo')}")
+            withdrew = f"Withdrew the labels that {batch!r} gave {counted(photos, 'photo')}"
+            done.append(withdrew if photos else f"No photo has a label from a batch {batch!r}")
         _finish(annotator, ". ".join(done))
 
 

@@ -1,9 +1,8 @@
 """Commands that look after a state."""
 
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
@@ -35,22 +34,26 @@ def status(as_json: bool, state: Path, vocabulary: str | None) -> None:
 
 
 @click.command()
-@click.argument("file", type=click.File("wb", atomic=True), default="-")
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True), default="-")
 @click.option("--references", is_flag=True, help="Write the reference photos instead.")
 @state_option
-def export(file: BinaryIO, references: bool, state: Path) -> None:
+def export(file: str, references: bool, state: Path) -> None:
     """Write the labeled photos as JSON Lines, for `publish` or `learn`.
 
     They go to FILE, or else to standard output.
     """
     from photolore.decoding import encode
+    from photolore.replacing import replacing
     from photolore.state.export import labeled_events, reference_events
     from photolore.state.store import State
 
     with closing(State(state, read_only=True)) as store:
         events = (reference_events if references else labeled_events)(store.view())
-        file.writelines(encode(event) + b"\n" for event in events)
-    sys.stdout.flush()
+        with nullcontext(sys.stdout.buffer) if file == "-" else replacing(Path(file)) as lines:
+            lines.writelines(encode(event) + b"\n" for event in events)
+            lines.flush()
+        if store.summary.references and not references:
+            say("The state holds reference photos too, which `export --references` writes.")
 
 
 @click.command()

@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from io import BytesIO
 from itertools import islice
 from typing import IO, Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,7 @@ class _Glimpse(NamedTuple):
     square: NDArray[np.uint8]
     faces: int
     exif: dict[str, Any] | None
+    pixels: int
 
 
 class ModelEyes:
@@ -75,7 +77,8 @@ class ModelEyes:
             # Twice the model's size, so that a proper filter does the last of the shrinking.
             picture = small_picture(image, 2 * self._encoder.side)
             exif = exposure_of(embedded_in(image))
-        return _Glimpse(self._encoder.square(picture), self._faces.count(picture), exif)
+        pixels = crc32(picture.tobytes())
+        return _Glimpse(self._encoder.square(picture), self._faces.count(picture), exif, pixels)
 
     def _glimpses(
         self, read: Callable[[str], _Glimpse], images: list[str]
@@ -114,7 +117,7 @@ class ModelEyes:
         squares = [one.square for one in glimpses if isinstance(one, _Glimpse)]
         vectors = iter(self._encoder.embed(squares) if squares else ())
         return [
-            Sight(self.model, next(vectors).tobytes(), one.faces, one.exif)
+            Sight(self.model, next(vectors).tobytes(), one.faces, one.exif, one.pixels)
             if isinstance(one, _Glimpse)
             else one
             for one in glimpses

@@ -4,6 +4,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
+from photolore.errors import VocabularyError
 from photolore.vocabulary.model import Concept, Vocabulary
 from photolore.vocabulary.source import spelling_of
 
@@ -21,6 +22,15 @@ def successor(old: Vocabulary | None, new: Vocabulary) -> Vocabulary:
     for concept in new.concepts:
         if spelling_of(concept.id) in unclaimed:
             forebears[concept.id] = unclaimed.pop(spelling_of(concept.id))
+
+    for concept in new.concepts:
+        for name in concept.formerly:
+            if spelling_of(name) in unclaimed:
+                raise VocabularyError(
+                    f"{concept.id!r} would inherit the labels of both"
+                    f" {forebears[concept.id].id!r} and {name!r}, and concepts cannot be merged."
+                    f" Keep both, with {concept.id!r} as a new, `broader` one"
+                )
 
     taken = {forebear.key or forebear.id for forebear in forebears.values()}
     concepts = []

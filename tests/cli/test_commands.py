@@ -92,6 +92,11 @@ def test_a_wrong_call_exits_with_2_and_creates_nothing(call, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_ids_to_forget_can_be_piped_as_windows_saves_them(taught):
+    photolore("forget", "-", stdin="\ufeffr0\r\nr1 \r\n\r\n")
+    assert status()["photos"] == 3
+
+
 def test_options_can_be_variables(taught):
     assert "dog" not in concepts(["dog"], env=os.environ | {"PHOTOLORE_DENY": "dog,car"})
     assert concepts(["dog"], "--threshold", "1", "--threshold", "sky=0") == ["sky"]
@@ -132,7 +137,8 @@ def test_an_export_teaches_another_state_the_same_batches_included(taught):
 def test_an_export_says_nothing_of_concepts_added_later(tmp_path):
     (tmp_path / "old.txt").write_text("dog\ncat\n")
     (tmp_path / "new.txt").write_text("dog\ncat\nowl\n")
-    photolore("learn", "-", "--vocabulary", "old.txt", stdin='{"id": "a", "concepts": ["dog"]}')
+    labels = [{"id": "a", "concepts": ["cat"]}, {"id": "a", "concepts": ["dog"], "batch": "fix"}]
+    photolore("learn", "-", "--vocabulary", "old.txt", stdin=as_json_lines(labels))
     photolore("learn", "-", "--vocabulary", "new.txt")
     assert json_lines(photolore("export").stdout) == [
         {"id": "a", "confirmed": ["dog"], "rejected": ["cat"]}

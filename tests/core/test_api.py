@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from photolore import Annotator, LabeledPhoto, Photo
@@ -135,3 +136,35 @@ def test_the_model_name_changes_with_whatever_changes_the_answer():
 def test_a_wrong_setting_is_named(settings, words):
     with pytest.raises(UsageError, match=words):
         Annotator(vocabulary=PETS, **settings)
+
+
+def test_a_label_is_no_evidence_against_the_broader_concepts_that_it_leaves_out():
+    with Annotator(vocabulary=PETS) as annotator:
+        annotator.learn(
+            {"id": n, "tags": ["animal", "rex"], "concepts": ["dog"]} for n in range(30)
+        )
+        assert answer(annotator, "animal")["animal"] == "direct"
+
+
+def test_what_follows_from_a_verdict_holds_too():
+    with Annotator(vocabulary="everyday") as annotator:
+        annotator.learn(
+            [{"id": "in", "confirmed": ["indoor"]}, {"id": "out", "confirmed": ["beach"]}]
+        )
+        assert answer(annotator, "beach", "outdoor", photo="in").keys() == {"indoor"}
+        assert answer(annotator, "indoor", photo="out").keys() == {"beach", "outdoor"}
+
+
+def test_concepts_are_not_merged_silently(tmp_path):
+    Annotator(tmp_path, vocabulary_of("dog", "cat")).close()
+    with pytest.raises(VocabularyError, match="cannot be merged"):
+        Annotator(tmp_path, vocabulary_of(Concept("pet", ("pet",), formerly=("dog", "cat"))))
+
+
+def test_numpy_values_are_read_and_other_objects_cost_only_their_photo():
+    with Annotator(vocabulary=PETS) as annotator:
+        good = {"id": np.int64(7), "tags": np.array(["rex"]), "concepts": ["dog"]}
+        learned = annotator.learn([good | {"id": object()}, good])
+        assert (learned.accepted, len(learned.rejections)) == (1, 1)
+    with pytest.raises(UsageError, match="closed"):
+        annotator.annotate([{"id": "a"}])

@@ -17,6 +17,7 @@ _TELLS_FROM, _TELLS_FULLY = 0.4, 0.8
 _POSITIVES_TO_TRUST = 5
 _WORD_FLOOR = 0.75
 _LEAST_FOR_PRECISION = 20
+_NEVER = 2.0
 
 
 @dataclass(frozen=True)
@@ -161,4 +162,10 @@ def _for_precision(scores: Floats, shown: NDArray[np.bool_], precision: float) -
     right = np.minimum(np.cumsum(shown[order]), np.cumsum(ranked, dtype=float))
     ends_a_tie = np.diff(ranked, append=-1) < -1e-4
     reached = ends_a_tie & (right >= precision * given) & (given >= _LEAST_FOR_PRECISION)
-    return min(precision, float(ranked[reached][-1])) if reached.any() else precision
+    if reached.any():
+        lowest = float(ranked[reached][-1])
+        return (
+            lowest if (ranked >= precision).sum() > given[reached][-1] else min(lowest, precision)
+        )
+    # Enough labels show that even the highest scores fall short.
+    return _NEVER if (ranked >= precision).sum() >= _LEAST_FOR_PRECISION else precision

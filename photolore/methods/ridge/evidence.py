@@ -5,18 +5,20 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy import sparse
 
 from photolore.counts import Counts, Parts, gather
 from photolore.examples import Example, judged_mask, label_matrices
 from photolore.knowledge import Knowledge
-from photolore.methods.ridge.tables import table_name
+from photolore.methods.ridge.tables import learned_terms, table_name
 
 # Each bounds the cells of a photos-by-concepts array, and so the memory of a fit.
 _SAMPLE_CELLS = 2_000_000
 _MOST_SAMPLED, _LEAST_SAMPLED = 16_000, 1_000
 _MOST_REVIEWED = 100_000
+_TERM_CELLS, _MOST_TERMS, _LEAST_TERMS = 8_000_000, 100_000, 3_000
 
 
 @dataclass
@@ -60,12 +62,14 @@ class Evidence:
 
         size = int(np.clip(_SAMPLE_CELLS // len(vocabulary), _LEAST_SAMPLED, _MOST_SAMPLED))
         # Verdicts are given where the model is unsure, so they would be an unfair sample.
-        sampled = list(islice((one for one in knowledge.examples() if one.judged), size))
+        listed = islice((one for one in knowledge.examples() if one.judged), size)
+        sampled = list(_with_few_terms(listed, term_limit(len(vocabulary))))
         self.sample = self._labeled(sampled)
         self.sample.judged = self._listed(sampled)
 
     def _labeled(self, examples: list[Example]) -> Labeled:
-        return Labeled(examples, *label_matrices(examples, self.vocabulary, self._judged_sets))
+        whole = [replace(one, concepts=one.concepts + one.implied) for one in examples]
+        return Labeled(examples, *label_matrices(whole, self.vocabulary, self._judged_sets))
 
     def _listed(self, examples: Sequence[Example]) -> NDArray[np.bool_]:
         masks = np.array([np.zeros(len(self.vocabulary), bool), *self._masks.values()])
@@ -102,3 +106,17 @@ class Evidence:
         keys = self.vocabulary.keys
         column_of = {keys[column]: at for at, column in enumerate(cohort.columns.tolist())}
         return gather(parts, row_of, column_of).astype(np.float64).toarray()
+
+
+def term_limit(concepts: int) -> int:
+    """How many terms an array of terms by concepts may have."""
+    return int(np.clip(_TERM_CELLS // concepts, _LEAST_TERMS, _MOST_TERMS))
+
+
+def _with_few_terms(examples: Iterable[Example], limit: int) -> Iterator[Example]:
+    terms: set[str] = set()
+    for example in examples:
+        terms.update(learned_terms(example.photo))
+        if len(terms) > limit:
+            break
+        yield example

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import uuid4
 from zipfile import BadZipFile
 
 import msgspec
@@ -11,6 +10,7 @@ import numpy as np
 
 from photolore.methods.ridge.calibration import Floats
 from photolore.methods.ridge.words import WordWeights
+from photolore.replacing import replacing
 
 
 @dataclass
@@ -50,17 +50,13 @@ def save(learned: Learned, file: Path) -> None:
         arrays["pixel_weights"], arrays["word_floors"] = pixels.weights, pixels.word_floors
         arrays["pixel_slopes"] = pixels.judge.slopes
         arrays["pixel_thresholds"] = pixels.judge.thresholds
-    pending = file.with_name(f"pending-{uuid4().hex}.npz")
     with suppress(OSError):
         file.parent.mkdir(exist_ok=True)
         for old in file.parent.iterdir():
-            if old.name.split("-")[0] != file.name.split("-")[0]:
+            if file.name.partition("-")[0] not in old.name:
                 old.unlink(missing_ok=True)
-        try:
+        with replacing(file) as pending:
             np.savez(pending, allow_pickle=False, **arrays)
-            pending.replace(file)
-        finally:
-            pending.unlink(missing_ok=True)
 
 
 def load(file: Path) -> Learned | None:

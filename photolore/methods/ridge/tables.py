@@ -92,7 +92,7 @@ def count(examples: Sequence[Example]) -> dict[str, Counts]:
 
     tables = {}
     for judged, group in by_judged.items():
-        concepts, shown = incidence([(EVERY, *example.concepts) for example in group])
+        concepts, shown = incidence([(EVERY, *one.concepts, *one.implied) for one in group])
         for table, counts in _count_terms(group, concepts, shown).items():
             tables[table_name(table, judged)] = counts
         for model in {example.sight.model for example in group if example.sight}:

@@ -14,7 +14,7 @@ from photolore.methods.ridge.tables import MAX_TERMS_A_PHOTO, written_terms
 from photolore.methods.ridge.terms import NAMES_FROM, Growing, TermBank
 from photolore.methods.ridge.words import WordWeights, for_pooling, pooled
 
-_CELLS, _MOST_TERMS, _LEAST_TERMS = 20_000_000, 200_000, 5_000
+_CELLS, _MOST_TERMS, _LEAST_TERMS = 20_000_000, 200_000, 8_000
 _CELLS_PER_STEP = 500_000
 
 

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from photolore.counts import commonest, gather, numbered, positions
 from photolore.methods.ridge import tables
-from photolore.methods.ridge.evidence import Cohort, Evidence, Labeled
+from photolore.methods.ridge.evidence import Cohort, Evidence, Labeled, term_limit
 from photolore.methods.ridge.options import Options
 from photolore.methods.ridge.solver import Matrix, conjugate_gradients, inverse, left_out, odds_of
 from photolore.methods.ridge.tables import EVERY, TERM_SCALE, learned_terms, term_rows
@@ -23,10 +23,10 @@ from photolore.methods.ridge.words import WordWeights, for_pooling, pooled, stre
 from photolore.words.embedding import WIDTH as EMBEDDING_WIDTH
 
 _HEAD_WORDS = 1500
-_WEIGHT_CELLS, _LEAST_TERMS = 8_000_000, 2_000
 # Large tables get fewer steps, down to the least, to keep a fit within about this many products.
 _PRODUCTS, _LEAST_STEPS, _MOST_STEPS = 2_000_000_000, 5, 40
 _PHOTOS_PER_STEP = 2_000
+_CONCEPTS_PER_SOLVE = 64
 # A few photos that all show one concept say little about how common it is.
 _BASE_RATE_PHOTOS = 20
 
@@ -41,7 +41,7 @@ class WordFit:
 
 def fit_words(evidence: Evidence, bank: TermBank, options: Options) -> WordFit:
     concepts = len(evidence.vocabulary)
-    limit = min(options.max_terms, max(_LEAST_TERMS, _WEIGHT_CELLS // concepts))
+    limit = min(options.max_terms, term_limit(concepts))
     listed = commonest(evidence.parts(tables.USES), limit)
     reviewed = chain.from_iterable(learned_terms(one.photo) for one in evidence.verdicts.examples)
     terms = [*listed, *sorted({EVERY, *reviewed}.difference(listed))[:limit]]
@@ -97,13 +97,30 @@ class _Problem:
 
     def solve(self, cohort: Cohort, sample: sparse.csr_array) -> Matrix:
         """Fill in the cohort's weights. Returns the odds of each sampled photo's leverage."""
-        evidence, columns, reviewed = self._evidence, cohort.columns, self._reviewed
+        evidence, columns = self._evidence, cohort.columns
         pairs = evidence.parts(tables.TAG_TAG, cohort.judged_sets)
         gram = evidence.symmetric(pairs, self.row_of, TERM_SCALE, np.float32)
         sums = evidence.parts(tables.SCALED_CONCEPT_TAG, cohort.judged_sets)
-        asked = evidence.verdicts.judged[:, columns]
         targets = evidence.by_concept(sums, self.row_of, cohort) / TERM_SCALE
-        targets += reviewed.T @ (evidence.verdicts.shown[:, columns] & asked)
+        head = _Head(gram, self._words, self._embeddings, self._penalty)
+        steps = np.clip(_PRODUCTS // max(1, gram.nnz * len(columns)), _LEAST_STEPS, _MOST_STEPS)
+        for start in range(0, len(columns), _CONCEPTS_PER_SOLVE):
+            some = slice(start, start + _CONCEPTS_PER_SOLVE)
+            self._solve_columns(columns[some], gram, head, targets[:, some], int(steps))
+        starts = range(0, sample.shape[0], _PHOTOS_PER_STEP)
+        odds = [head.odds(sample[start : start + _PHOTOS_PER_STEP]) for start in starts]
+        return np.concatenate([np.zeros(0), *odds])
+
+    def _solve_columns(
+        self,
+        columns: NDArray[np.intp],
+        gram: sparse.csr_array,
+        head: "_Head",
+        targets: Matrix,
+        steps: int,
+    ) -> None:
+        reviewed, verdicts = self._reviewed, self._evidence.verdicts
+        asked = verdicts.judged[:, columns]
 
         def gram_times(by_term: Matrix) -> Matrix:
             return gram @ by_term + reviewed.T @ (asked * (reviewed @ by_term))
@@ -112,15 +129,11 @@ class _Problem:
             product = self._to_unknowns(gram_times(self._to_terms(unknowns)))
             return product + self._penalty * unknowns
 
-        head = _Head(gram, self._words, self._embeddings, self._penalty)
+        targets = targets + reviewed.T @ (verdicts.shown[:, columns] & asked)
         unexplained = self._to_unknowns(targets - gram_times(self._meanings.prior[:, columns]))
-        steps = np.clip(_PRODUCTS // max(1, gram.nnz * len(columns)), _LEAST_STEPS, _MOST_STEPS)
-        solution = conjugate_gradients(times, head.roughly_divide, unexplained, int(steps))
+        solution = conjugate_gradients(times, head.roughly_divide, unexplained, steps)
         self._weights.by_embedding[:, columns] = solution[:EMBEDDING_WIDTH]
         self._weights.by_word[:, columns] = solution[EMBEDDING_WIDTH:]
-        starts = range(0, sample.shape[0], _PHOTOS_PER_STEP)
-        odds = [head.odds(sample[start : start + _PHOTOS_PER_STEP]) for start in starts]
-        return np.concatenate([np.zeros(0), *odds])
 
     def count_strengths(self, cohort: Cohort, sample: _Sample) -> NDArray[np.float32]:
         """Fill in the cohort's strengths. Returns each sampled photo's strongest, left out."""
