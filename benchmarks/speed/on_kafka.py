@@ -11,7 +11,7 @@ from uuid import uuid4
 import msgspec
 import numpy as np
 from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import AdminClient, NewTopic, OffsetSpec
 
 from benchmarks.speed import workload
 from benchmarks.speed.bench import Bench, Row, note
@@ -31,7 +31,7 @@ class Stream:
         self.broker, self.prefix = broker, f"bench-{uuid4().hex[:8]}"
         self._servers = {"bootstrap.servers": broker, "log_level": 0}
         self.producer = Producer(
-            self._servers | {"queue.buffering.max.messages": 0, "linger.ms": 2}
+            self._servers | {"queue.buffering.max.messages": 0, "linger.ms": 10}
         )
         self._reader = Consumer(self._servers | {"group.id": "reader", "enable.auto.commit": False})
         self._admin = AdminClient(self._servers)
@@ -42,6 +42,7 @@ class Stream:
         ]
         for created in self._admin.create_topics(topics).values():
             created.result()
+        time.sleep(1)  # for their partitions to get leaders
 
     def close(self) -> None:
         self._reader.close()
@@ -60,7 +61,8 @@ class Stream:
         return [TopicPartition(name, number, OFFSET_BEGINNING) for number in range(PARTITIONS)]
 
     def count(self, topic: str = "annotations") -> int:
-        return sum(self._reader.get_watermark_offsets(place)[1] for place in self._places(topic))
+        ends = self._admin.list_offsets(dict.fromkeys(self._places(topic), OffsetSpec.latest()))
+        return sum(end.result().offset for end in ends.values())
 
     def times(self, topic: str) -> dict[bytes, int]:
         """Each key's timestamp, in milliseconds."""
@@ -111,6 +113,7 @@ def annotating(bench: Bench) -> list[Row]:
             for start, rates in ((ours, rate.ours), (rival, rate.theirs), (bare, overhead.theirs)):
                 rates.append(top_rate(broker.address, start, photos))
                 note(f"{start.__name__}: {rates[-1]:,.0f} photos/s")
+        p99(broker.address, rival, photos, median(rate.theirs) / 2)  # warms it for small batches
         for _ in range(bench.repeats):
             for start, delays in ((ours, latency.ours), (rival, latency.theirs)):
                 delays.append(p99(broker.address, start, photos, median(rate.theirs) / 2))

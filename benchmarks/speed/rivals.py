@@ -69,7 +69,7 @@ def kafka(broker: str, prefix: str, *model: str) -> None:
         servers
         | {"group.id": prefix, "auto.offset.reset": "earliest", "fetch.queue.backoff.ms": 10}
     )
-    producer = Producer(servers | {"linger.ms": 2, "queue.buffering.max.messages": 1_000_000})
+    producer = Producer(servers | {"queue.buffering.max.messages": 1_000_000})
     consumer.subscribe([f"{prefix}.unlabeled"])
     decode, encode, produce = decoder.decode, encoder.encode, producer.produce
     while True:
