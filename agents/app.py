@@ -31,7 +31,7 @@ _faust_log = logging.getLogger("faust")
 class _NoTransport(Transport):
     """Faust builds a consumer even with Kafka off, and its driver fails on aiokafka 0.15."""
 
-    class Consumer(Service):  # type: ignore[assignment]
+    class Consumer(Service):
         def __init__(self, *arguments: object, **more: object) -> None:
             super().__init__()
             self.unacked = self._unacked_messages = set[object]()
@@ -40,7 +40,7 @@ class _NoTransport(Transport):
 class _App(faust.App):
     logger = _faust_log
 
-    class BootStrategy(faust.App.BootStrategy):  # type: ignore[name-defined,misc]
+    class BootStrategy(faust.App.BootStrategy):
         enable_kafka = enable_web = enable_sensors = False
 
     def _new_transport(self) -> Transport:
@@ -80,7 +80,7 @@ def _add_agent(app: faust.App, name: str, handle: Put, failed: Failed) -> Put:
         except Exception as error:
             failed(error)
 
-    return channel.put  # type: ignore[return-value]
+    return channel.put
 
 
 def _add_service(app: faust.App, job: Job, channels: Agents, failed: Failed) -> None:

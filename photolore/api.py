@@ -81,7 +81,9 @@ class Annotator:
             self._state = State(self._folder, method=method, read_only=self._read_only)
         else:
             log.warning("there is no state in %s, so nothing has been learned", self._folder)
-        vocabulary = teaching.resolve_vocabulary(self._state and self._state.vocabulary, asked)
+        vocabulary = teaching.resolve_vocabulary(
+            self._state.vocabulary if self._state else None, asked
+        )
         check_settings(self.settings, vocabulary)
         if self._state and not self._read_only:
             teaching.adopt_vocabulary(self._state, vocabulary)

@@ -15,7 +15,7 @@ from photolore.errors import UsageError
 from photolore.events import Explanation, Photo, Stage
 from photolore.knowledge import Knowledge
 from photolore.methods import find_method
-from photolore.methods.base import Fitting, Method, Scores
+from photolore.methods.base import Fitting, Method, Model, Scores
 from photolore.rendering import Annotations, Renderer
 from photolore.settings import Settings, threshold_overrides
 from photolore.sight import Eyes, Sight, Unseen
@@ -49,7 +49,7 @@ class Pipeline:
             example.photo.id: example.verdicts for example in knowledge.reviewed_examples()
         }
         earlier = previous.model if previous and previous.settings == settings else None
-        self.model = method.fit(Fitting(knowledge, settings, options, eyes, earlier, folder))
+        self.model: Model = method.fit(Fitting(knowledge, settings, options, eyes, earlier, folder))
         self.fitted_at = time()
         made_from = (
             (self.fingerprint, self.references_fingerprint, vocabulary.digest),
@@ -119,7 +119,7 @@ class Pipeline:
         scores = self.model.score(photos, sights)
         if self._thresholds:
             columns = list(self._thresholds)
-            passed = scores.values[:, columns] >= np.float32([*self._thresholds.values()])
+            passed = scores.values[:, columns] >= np.fromiter(self._thresholds.values(), np.float32)
             if self.model.reads_thresholds:
                 passed &= scores.chosen[:, columns]
             scores.chosen[:, columns] = passed

@@ -121,7 +121,7 @@ class Database:
 
     def get(self, keys: list[bytes]) -> list[bytes | None]:
         with self.explained("read"):
-            return self._db.get(keys) or []
+            return self._db.get(list(keys)) or []
 
     def write(
         self,

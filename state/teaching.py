@@ -25,7 +25,7 @@ def adopt_vocabulary(state: State, asked: Vocabulary | None) -> Vocabulary:
     vocabulary = resolve_vocabulary(remembered, asked)
     if vocabulary != remembered:
         check_related(state, vocabulary)
-        state.apply([NewVocabulary(*state.local_versions(1), vocabulary)])
+        state.apply([NewVocabulary(state.local_versions(1)[0], vocabulary)])
     return vocabulary
 
 
@@ -54,5 +54,5 @@ def withdraw_batch(state: State, batch: str) -> int:
         any(getattr(fact, "batch", None) == batch for fact in facts)
         for facts in state.view().facts()
     )
-    state.apply([Withdrawal(*state.local_versions(1), batch)])
+    state.apply([Withdrawal(state.local_versions(1)[0], batch)])
     return photos

@@ -20,13 +20,13 @@ class _Bytes(bytearray):
         return super().decode(encoding, errors)
 
 
-class _Batch(_DefaultRecordBatchPy):  # type: ignore[misc]
+class _Batch(_DefaultRecordBatchPy):
     def _maybe_uncompress(self) -> None:
         super()._maybe_uncompress()
         self._buffer: bytearray = _Bytes(self._buffer)
 
 
-class _Records(_MemoryRecordsPy):  # type: ignore[misc]
+class _Records(_MemoryRecordsPy):
     def next_batch(self) -> Any:
         batch = bytes(self._next_slice)
         self._cache_next()

@@ -43,7 +43,10 @@ def _thresholds(
     ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, float]:
     pairs = _pairs(ctx, parameter, tuple(pair if "=" in pair else f"*={pair}" for pair in given))
-    return {name: click.FLOAT.convert(value, parameter, ctx) for name, value in pairs.items()}
+    try:
+        return {name: float(value) for name, value in pairs.items()}
+    except ValueError as error:
+        raise click.BadParameter(f"a score is a number such as 0.8 ({error})") from None
 
 
 class _Listed(click.types.StringParamType):

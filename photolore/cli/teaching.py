@@ -1,5 +1,6 @@
 """`learn` and `forget`."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -98,7 +99,9 @@ def forget(
     if not ids and not batch:
         raise UsageError("name the photos to forget, or a batch with --batch")
     if "-" in ids:
-        piped = filter(None, map(str.strip, click.get_text_stream("stdin", "utf-8-sig")))
+        piped = filter(
+            None, map(str.strip, sys.stdin.buffer.read().decode("utf-8-sig", "replace").split("\n"))
+        )
         ids = [*(one for one in ids if one != "-"), *piped]
     if connection:
         _forget_through_kafka(connection, ids, batch)

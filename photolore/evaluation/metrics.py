@@ -73,9 +73,9 @@ def measure(truth: Truth, answers: Answers, concepts: Sequence[str]) -> Measures
                 f1=2 * hits / (true + given),
             )
         )
-    rows = truth.judged.any(axis=1)
-    sizes = (shown.sum(axis=1) + chosen.sum(axis=1))[rows]
-    by_photo = np.where(sizes, 2 * right.sum(axis=1)[rows] / np.maximum(sizes, 1), 1)
+    asked = truth.judged.any(axis=1)
+    sizes = (shown.sum(axis=1) + chosen.sum(axis=1))[asked]
+    by_photo = np.where(sizes, 2 * right.sum(axis=1)[asked] / np.maximum(sizes, 1), 1)
     interpolated = [one.interpolated_ap for one in by_concept]
     bins = calibration(shown[truth.judged], answers.values[truth.judged])
     gaps = sum(one.pairs * abs(one.score - one.shown) for one in bins)

@@ -117,7 +117,8 @@ def _weights(
     sums, powers = own_sums.sum(0, keepdims=True), own_powers.sum(0, keepdims=True, dtype=float)
     first = logits(own_sums, own_powers) - logits(nothing, nothing)
     last = logits(sums, powers) - logits(sums - own_sums, np.maximum(powers - own_powers, 0))
-    names, weights = [table.bank.terms[row] for row in terms.indices.tolist()], [(first + last) / 2]
+    names = [table.bank.terms[row] for row in terms.indices.tolist()]
+    weights: list[Floats] = [((first + last) / 2).astype(np.float32)]
     if trace.cues is not None:
         names.append("(EXIF)")
         weights.append(trace.cues[:, columns] * slopes[-1])

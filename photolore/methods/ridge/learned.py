@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import msgspec
@@ -38,7 +39,7 @@ class Learned:
 def save(learned: Learned, file: Path) -> None:
     """Replace the saved models of other fingerprints. Failing to costs time, and nothing else."""
     words = learned.words
-    arrays = {
+    arrays: dict[str, Any] = {
         "words": np.frombuffer(msgspec.msgpack.encode(words.words), np.uint8),
         "by_word": words.by_word,
         "by_embedding": words.by_embedding,

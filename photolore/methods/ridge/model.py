@@ -32,7 +32,7 @@ class Ridge(Model):
         self.vocabulary = bank.reader.vocabulary
         self._learned, self._options = learned, options
         self._table = TermTable(bank, learned.words, options.enrichment)
-        for judge in filter(None, (learned.without_image, learned.pixels and learned.pixels.judge)):
+        for judge in (learned.without_image, *([learned.pixels.judge] if learned.pixels else [])):
             judge.thresholds[list(thresholds)] = list(thresholds.values())
 
     @property

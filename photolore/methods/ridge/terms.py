@@ -33,7 +33,7 @@ class Growing:
 
     def __init__(self, width: int, kind: type) -> None:
         # Memory is taken only as it is written to, and starting roomy saves copying.
-        self._room = np.empty((_FIRST_CELLS // width, width), kind)
+        self._room: NDArray[Any] = np.empty((_FIRST_CELLS // width, width), kind)
         self.rows = self._room[:0]
 
     def extend(self, rows: NDArray[Any]) -> None:
