@@ -22,9 +22,9 @@ _TRACING_HEADERS = (
 )
 _MOST_HEADER_BYTES = 8192
 _BYTES_BESIDE_A_VALUE = 4096 + _MOST_HEADER_BYTES
-# Below these, a batch is done before a thread would have been woken for it.
-_QUICK_SECONDS = 0.01
-_QUICK_BYTES = 64_000
+# Short batches run on the event loop: passing the GIL to and fro costs a sixth of the rate.
+_SECONDS_PER_BATCH, _MOST_RECORDS = 0.05, 4_000
+_QUICK_SECONDS, _QUICK_BYTES = 0.1, 700_000
 
 
 @dataclass
@@ -41,7 +41,7 @@ class _Annotated:
 class AnnotatorAgent:
     def __init__(self, context: Context) -> None:
         self._context, self._thread = context, Thread("annotator")
-        self.pace = Pace(with_images=context.eyes is not None)
+        self.pace = Pace.for_images() if context.eyes else Pace(_SECONDS_PER_BATCH, _MOST_RECORDS)
 
     async def handle(self, batch: Batch) -> None:
         records, pipeline = batch.records, self._context.pipeline

@@ -14,10 +14,7 @@ from photolore.streams.topics import Topics
 from photolore.vocabulary.model import Vocabulary
 
 T = TypeVar("T")
-_SECONDS_PER_BATCH = 0.25
 _FEWEST_RECORDS = 16
-_MOST_RECORDS = 10_000
-_MOST_RECORDS_WITH_IMAGES = 128
 log = logging.getLogger(__name__)
 
 
@@ -65,10 +62,14 @@ class Thread:
 class Pace:
     """Sizes an agent's batches by how long the last one took, so that none holds up a rebalance."""
 
-    def __init__(self, *, with_images: bool) -> None:
-        self._ceiling = _MOST_RECORDS_WITH_IMAGES if with_images else _MOST_RECORDS
+    def __init__(self, seconds: float = 0.25, most_records: int = 10_000) -> None:
+        self._seconds, self._ceiling = seconds, most_records
         self._records = _FEWEST_RECORDS
         self.last_seconds = float("inf")
+
+    @classmethod
+    def for_images(cls) -> "Pace":
+        return cls(most_records=128)
 
     def most_records(self) -> int:
         return self._records
@@ -77,8 +78,8 @@ class Pace:
         started = perf_counter()
         result = work()
         self.last_seconds = perf_counter() - started
-        fitting = int(records * _SECONDS_PER_BATCH / self.last_seconds)
+        fitting = int(records * self._seconds / self.last_seconds)
         # A small batch is mostly overhead, and says little of what a large one would take.
-        if fitting > self._records or self.last_seconds > _SECONDS_PER_BATCH:
+        if fitting > self._records or self.last_seconds > self._seconds:
             self._records = max(_FEWEST_RECORDS, min(fitting, self._ceiling))
         return result

@@ -25,7 +25,7 @@ class IntakeAgent:
     def __init__(self, context: Context) -> None:
         self._context, self._thread = context, Thread("intake")
         self._intakes: dict[str, Intake] = {}
-        self.pace = Pace(with_images=context.eyes is not None)
+        self.pace = Pace.for_images() if context.eyes else Pace()
 
     async def handle(self, batch: Batch) -> None:
         if not batch.records:

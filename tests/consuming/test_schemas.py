@@ -74,7 +74,7 @@ def test_real_annotations_are_valid(vocabulary, explain):
     pipeline = pipeline_of(vocabulary, [(["sky", "blue"], ["sky"])], explain=explain)
     annotations = pipeline.annotate([Photo("p1", ("sky", "clouds")), Photo("p2")])
     assert annotations[0].concepts
-    for annotation in json.loads(encode(annotations)):
+    for annotation in map(json.loads, annotations.encoded):
         assert VALID["annotation"](annotation | {"added_later": 1})
         assert not VALID["annotation"](annotation | {"concepts": [{"id": "sky"}]})
 

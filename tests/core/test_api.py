@@ -96,9 +96,9 @@ def test_a_vocabulary_can_change_and_keep_what_was_learned(tmp_path):
         assert answer(annotator, "rex") == {"hound": "learned"}
         assert answer(annotator, "snow") == {"snow": "direct"}
         assert annotator.learn(labels("fido", ["dog"])).rejections == []
-    with Annotator(tmp_path, vocabulary_of("Beach", "hound")) as annotator:
-        assert answer(annotator, "fido") == {"hound": "learned"}
-        assert answer(annotator, "snow") == {"Beach": "learned"}
+    with Annotator(tmp_path, vocabulary_of("beach", "Hound")) as annotator:
+        assert answer(annotator, "fido") == {"Hound": "learned"}
+        assert answer(annotator, "snow") == {"beach": "learned"}
     with pytest.raises(VocabularyError, match="shares no concept"):
         Annotator(tmp_path, vocabulary_of("car"))
 

@@ -69,7 +69,7 @@ def test_with_nothing_held_a_photo_has_only_its_own_words():
     assert found.keys() == {"dog", "animal"}
     assert found["dog"].source == "keywords"
     assert not concepts_for(pipeline)
-    assert pipeline.annotate([]) == []
+    assert list(pipeline.annotate([])) == []
 
 
 def test_references_lend_their_keywords_by_text():
