@@ -44,19 +44,29 @@ class Parts:
         return self.read()
 
 
-def incidence(groups: Sequence[Iterable[str]]) -> tuple[list[str], sparse.csr_array]:
+def incidence(
+    groups: Sequence[Iterable[str]], spelled: Callable[[str], str] = str
+) -> tuple[list[str], sparse.csr_array]:
     """The distinct names, sorted, and a 0/1 matrix of groups by names.
 
-    A group must not repeat a name. `X.T @ X` of such a matrix counts co-occurrences.
+    Names that are `spelled` alike are one. `X.T @ X` of such a matrix counts co-occurrences.
     """
     listed = [group if isinstance(group, list | tuple) else list(group) for group in groups]
     flat = list(chain.from_iterable(listed))
-    names = sorted(set(flat))
-    indices = positions(flat, numbered(names))
+    # Sorting their hashes finds the distinct ones sooner than a dictionary, which misses the cache.
+    hashes, at = np.unique(np.fromiter(map(hash, flat), np.int64, len(flat)), return_inverse=True)
+    one_of_each = np.empty(len(hashes), np.intp)
+    one_of_each[at] = np.arange(len(flat))
+    distinct = [spelled(flat[place]) for place in one_of_each.tolist()]
+    names = sorted(set(distinct))
+    indices = positions(distinct, numbered(names))[at]
     indptr = np.zeros(len(listed) + 1, np.int32)
     np.cumsum(np.fromiter(map(len, listed), np.int32, len(listed)), out=indptr[1:])
-    ones = np.ones(len(flat), np.int64)
-    return names, sparse.csr_array((ones, indices, indptr), (len(listed), len(names)))
+    matrix = sparse.csr_array(
+        (np.ones(len(flat), bool), indices, indptr), (len(listed), len(names))
+    )
+    matrix.sum_duplicates()
+    return names, matrix.astype(np.int64)
 
 
 def numbered(names: Sequence[str]) -> dict[str, int]:

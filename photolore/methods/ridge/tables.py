@@ -5,7 +5,6 @@ second X holds its embedding.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,8 +39,6 @@ USES = "uses"
 PIXEL_PIXEL = "pixel-pixel"
 CONCEPT_PIXEL = "concept-pixel"
 
-_normalise = lru_cache(100_000)(normalise)
-
 
 def table_name(*parts: str) -> str:
     return " ".join(parts)
@@ -52,20 +49,20 @@ def written_terms(photo: Photo) -> tuple[str, ...]:
     return (*photo.tags, *text_terms(photo.title), *text_terms(photo.description))
 
 
-def learned_terms(photo: Photo) -> list[str]:
-    """`EVERY`, and a bounded number of terms, chosen from this photo alone."""
+def learned_terms(photo: Photo) -> Sequence[str]:
+    """`EVERY`, and a bounded number of terms as written, chosen from this photo alone."""
     written = written_terms(photo) if photo.title or photo.description else photo.tags
-    terms = {EVERY, *map(_normalise, written)}
-    if len(terms) <= MAX_TERMS_A_PHOTO + 1:
-        return list(terms)
-    tags = set(map(_normalise, photo.tags))
-    ranked = sorted(terms - {EVERY}, key=lambda t: (t not in tags, xxh3_64_intdigest(t.encode())))
-    return [EVERY, *ranked[:MAX_TERMS_A_PHOTO]]
+    if len(written) <= MAX_TERMS_A_PHOTO:
+        return (EVERY, *written)
+    tags = set(map(normalise, photo.tags))
+    terms = set(map(normalise, written)) - {EVERY}
+    ranked = sorted(terms, key=lambda term: (term not in tags, xxh3_64_intdigest(term.encode())))
+    return (EVERY, *ranked[:MAX_TERMS_A_PHOTO])
 
 
 def term_rows(photos: Sequence[Photo]) -> tuple[list[str], sparse.csr_array]:
     """The photos' terms, sorted, and X times `TERM_SCALE`. `EVERY` is the first column."""
-    terms, rows = incidence(list(map(learned_terms, photos)))
+    terms, rows = incidence(list(map(learned_terms, photos)), normalise)
     sizes = np.diff(rows.indptr)
     scaled = np.rint(TERM_SCALE / np.sqrt(np.maximum(sizes - 1, 1))).astype(np.int64)
     rows.data = np.where(rows.indices == 0, TERM_SCALE, np.repeat(scaled, sizes))

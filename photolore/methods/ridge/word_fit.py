@@ -17,14 +17,15 @@ from photolore.methods.ridge import tables
 from photolore.methods.ridge.evidence import Cohort, Evidence, Labeled, term_limit
 from photolore.methods.ridge.options import Options
 from photolore.methods.ridge.solver import Matrix, conjugate_gradients, inverse, left_out, odds_of
-from photolore.methods.ridge.tables import EVERY, TERM_SCALE, learned_terms, term_rows
+from photolore.methods.ridge.tables import EVERY, TERM_SCALE, term_rows
 from photolore.methods.ridge.terms import Meanings, TermBank
 from photolore.methods.ridge.words import WordWeights, for_pooling, pooled, strength, word_features
 from photolore.words.embedding import WIDTH as EMBEDDING_WIDTH
 
 _HEAD_WORDS = 1500
+_HEAD_PAIRS, _HEAD_TERMS = 4_000_000, 3_000
 # Large tables get fewer steps, down to the least, to keep a fit within about this many products.
-_PRODUCTS, _LEAST_STEPS, _MOST_STEPS = 2_000_000_000, 5, 40
+_PRODUCTS, _LEAST_STEPS, _MOST_STEPS = 10_000_000_000, 10, 25
 _PHOTOS_PER_STEP = 2_000
 _CONCEPTS_PER_SOLVE = 64
 # A few photos that all show one concept say little about how common it is.
@@ -43,7 +44,7 @@ def fit_words(evidence: Evidence, bank: TermBank, options: Options) -> WordFit:
     concepts = len(evidence.vocabulary)
     limit = min(options.max_terms, term_limit(concepts))
     listed = commonest(evidence.parts(tables.USES), limit)
-    reviewed = chain.from_iterable(learned_terms(one.photo) for one in evidence.verdicts.examples)
+    reviewed, _ = _scaled_rows(evidence.verdicts)
     terms = [*listed, *sorted({EVERY, *reviewed}.difference(listed))[:limit]]
     meanings = bank.meanings(bank.rows(terms))
     forms = set(chain.from_iterable(meanings.forms)) if options.enrichment else set()
@@ -176,9 +177,12 @@ class _Head:
         head, self._tail = order[:_HEAD_WORDS], order[_HEAD_WORDS:]
         self._head_words, self._tail_words = words[:, head], words[:, self._tail]
         self._rows = np.append(np.arange(EMBEDDING_WIDTH), head + EMBEDDING_WIDTH)
+        # In a large table the commonest terms carry most of the block, for a fraction of the work.
+        common = slice(_HEAD_TERMS if gram.nnz > _HEAD_PAIRS else None)
+        gram, words, embeddings = gram[common, common], self._head_words[common], embeddings[common]
         through_gram = (gram @ embeddings).astype(float)
-        across = self._head_words.T @ through_gram
-        among_words = (self._head_words.T.tocsr() @ gram @ self._head_words).toarray()
+        across = words.T @ through_gram
+        among_words = (words.T.tocsr() @ gram @ words).toarray()
         block = np.block([[embeddings.T @ through_gram, across.T], [across, among_words]])
         # Single precision leaves an error that grows with the counts; the ridge must exceed it.
         block[np.diag_indices_from(block)] += penalty + 1e-6 * block.diagonal()
@@ -208,7 +212,6 @@ class _Head:
 
 def _scaled_rows(labeled: Labeled) -> tuple[list[str], sparse.csr_array]:
     terms, rows = term_rows([example.photo for example in labeled.examples])
-    rows.sort_indices()  # sets list a photo's terms in an order that differs between processes
     return terms, (rows / TERM_SCALE).astype(np.float32)
 
 
