@@ -100,7 +100,7 @@ def _commonest_tags(count: int) -> set[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.features", description=__doc__)
-    parser.add_argument("--photos", type=int, nargs="+", default=[2_000, 100_000])
+    parser.add_argument("--photos", type=int, nargs="+", default=[2_000, 20_000])
     parser.add_argument("--concepts", type=int, nargs="+", default=[24, 200, 5000])
     asked = parser.parse_args()
     sizes = [(photos, concepts) for concepts in asked.concepts for photos in asked.photos]
