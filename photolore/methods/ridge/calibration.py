@@ -1,4 +1,4 @@
-"""Turns regression scores into probabilities, and sets the thresholds, from left-out scores."""
+"""Fits the slopes of the probabilities, and the thresholds, to left-out scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from photolore.methods.ridge.judging import Floats
 
 DEFAULT_THRESHOLD = 0.5
 _NEWTON_STEPS = 30
 _CELLS_PER_STEP = 250_000
 _CANDIDATES = np.arange(0.15, 0.6, 0.025, dtype=np.float32)
 _F1_THAT_MATTERS = 0.002
-_TELLS_FROM, _TELLS_FULLY = 0.4, 0.8
 _POSITIVES_TO_TRUST = 5
 _WORD_FLOOR = 0.75
 _LEAST_FOR_PRECISION = 20
@@ -36,32 +35,6 @@ WORD_BELIEF = Belief(
 PIXEL_BELIEF = Belief((0, 1, 6, 2, 1), (-1, 0.7, 7, 3, 1), (1, 0.2, 1.5, 1, 1))
 # An image-text model has a say on untaught concepts, so the words' silence counts for less.
 IMAGINED_BELIEF = replace(PIXEL_BELIEF, untaught=(-1.3, 0.3, 10, 3, 1))
-
-
-def word_inputs(sums: Floats, strongest: Floats, cues: Floats | None) -> list[Floats | None]:
-    # A photo with a telling term has an intercept of its own, so that any number of other photos
-    # without the concept cannot silence it.
-    told = np.clip((strongest - _TELLS_FROM) * (1 / (_TELLS_FULLY - _TELLS_FROM)), 0, 1)
-    return [1 - told, told, sums, np.sqrt(np.maximum(sums, 0)), cues]
-
-
-def pixel_inputs(word_logits: Floats, scores: Floats, cues: Floats | None) -> list[Floats | None]:
-    bent = np.copysign(np.sqrt(np.abs(scores) + np.float32(0.01)) - np.float32(0.1), scores)
-    return [np.ones_like(scores), word_logits, scores, bent, cues]
-
-
-def logits(inputs: Sequence[Floats | None], slopes: Floats) -> Floats:
-    """Inputs are photos by concepts, or None for all zeros. Slopes are inputs by concepts."""
-    first, *others = [
-        one * slope for one, slope in zip(inputs, slopes, strict=True) if one is not None
-    ]
-    for other in others:
-        first += other
-    return first
-
-
-def probabilities(logits: Floats) -> Floats:
-    return np.tanh(logits * np.float32(0.5)) * np.float32(0.5) + np.float32(0.5)
 
 
 def fit_slopes(

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from photolore.events import Evidence, Explanation, Photo, Stage
 from photolore.methods.base import Scores
-from photolore.methods.ridge import calibration
-from photolore.methods.ridge.calibration import Floats
+from photolore.methods.ridge import judging
+from photolore.methods.ridge.judging import Floats
 from photolore.methods.ridge.learned import Learned
 from photolore.methods.ridge.tables import written_terms
 from photolore.methods.ridge.term_table import Heard, TermTable
@@ -109,9 +109,7 @@ def _weights(
     usual = table.weights.rows[:1, columns]
 
     def logits(sums: Floats, powers: Floats) -> Floats:
-        return calibration.logits(
-            calibration.word_inputs(usual + sums, pooled(powers), None), slopes
-        )
+        return judging.logits(judging.word_inputs(usual + sums, pooled(powers), None), slopes)
 
     nothing = np.zeros_like(usual)
     sums, powers = own_sums.sum(0, keepdims=True), own_powers.sum(0, keepdims=True, dtype=float)

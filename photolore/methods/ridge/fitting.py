@@ -3,7 +3,7 @@
 import logging
 
 from photolore.methods.base import Fitting
-from photolore.methods.ridge import calibration
+from photolore.methods.ridge import calibration, judging
 from photolore.methods.ridge.evidence import Evidence, Labeled
 from photolore.methods.ridge.learned import Judge, Learned, Pixels
 from photolore.methods.ridge.model import concept_cues
@@ -21,7 +21,7 @@ def fit(fitting: Fitting, bank: TermBank) -> Learned:
     sample, vocabulary = evidence.sample, knowledge.vocabulary
     words = fit_words(evidence, bank, fitting.options)
     cues = concept_cues(vocabulary, [example.photo for example in sample.examples], None)
-    inputs = calibration.word_inputs(words.sums, words.strongest, cues)
+    inputs = judging.word_inputs(words.sums, words.strongest, cues)
     learned = Learned(words.weights, _judge(inputs, sample, calibration.WORD_BELIEF, precision))
 
     if eyes and fitting.previous is None and (others := evidence.image_models - {eyes.model}):
@@ -33,9 +33,9 @@ def fit(fitting: Fitting, bank: TermBank) -> Learned:
     if eyes and (pixels := fit_pixels(evidence, eyes, fitting.options)):
         seen = sample.only(pixels.rows)
         photos, sights = [one.photo for one in seen.examples], [one.sight for one in seen.examples]
-        word_logits = calibration.logits(inputs, learned.without_image.slopes)[pixels.rows]
+        word_logits = judging.logits(inputs, learned.without_image.slopes)[pixels.rows]
         cues = concept_cues(vocabulary, photos, sights)
-        inputs = calibration.pixel_inputs(word_logits, pixels.scores, cues)
+        inputs = judging.pixel_inputs(word_logits, pixels.scores, cues)
         belief = calibration.IMAGINED_BELIEF if pixels.has_prior else calibration.PIXEL_BELIEF
         floors = calibration.word_floors(seen.shown, seen.judged)
         learned.pixels = Pixels(pixels.weights, floors, _judge(inputs, seen, belief, precision))
@@ -43,11 +43,11 @@ def fit(fitting: Fitting, bank: TermBank) -> Learned:
 
 
 def _judge(
-    inputs: list[calibration.Floats | None],
+    inputs: list[judging.Floats | None],
     sample: Labeled,
     belief: calibration.Belief,
     precision: float | None,
 ) -> Judge:
     slopes = calibration.fit_slopes(inputs, sample.shown, sample.judged, belief)
-    scores = calibration.probabilities(calibration.logits(inputs, slopes))
+    scores = judging.probabilities(judging.logits(inputs, slopes))
     return Judge(slopes, calibration.fit_thresholds(scores, sample.shown, sample.judged, precision))

@@ -9,7 +9,7 @@ from zipfile import BadZipFile
 import msgspec
 import numpy as np
 
-from photolore.methods.ridge.calibration import Floats
+from photolore.methods.ridge.judging import Floats
 from photolore.methods.ridge.words import WordWeights
 from photolore.replacing import replacing
 

@@ -7,9 +7,9 @@ import numpy as np
 from photolore.cues import CUES, cue_evidence
 from photolore.events import Explanation, Photo
 from photolore.methods.base import Model, Scores
-from photolore.methods.ridge import calibration
-from photolore.methods.ridge.calibration import Floats
+from photolore.methods.ridge import judging
 from photolore.methods.ridge.explaining import Trace, explanation_of
+from photolore.methods.ridge.judging import Floats
 from photolore.methods.ridge.learned import Learned
 from photolore.methods.ridge.options import Options
 from photolore.methods.ridge.postprocessing import add_broader, settle_exclusive
@@ -51,9 +51,9 @@ class Ridge(Model):
         self, heard: Heard, photos: Sequence[Photo], sights: Sequence[Sight | None] | None
     ) -> Trace:
         learned, cues = self._learned, concept_cues(self.vocabulary, photos, None)
-        inputs = calibration.word_inputs(heard.sums, heard.strongest, cues)
-        logits = calibration.logits(inputs, learned.without_image.slopes)
-        values = calibration.probabilities(logits)
+        inputs = judging.word_inputs(heard.sums, heard.strongest, cues)
+        logits = judging.logits(inputs, learned.without_image.slopes)
+        values = judging.probabilities(logits)
         # A name implies the concept too, so the two flags add up to `_BROADER` or `_DIRECT`.
         sources = heard.implied + heard.named
         sources[np.diff(heard.terms.indptr) == 0] = _PRIOR
@@ -64,12 +64,10 @@ class Ridge(Model):
         if seen and (pixels := learned.pixels):
             rows, looks = list(seen), list(seen.values())
             cues = concept_cues(self.vocabulary, [photos[row] for row in rows], looks)
-            inputs = calibration.pixel_inputs(
-                logits[rows], pixel_rows(looks) @ pixels.weights, cues
-            )
-            with_image = calibration.logits(inputs, pixels.judge.slopes)
+            inputs = judging.pixel_inputs(logits[rows], pixel_rows(looks) @ pixels.weights, cues)
+            with_image = judging.logits(inputs, pixels.judge.slopes)
             values[rows] = np.maximum(
-                calibration.probabilities(with_image), values[rows] * pixels.word_floors
+                judging.probabilities(with_image), values[rows] * pixels.word_floors
             )
             sources[rows] = np.where(
                 scores.chosen[rows] & (sources[rows] != _PRIOR), sources[rows], _IMAGE

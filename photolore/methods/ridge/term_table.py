@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from photolore.events import Photo
-from photolore.methods.ridge.calibration import Floats
+from photolore.methods.ridge.judging import Floats
 from photolore.methods.ridge.tables import MAX_TERMS_A_PHOTO, written_terms
 from photolore.methods.ridge.terms import NAMES_FROM, Growing, TermBank
 from photolore.methods.ridge.words import WordWeights, for_pooling, pooled
