@@ -6,7 +6,7 @@ The files are read directly: importing wordllama takes half a second and configu
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 
 import numpy as np
@@ -14,31 +14,43 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from scipy.sparse import csr_array
 from tokenizers import Tokenizer
+from tokenizers.models import Model
 
 WIDTH = 256
 
 
 def embed(terms: Sequence[str]) -> NDArray[np.float32]:
     """A row of unit length for each term, and of zeros for an empty one."""
-    if not terms:
-        return np.zeros((0, WIDTH), np.float32)
-    tokenizer, weights = _model()
-    tokens = [e.ids for e in tokenizer.encode_batch_fast(list(terms), add_special_tokens=False)]
-    starts = np.cumsum([0, *map(len, tokens)])
-    used, columns = np.unique(np.fromiter(chain(*tokens), np.int32), return_inverse=True)
+    return embed_tokens(tokens_of(terms))
+
+
+def tokens_of(terms: Sequence[str]) -> list[tuple[int, ...]]:
+    # The tokenizer around this model only marks the spaces, and takes twice as long as the model.
+    cut = _model()[0].tokenize
+    return [
+        tuple([token.id for token in cut("▁" + term.replace(" ", "▁"))]) if term else ()
+        for term in terms
+    ]
+
+
+def embed_tokens(tokens: Sequence[Sequence[int]]) -> NDArray[np.float32]:
+    weights = _model()[1]
+    starts = np.array([0, *accumulate(map(len, tokens))], np.int32)
+    columns = np.fromiter(chain.from_iterable(tokens), np.int32, starts[-1])
     counts = csr_array(
-        (np.ones(len(columns), np.float32), columns, starts), shape=(len(terms), len(used))
+        (np.ones(len(columns), np.float32), columns, starts), shape=(len(tokens), len(weights))
     )
-    sums: NDArray[np.float32] = counts @ weights[used].astype(np.float32)
-    sums /= np.maximum(np.sqrt(np.einsum("ij,ij->i", sums, sums)), 1e-9)[:, None]
+    sums: NDArray[np.float32] = counts @ weights
+    sums /= np.maximum(np.sqrt(np.vecdot(sums, sums)), 1e-9)[:, None]
     return sums
 
 
 @cache
-def _model() -> tuple[Tokenizer, NDArray[np.float16]]:
+def _model() -> tuple[Model, NDArray[np.float32]]:
     package = find_spec("wordllama")
     assert package and package.origin, "wordllama is a dependency"
     folder = Path(package.origin).parent
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizers/l2_supercat_tokenizer_config.json"))
+    model = Tokenizer.from_file(str(folder / "tokenizers/l2_supercat_tokenizer_config.json")).model
+    model._resize_cache(0)  # callers ask for each term once
     weights = load_file(folder / f"weights/l2_supercat_{WIDTH}.safetensors")
-    return tokenizer, weights["embedding.weight"]
+    return model, weights["embedding.weight"].astype(np.float32)

@@ -11,7 +11,7 @@ from photolore.methods.ridge import judging
 from photolore.methods.ridge.judging import Floats
 from photolore.methods.ridge.learned import Learned
 from photolore.methods.ridge.tables import written_terms
-from photolore.methods.ridge.term_table import Heard, TermTable
+from photolore.methods.ridge.term_table import Heard, TermTable, scale_of
 from photolore.methods.ridge.words import pooled
 from photolore.sight import Sight
 from photolore.words.spelling import normalise
@@ -105,7 +105,10 @@ def _weights(
     """Cues by concepts: how much each adds to the log-odds, averaged over coming first and last."""
     terms, slopes = trace.heard.terms, learned.without_image.slopes[:, columns]
     cells = np.ix_(terms.indices, columns)
-    own_sums, own_powers = table.weights.rows[cells] * terms.data[:, None], table.powers.rows[cells]
+    own_sums, own_powers = (
+        table.weights.rows[cells] * scale_of(trace.heard.sizes),
+        table.powers.rows[cells],
+    )
     usual = table.weights.rows[:1, columns]
 
     def logits(sums: Floats, powers: Floats) -> Floats:

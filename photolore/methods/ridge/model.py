@@ -56,7 +56,7 @@ class Ridge(Model):
         values = judging.probabilities(logits)
         # A name implies the concept too, so the two flags add up to `_BROADER` or `_DIRECT`.
         sources = heard.implied + heard.named
-        sources[np.diff(heard.terms.indptr) == 0] = _PRIOR
+        sources[heard.sizes == 0] = _PRIOR
         scores = Scores(values, values >= learned.without_image.thresholds, sources)
         trace = Trace(heard, scores, cues)
 

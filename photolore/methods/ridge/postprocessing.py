@@ -9,17 +9,18 @@ from photolore.vocabulary.model import Vocabulary
 def add_broader(scores: Scores, vocabulary: Vocabulary, source: int) -> None:
     """A chosen concept's broader ones are chosen too, and score no less."""
     ancestors = vocabulary.ancestor_matrix
-    if not ancestors.nnz:
+    if not len(ancestors.indices):
         return
     values, chosen, width = scores.values.ravel(), scores.chosen.ravel(), len(vocabulary)
-    cells = np.flatnonzero(chosen)
-    columns = cells % width
-    counts = np.diff(ancestors.indptr)[columns]
-    nth = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    above = ancestors.indices[np.repeat(ancestors.indptr[columns], counts) + nth]
-    broader = np.repeat(cells - columns, counts) + above
+    how_many = ancestors.indptr[1:] - ancestors.indptr[:-1]
+    [cells] = (scores.chosen & (how_many > 0)).ravel().nonzero()
+    columns = cells - cells // width * width
+    counts = how_many.take(columns)
+    owners = np.arange(len(cells)).repeat(counts)
+    places = np.arange(len(owners)) + (ancestors.indptr[1:][columns] - counts.cumsum())[owners]
+    broader = (cells - columns)[owners] + ancestors.indices.take(places)
     scores.sources.ravel()[broader[~chosen[broader]]] = source
-    np.maximum.at(values, broader, np.repeat(values[cells], counts))
+    np.maximum.at(values, broader, values[cells][owners])
     chosen[broader] = True
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from threading import RLock
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,35 +13,17 @@ from scipy import sparse
 from photolore.counts import positions
 from photolore.methods.ridge.tables import EVERY
 from photolore.vocabulary.model import Vocabulary
-from photolore.words.embedding import WIDTH, embed
+from photolore.words.embedding import embed, embed_tokens, tokens_of
 from photolore.words.reading import Reading, TagReader
 from photolore.words.spelling import normalise
 
 NAMES_FROM = 0.6
 """A match of this strength names its concept."""
 _SLOTS = 1 << 19
-_FIRST_CELLS = 1 << 24
 _BROADER_STRENGTH = 0.97
 _MATCH_WEIGHT = 0.5
 _SIMILAR_FROM = 0.05
 _SIMILARITY_WEIGHT = 0.5
-
-
-class Growing:
-    """An array that rows are appended to. What `rows` has returned never changes."""
-
-    def __init__(self, width: int, kind: type) -> None:
-        # Memory is taken only as it is written to, and starting roomy saves copying.
-        self._room: NDArray[Any] = np.empty((_FIRST_CELLS // width, width), kind)
-        self.rows = self._room[:0]
-
-    def extend(self, rows: NDArray[Any]) -> None:
-        old, new = len(self.rows), len(self.rows) + len(rows)
-        if new > len(self._room):
-            self._room = np.empty((max(new, 2 * old), self.rows.shape[1]), self.rows.dtype)
-            self._room[:old] = self.rows
-        self._room[old:new] = rows
-        self.rows = self._room[:new]
 
 
 @dataclass
@@ -77,17 +58,16 @@ class TermReader:
         return _unit(directions)
 
     def matches(self, readings: Sequence[Reading]) -> tuple[NDArray[np.float32], ...]:
-        own = np.zeros((len(readings), len(self.vocabulary)), np.float32)
-        found = [(row, *match[:2]) for row, one in enumerate(readings) for match in one.matches]
-        if not found:
-            return own, own
-        rows, columns, strengths = map(np.array, zip(*found, strict=True))
-        own[rows, columns] = strengths
-        above = self.vocabulary.ancestor_matrix[columns].tocoo()
-        inherited = own.copy()
-        raised = (strengths[above.row] * _BROADER_STRENGTH).astype(np.float32)
-        np.maximum.at(inherited, (rows[above.row], above.col), raised)
-        return own, inherited
+        """Terms by concepts: without and with what follows for the broader ones."""
+        own, inherited = np.zeros((2, len(readings), len(self.vocabulary)), np.float32)
+        ancestors = self.vocabulary.ancestors
+        for row, reading in enumerate(readings):
+            for column, strength, _ in reading.matches:
+                own[row, column] = strength
+                for broader in ancestors[column]:
+                    raised = strength * _BROADER_STRENGTH
+                    inherited[row, broader] = max(inherited.item(row, broader), raised)
+        return own, np.maximum(own, inherited)
 
 
 class TermBank:
@@ -98,7 +78,7 @@ class TermBank:
         self.terms: list[str] = []
         self.readings: list[Reading] = []
         self.lock = RLock()
-        self._embeddings = Growing(WIDTH, np.float16)
+        self._tokens: list[tuple[int, ...]] = []
         self._row_of: dict[str, int] = {}
         """By term, and by each way that it was written."""
         self._recent = np.zeros(_SLOTS, np.uint64)
@@ -121,18 +101,21 @@ class TermBank:
         return rows.astype(np.int32)
 
     def _look_up(self, written: Sequence[str]) -> NDArray[np.int32]:
-        if not all(map(self._row_of.__contains__, written)):
+        rows = positions(written, self._row_of)
+        if len(places := np.flatnonzero(rows < 0)):
+            unknown = [written[at] for at in places.tolist()]
             with self.lock:
-                self._add(written)
-        return positions(written, self._row_of)
+                self._add(unknown)
+            rows[places] = positions(unknown, self._row_of)
+        return rows
 
     def _add(self, written: Sequence[str]) -> None:
         row_of = self._row_of
         term_of = {one: normalise(one) for one in dict.fromkeys(written) if one not in row_of}
         new = [term for term in dict.fromkeys(term_of.values()) if term not in row_of]
         if new:
-            readings, vectors, first = self.reader.tags.read(new), embed(new), len(self.terms)
-            self._embeddings.extend(vectors)
+            readings, tokens, first = self.reader.tags.read(new), tokens_of(new), len(self.terms)
+            self._tokens += tokens
             self.readings += readings
             self.terms += new
             row_of.update(zip(new, range(first, len(self.terms)), strict=True))
@@ -141,7 +124,7 @@ class TermBank:
     def meanings(self, rows: NDArray[np.integer]) -> Meanings:
         listed = rows.tolist()
         readings = [self.readings[row] for row in listed]
-        vectors = self._embeddings.rows[rows].astype(np.float32)
+        vectors = embed_tokens([self._tokens[row] for row in listed])
         own, matches = self.reader.matches(readings)
         similarity = np.maximum(vectors @ self.reader.concept_embeddings.T - _SIMILAR_FROM, 0)
         prior = _MATCH_WEIGHT * matches + _SIMILARITY_WEIGHT * similarity

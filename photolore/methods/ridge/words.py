@@ -20,18 +20,19 @@ POOLING_SQUARINGS = 3
 
 def word_features(meanings: Meanings, feature_of: dict[str, int], enrich: bool) -> sparse.csr_array:
     """Terms by words: each term is itself, and in part its other forms."""
-    count = len(meanings.terms)
-    rows, columns = np.arange(count), positions(meanings.terms, feature_of)
-    values = np.ones(count)
-    if enrich:
-        sizes = np.fromiter(map(len, meanings.forms), int, count)
-        rows = np.append(rows, np.repeat(rows, sizes))
-        columns = np.append(columns, positions(list(chain(*meanings.forms)), feature_of))
-        values = np.append(values, _FORM_WEIGHT / np.sqrt(np.repeat(sizes, sizes)))
-    known = columns >= 0
-    return sparse.csr_array(
-        (values[known], (rows[known], columns[known])), (count, len(feature_of)), np.float32
-    )
+    forms = meanings.forms if enrich else [()] * len(meanings.terms)
+    sizes = np.fromiter(map(len, forms), np.int32, len(forms)) + 1
+    bounds = np.zeros(len(forms) + 1, np.int32)
+    np.cumsum(sizes, out=bounds[1:])
+    values = (_FORM_WEIGHT / np.sqrt(np.maximum(sizes - 1, 1))).astype(np.float32).repeat(sizes)
+    values[bounds[:-1]] = 1
+    columns = np.empty(len(values), np.int32)
+    columns[values < 1] = positions(list(chain.from_iterable(forms)), feature_of)
+    columns[bounds[:-1]] = positions(meanings.terms, feature_of)
+    cells = values * (columns >= 0), np.maximum(columns, 0), bounds
+    features = sparse.csr_array(cells, (len(forms), len(feature_of)))
+    features.eliminate_zeros()
+    return features
 
 
 def strength(
