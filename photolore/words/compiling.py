@@ -9,10 +9,10 @@ import emoji
 from wordfreq import get_frequency_list
 
 from photolore.words.entries import Entries
-from photolore.words.lexicon import Word
+from photolore.words.lexicon import Links, Word
 from photolore.words.spelling import key_of, normalise
 from photolore.words.tables import write_table
-from photolore.words.typos import less_one_letter
+from photolore.words.typos import is_corrected_to, remnants
 from photolore.words.usage import FILLERS, LINKS, SELDOM_LITERAL
 from photolore.words.wordnet_files import Nouns, Use, read_uses
 
@@ -35,7 +35,7 @@ def compile_lexicon(folder: Path) -> None:
     _raise_to(foreign, english)
 
     write_table(folder / "words", words)
-    write_table(folder / "senses", nouns.links)
+    write_table(folder / "senses", {sense: _links(sense, nouns) for sense in nouns.links})
     write_table(
         folder / "frequencies", {k: n for k, n in foreign.items() if n >= 15 and k not in words}
     )
@@ -59,6 +59,16 @@ def _raise_to(highest: dict[str, int], frequencies: dict[str, int]) -> None:
     highest.update({key: n for key, n in frequencies.items() if n > highest.get(key, 0)})
 
 
+def _links(sense: str, nouns: Nouns) -> Links:
+    about, above = nouns.links[sense], sorted(nouns.above(sense) - {sense})
+    if not about.is_name:
+        wholes = sorted({one for whole in about.wholes for one in nouns.above(whole)})
+        return Links(kinds=above, wholes=wholes, parts=list(about.parts))
+    if about.kind == "noun.artifact":
+        return Links(famous=above)
+    return Links(places=above if about.kind in ("noun.location", "noun.object") else [])
+
+
 def _pieces(words: dict[str, Word], english: dict[str, int]) -> dict[str, int]:
     """The shorter a piece, the likelier it is to turn up by chance, so the commoner it must be."""
     pieces = {key: n for key, n in english.items() if len(key) >= 4 and n >= 33}
@@ -72,9 +82,10 @@ def _pieces(words: dict[str, Word], english: dict[str, int]) -> dict[str, int]:
 def _typo_index(words: dict[str, Word]) -> dict[str, list[str]]:
     index = defaultdict(list)
     for key, word in words.items():
-        if key.isalpha() and len(key) >= 4 and word.frequency >= (25 if len(key) >= 7 else 30):
-            for variant in {key, *less_one_letter(key)}:
-                index[variant].append(key)
+        if is_corrected_to(key, word):
+            for length in range(max(4, len(key) - 1), len(key) + 2):
+                for remnant in remnants(key, length):
+                    index[remnant].append(key)
     return index
 
 

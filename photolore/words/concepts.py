@@ -2,15 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+
+from msgspec import Struct
 
 from photolore.vocabulary.model import Concept, Vocabulary
 from photolore.words.forms import MENDED, Token, regular_singulars, spelled
 from photolore.words.lexicon import Lexicon, Word
 from photolore.words.spelling import key_of, normalise, without_accents
 from photolore.words.splitting import split
-from photolore.words.typos import MOST_FREQUENT_TYPO, meant_by
+from photolore.words.typos import MOST_FREQUENT_TYPO, is_corrected_to, meant_by
 
 _KIND = 0.9
 _HINT = 0.5
@@ -20,20 +21,19 @@ _USUAL = 0.55
 """The chance from which a word's sense is taken as the one meant."""
 
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_NEAR_ANYTHING = ("noun.location", "noun.object")
 
 
-class Match(NamedTuple):
+class Match(Struct, frozen=True, gc=False):
     column: int
     strength: float
     """How sure the term alone makes it that the concept is in the photo."""
     how: str
 
 
-class _Link(NamedTuple):
+class _Link(Struct, frozen=True, gc=False):
     column: int
     share: float
-    relation: str
+    how: str
 
 
 class ConceptIndex:
@@ -47,14 +47,13 @@ class ConceptIndex:
         self._spelled: dict[str, dict[str, list[int]]] = {}
         self._columns_of_sense: dict[str, list[int]] = {}
         self._declared: dict[str, set[str]] = {}
-        self._above: dict[str, frozenset[int]] = {}
         self._links: dict[str, tuple[_Link, ...]] = {}
         for column, concept in enumerate(vocabulary.concepts):
             self._add(column, concept)
         self._by_start: dict[tuple[str, int], list[str]] = defaultdict(list)
         self._by_end: dict[str, list[str]] = defaultdict(list)
         for key in self.names:
-            if len(key) >= 4 and key not in lexicon.typos.keys:
+            if len(key) >= 4 and not is_corrected_to(key, lexicon.words.get(key)):
                 self._by_end[key[-4:]].append(key)
                 for length in range(len(key) - 1, len(key) + 2):
                     self._by_start[key[0], length].append(key)
@@ -103,7 +102,7 @@ class ConceptIndex:
         if word := token.word:
             found += self._by_sense(token, word)
         elif not found:
-            found += self._guessed(token.key)
+            found = self._guessed(token.key)
         return self._settled_by_accents(token, found) if len(found) > 1 else found
 
     def _by_name(self, token: Token) -> list[Match]:
@@ -143,8 +142,7 @@ class ConceptIndex:
                 )
         found = []
         for column, chance in chances.items():
-            _, share, relation = likeliest[column]
-            how = f"{relation} {self._titles[column]}"
+            share, how = likeliest[column].share, likeliest[column].how
             if share < _KIND:
                 found.append(Match(column, min(chance, _HINT), how))
             elif chance >= _USUAL:
@@ -154,53 +152,46 @@ class ConceptIndex:
         return found
 
     def _links_of(self, sense: str) -> tuple[_Link, ...]:
-        links: dict[int, _Link] = {}
-
-        def link(columns: Iterable[int], share: float, relation: str) -> None:
-            for column in columns:
-                links.setdefault(column, _Link(column, share, relation))
-
-        link(self._columns_of_sense.get(sense, []), 1.0, "another word for")
-        if about := self._lexicon.senses.get(sense):
-            if not about.is_name:
-                link(self._columns_above(sense), _KIND, "a kind of")
-                for whole in about.wholes:
-                    link(self._columns_above(whole), _PART, "a part of")
-                for part in about.parts:
-                    link(self._columns_of_sense.get(part, []), _PART, "made up of")
-            elif about.kind == "noun.artifact":
-                link(self._columns_above(sense), _KIND, "a famous")
-            elif about.kind in _NEAR_ANYTHING:
+        reached = [([sense], 1.0, "another word for")]
+        if linked := self._lexicon.senses.get(sense):
+            reached += (
+                (linked.kinds, _KIND, "a kind of"),
+                (linked.wholes, _PART, "a part of"),
+                (linked.parts, _PART, "made up of"),
+                (linked.famous, _KIND, "a famous"),
                 # A photo tagged `hawaii` was taken there, and seldom shows an island.
-                link(self._columns_above(sense), _PART, "names one")
+                (linked.places, _PART, "names one"),
+            )
+        links: dict[int, _Link] = {}
+        columns_of = self._columns_of_sense
+        for senses, share, relation in reached:
+            for other in senses:
+                if other in columns_of:
+                    for column in columns_of[other]:
+                        how = f"{relation} {self._titles[column]}"
+                        links.setdefault(column, _Link(column, share, how))
         self._links[sense] = found = tuple(links.values())
         return found
 
-    def _columns_above(self, sense: str) -> frozenset[int]:
-        columns = self._above.get(sense)
-        if columns is None:
-            about = self._lexicon.senses.get(sense)
-            inherited = map(self._columns_above, about.parents if about else ())
-            columns = frozenset(self._columns_of_sense.get(sense, ())).union(*inherited)
-            self._above[sense] = columns
-        return columns
-
-    def _guessed(self, key: str) -> Iterator[Match]:
+    def _guessed(self, key: str) -> list[Match]:
         """Splits and typos of the vocabulary's words that the lexicon does not have."""
         if self._unspaced and _UNSPACED_SCRIPT.search(key):
-            yield from self._inside_unspaced(key)
-            return
+            return list(self._inside_unspaced(key))
         typos = self._by_start.get((key[:1], len(key)))
         meant = meant_by(key, typos) if typos else []
-        endings = [name for name in self._by_end.get(key[-4:], ()) if key.endswith(name)]
-        if (meant or endings) and (self._lexicon.frequencies.get(key) or 0) <= MOST_FREQUENT_TYPO:
-            found = [(name, f"typo of {name}") for name in meant if len(meant) == 1]
-            for name in endings:
-                start = key.removesuffix(name)
-                if start in self._lexicon.pieces.keys or split(start, 0, self._lexicon):
-                    found.append((name, f"read as {start} {name}"))
-            for name, how in found:
-                yield from (Match(m.column, m.strength * MENDED, how) for m in self.names[name])
+        endings = self._by_end.get(key[-4:], ())
+        if not (meant or endings) or self._lexicon.frequencies.of(key) > MOST_FREQUENT_TYPO:
+            return []
+        found = [(name, f"typo of {name}") for name in meant if len(meant) == 1]
+        for name in filter(key.endswith, endings):
+            start = key.removesuffix(name)
+            if start in self._lexicon.pieces.keys or split(start, 0, self._lexicon):
+                found.append((name, f"read as {start} {name}"))
+        return [
+            Match(match.column, match.strength * MENDED, how)
+            for name, how in found
+            for match in self.names[name]
+        ]
 
     def _inside_unspaced(self, key: str) -> Iterator[Match]:
         """Chinese, Japanese and Thai have no spaces. One sign proves little: 熊猫 is no 猫."""

@@ -93,8 +93,10 @@ class Entries:
         for name in self._usual.get(key, ()):
             self._favour(name, weights)
         total = sum(weights.values())
-        ranked = sorted(weights, key=weights.__getitem__, reverse=True)
-        chances = [(sense, round(weights[sense] / total, 2)) for sense in ranked]
+        # Rounded, or the last bits of an embedding would settle a tie, each machine in its own way.
+        shares = {sense: round(weight / total, 9) for sense, weight in weights.items()}
+        ranked = sorted(shares, key=lambda sense: (-shares[sense], sense[0] != "n", sense))
+        chances = [(sense, round(shares[sense], 2)) for sense in ranked]
         usual = self._nouns.links.get(ranked[0])
         kind = usual.kind if usual else kinds[ranked[0]]
         if usual and usual.is_name:

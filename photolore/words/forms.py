@@ -1,7 +1,7 @@
 """Takes a term apart into phrases of plain words. It knows nothing of any vocabulary."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable, Mapping
 
 from msgspec import Struct
 
@@ -57,12 +57,30 @@ class Forms(Struct, gc=False):
     """The keys of the words that were split or corrected."""
 
 
-def forms_of(term: str, lexicon: Lexicon, keep: Container[str] = ()) -> Forms:
+def forms_of(terms: Iterable[str], lexicon: Lexicon, keep: Container[str] = ()) -> list[Forms]:
     """The keys in `keep` are never taken for mistakes."""
-    forms = Forms([], [], [])
+    all_forms = [_taken_apart(term, lexicon) for term in terms]
+    unknown = {
+        token.key: None
+        for forms in all_forms
+        for phrase in forms.phrases
+        for token in phrase.tokens
+        if not token.word and token.key.isascii() and token.key.isalpha() and token.key not in keep
+    }
+    if mendings := _mendings(list(unknown), lexicon):
+        for forms in all_forms:
+            for phrase in forms.phrases:
+                for token in phrase.tokens:
+                    if token.key in mendings and not phrase.how:
+                        _mend(phrase, mendings, forms)
+                        break
+    return all_forms
+
+
+def _taken_apart(term: str, lexicon: Lexicon) -> Forms:
     if term.isascii() and term.isalpha():
-        _add_phrase([term], 1.0, forms, lexicon, keep)
-        return forms
+        return Forms([Phrase([Token(term, term, lexicon.words.get(term))], 1.0, "")], [], [])
+    forms = Forms([], [], [])
     if species := _SPECIES_TAG.match(term):
         term = term[species.end() :]
     elif _MACHINE_TAG.match(term):
@@ -77,7 +95,8 @@ def forms_of(term: str, lexicon: Lexicon, keep: Container[str] = ()) -> Forms:
             if texts := _TOKEN.findall(text)[:room]:
                 room -= len(texts)
                 forms.words.append(" ".join(texts))
-                _add_phrase(texts, strength, forms, lexicon, keep)
+                tokens = [token_of(text, lexicon) for text in texts]
+                forms.phrases.append(Phrase(tokens, strength, ""))
     return forms
 
 
@@ -131,37 +150,36 @@ def regular_singulars(key: str) -> tuple[str, ...]:
     return (key[:-1],)
 
 
-def _add_phrase(
-    texts: list[str], strength: float, forms: Forms, lexicon: Lexicon, keep: Container[str]
-) -> None:
-    tokens: list[Token] = []
-    how = ""
-    for text in texts:
-        token = token_of(text, lexicon)
-        is_unknown = not token.word and token.key.isascii() and token.key.isalpha()
-        if is_unknown and token.key not in keep and (mended := _mend(token, lexicon)):
+def _mend(phrase: Phrase, mendings: Mapping[str, Phrase], forms: Forms) -> None:
+    written, phrase.tokens = phrase.tokens, []
+    for token in written:
+        if mended := mendings.get(token.key):
             forms.mended.append(token.key)
-            tokens += mended.tokens
-            strength, how = min(strength, mended.strength), mended.how or how
+            phrase.tokens += mended.tokens
+            phrase.strength, phrase.how = min(phrase.strength, mended.strength), mended.how
         else:
-            tokens.append(token)
-    forms.phrases.append(Phrase(tokens, strength, how))
+            phrase.tokens.append(token)
 
 
-def _mend(token: Token, lexicon: Lexicon) -> Phrase | None:
-    if token.key in SELDOM_LITERAL:
-        return None
-    frequency = lexicon.frequencies.get(token.key) or 0
-    if frequency < 30:
-        for key in regular_singulars(token.key):
-            word = lexicon.words.get(key)
+def _mendings(keys: list[str], lexicon: Lexicon) -> dict[str, Phrase]:
+    """What those of some unknown words mean that are plurals, typos or run together."""
+    frequencies = {key: lexicon.frequencies.of(key) for key in keys if key not in SELDOM_LITERAL}
+    mendings: dict[str, Phrase] = {}
+    for key in [key for key in frequencies if key[-1] == "s" and frequencies[key] < 30]:
+        for singular in regular_singulars(key):
+            word = lexicon.words.get(singular)
             if word and word.kind.startswith("noun") and not word.singular:
-                return Phrase([Token(word.spelling, key, word)], 1.0, f"plural of {word.spelling}")
-    pieces = split(token.key, frequency, lexicon)
-    if not is_plain(pieces, lexicon) and (meant := corrected(token.key, frequency, lexicon)):
-        return Phrase([token_of(meant, lexicon)], MENDED, f"typo of {meant}")
-    if pieces:
-        tokens = [Token(piece, piece, lexicon.words.get(piece)) for piece in pieces]
-        trust = MENDED if sum(p not in STOP_WORDS for p in pieces) <= 3 else _SPLIT_IN_MANY
-        return Phrase(tokens, trust, f"read as {' '.join(pieces)}")
-    return None
+                how = f"plural of {word.spelling}"
+                mendings[key] = Phrase([Token(word.spelling, singular, word)], 1.0, how)
+                del frequencies[key]
+                break
+    splits = [split(key, frequency, lexicon) for key, frequency in frequencies.items()]
+    for (key, frequency), pieces in zip(frequencies.items(), splits, strict=True):
+        is_clear = pieces and is_plain(pieces, lexicon)
+        if not is_clear and (meant := corrected(key, frequency, lexicon)):
+            mendings[key] = Phrase([token_of(meant, lexicon)], MENDED, f"typo of {meant}")
+        elif pieces:
+            tokens = [Token(piece, piece, lexicon.words.get(piece)) for piece in pieces]
+            trust = MENDED if sum(p not in STOP_WORDS for p in pieces) <= 3 else _SPLIT_IN_MANY
+            mendings[key] = Phrase(tokens, trust, f"read as {' '.join(pieces)}")
+    return mendings

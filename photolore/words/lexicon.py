@@ -17,9 +17,9 @@ from rapidfuzz.distance import Levenshtein
 from photolore.errors import PhotoloreError
 from photolore.words.compiled import compiled_folder
 from photolore.words.spelling import key_of
-from photolore.words.tables import Table
+from photolore.words.tables import Frequencies, Table
 
-LEXICON_VERSION = 3
+LEXICON_VERSION = 4
 """Raise it with any change to what is compiled."""
 
 NAME = "name"
@@ -47,29 +47,31 @@ class Word(Struct, frozen=True, array_like=True, gc=False):
     """A phrase that is what its last word says: `fishing boat`, but not `sea lion`."""
 
 
-class Sense(Struct, frozen=True, array_like=True, gc=False):
-    """A noun's sense, and its links to others."""
+class Links(Struct, array_like=True, gc=False):
+    """The senses that a noun's sense leads to, however far up."""
 
-    kind: str
-    parents: tuple[str, ...]
-    is_name: bool
-    wholes: tuple[str, ...]
-    parts: tuple[str, ...]
+    kinds: list[str] = []
+    wholes: list[str] = []
+    parts: list[str] = []
+    famous: list[str] = []
+    """What a named artifact is, as the Eiffel Tower is a tower."""
+    places: list[str] = []
+    """What a named place is."""
 
 
 class Lexicon:
     def __init__(self, folder: Path) -> None:
         self.words: Table[Word] = Table(folder / "words", Word)
         """By `key_of`."""
-        self.senses: Table[Sense] = Table(folder / "senses", Sense)
+        self.senses: Table[Links] = Table(folder / "senses", Links)
         self.numbered: Table[tuple[str, ...]] = Table(folder / "numbered", tuple[str, ...])
         """From `dog.n` to the ids of `dog.n.01`, `dog.n.02` and so on."""
-        self.frequencies: Table[int] = Table(folder / "frequencies", int)
+        self.frequencies = Frequencies(folder / "frequencies")
         """Of what is not in `words`, in whichever language uses it most."""
-        self.pieces: Table[int] = Table(folder / "pieces", int)
+        self.pieces = Frequencies(folder / "pieces")
         """What run-together tags are made of, with frequencies."""
         self.typos: Table[tuple[str, ...]] = Table(folder / "typos", tuple[str, ...])
-        """From a common word, whole or less one letter, to the word."""
+        """From what a slip leaves of a common word (see `typos.remnants`) to the word."""
         self.emoji: Table[str] = Table(folder / "emoji", str)
         self.by_length: Table[tuple[str, ...]] = Table(folder / "by_length", tuple[str, ...])
         """WordNet's single words of each length."""

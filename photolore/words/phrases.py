@@ -81,8 +81,8 @@ def _is_one_word(tokens: list[Token], word: Word) -> bool:
 def words_in(tokens: list[Token], lexicon: Lexicon) -> list[str]:
     """What is worth learning of a phrase: not the dog of `hot dog`, nor that of `no dogs`."""
     words: list[str] = []
-    for unit in [Unit(tokens[0], [])] if len(tokens) == 1 else units_of(tokens, lexicon):
-        text, word = unit.token.text, unit.token.word
+    for token in tokens if len(tokens) == 1 else [u.token for u in units_of(tokens, lexicon)]:
+        text, word = token.text, token.word
         if text in usage.NEGATIONS:
             break
         if word:
@@ -94,7 +94,9 @@ def words_in(tokens: list[Token], lexicon: Lexicon) -> list[str]:
 
 def mentions_in(tokens: list[Token], lexicon: Lexicon, names: Container[str]) -> list[Mention]:
     """Each thing that the phrase names, and how sure that makes it to be in the photo."""
-    units = [Unit(tokens[0], [])] if len(tokens) == 1 else units_of(tokens, lexicon, names)
+    if len(tokens) == 1 and not (tokens[0].word and tokens[0].word.parts):
+        return [Mention(tokens[0], 1.0, "")]
+    units = units_of(tokens, lexicon, names)
     if len(units) == 1:
         return [Mention(units[0].token, 1.0, ""), *_parts_of(units[0], 1.0, lexicon)]
     mentions = []

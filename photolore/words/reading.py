@@ -1,7 +1,9 @@
 """Reads tags as people write them: their other forms, and the concepts that they point to."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from operator import attrgetter
+
+from msgspec import Struct
 
 from photolore.vocabulary.model import Vocabulary
 from photolore.words.concepts import ConceptIndex, Match
@@ -13,14 +15,15 @@ from photolore.words.stopwords import STOP_WORDS
 
 __all__ = ["READER_VERSION", "Match", "Reading", "TagReader"]
 
-READER_VERSION = 3
+READER_VERSION = 4
 """Raise it when any term's `words` change, so that what was learned from them is rebuilt."""
 
 _MOST_WORDS = 12
 _WEAKEST = 0.05
+_TERMS_PER_STEP = 1000
 
 
-class Reading(NamedTuple):
+class Reading(Struct, frozen=True, gc=False):
     words: tuple[str, ...]
     """The term's other forms, which are the same for every vocabulary."""
     matches: tuple[Match, ...]
@@ -36,37 +39,45 @@ class TagReader:
 
     def read(self, terms: Sequence[str]) -> list[Reading]:
         """The terms are as `normalise` gives them."""
-        return [self._read(term) for term in terms]
+        # A stage at a time over many terms: a term at a time takes a third longer.
+        readings: list[Reading] = []
+        for start in range(0, len(terms), _TERMS_PER_STEP):
+            some = terms[start : start + _TERMS_PER_STEP]
+            forms = forms_of(some, self._lexicon)
+            words = list(map(self._words, some, forms))
+            readings += map(Reading, words, list(map(self._matches, some, forms)))
+        return readings
 
-    def _read(self, term: str) -> Reading:
-        forms = forms_of(term, self._lexicon)
-        words = self._words(term, forms)
-        if keep := [key for key in forms.mended if self._concepts.has_name(key)]:
-            forms = forms_of(term, self._lexicon, keep)
+    def _matches(self, term: str, forms: Forms) -> tuple[Match, ...]:
+        if forms.mended and (keep := list(filter(self._concepts.has_name, forms.mended))):
+            [forms] = forms_of([term], self._lexicon, keep)
         matches = []
         if not term.isalpha() and (key := key_of(term)) in self._concepts.names:  # such as `4x4`
             matches += self._concepts.matches(Token(term, key, None))
         for phrase in forms.phrases:
             matches += self._phrase_matches(phrase)
-        return Reading(words, _strongest(matches) if matches else ())
+        return _strongest(matches) if matches else ()
 
     def _words(self, term: str, forms: Forms) -> tuple[str, ...]:
         words = [without_accents(term), *forms.words]
         for phrase in forms.phrases:
             words += words_in(phrase.tokens, self._lexicon)
+        if words.count(term) == len(words):
+            return ()
         kept = [word for word in words if word != term and word not in STOP_WORDS]
-        return tuple(dict.fromkeys(kept))[:_MOST_WORDS] if kept else ()
+        return tuple(dict.fromkeys(kept))[:_MOST_WORDS]
 
     def _phrase_matches(self, phrase: Phrase) -> list[Match]:
-        mentions = mentions_in(phrase.tokens, self._lexicon, self._concepts.names)
         found = []
-        for mention in mentions:
-            matches = self._concepts.matches(mention.token)
-            share = min(mention.strength, phrase.strength)
-            if matches and (share < 1 or phrase.how):
-                role = mention.role and f"{mention.role} {mention.token.text}"
-                matches = [Match(c, s * share, _told(phrase.how, role, h)) for c, s, h in matches]
-            found += matches
+        for mention in mentions_in(phrase.tokens, self._lexicon, self._concepts.names):
+            for match in self._concepts.matches(mention.token):
+                share = min(mention.strength, phrase.strength)
+                if share < 1 or phrase.how:
+                    role = mention.role and f"{mention.role} {mention.token.text}"
+                    how = _told(phrase.how, role, match.how)
+                    found.append(Match(match.column, match.strength * share, how))
+                else:
+                    found.append(match)
         return found
 
 
@@ -77,7 +88,7 @@ def _told(mending: str, role: str, how: str) -> str:
 
 def _strongest(matches: list[Match]) -> tuple[Match, ...]:
     best: dict[int, Match] = {}
-    for column, strength, how in sorted(matches, key=lambda match: -match.strength):
-        if column not in best and strength >= _WEAKEST:
-            best[column] = Match(column, round(strength, 2), how)
+    for match in sorted(matches, key=attrgetter("strength"), reverse=True):
+        if match.column not in best and match.strength >= _WEAKEST:
+            best[match.column] = Match(match.column, round(match.strength, 2), match.how)
     return tuple(best.values())

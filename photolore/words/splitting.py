@@ -50,15 +50,14 @@ def _all_common(pieces: list[str], lexicon: Lexicon) -> bool:
 
 
 def _cheapest_pieces(text: str, lexicon: Lexicon) -> list[str]:
-    pieces = lexicon.pieces
-    starting = pieces.keys.iter_prefixes_with_ids
-    best: dict[int, tuple[int, list[str]]] = {0: (0, [])}
-    for start in range(len(text)):
-        if start in best:
-            spent, before = best[start]
+    starting, frequencies = lexicon.pieces.keys.iter_prefixes_with_ids, lexicon.pieces.by_number
+    best: list[tuple[int, list[str]] | None] = [None] * (len(text) + 1)
+    best[0] = 0, []
+    for start, reached in enumerate(best):
+        if reached:
+            spent, before = reached
             for piece, number in starting(text[start:]):
-                end = start + len(piece)
-                cost = spent + _COST_OF_A_PIECE - pieces.at(number)
-                if end not in best or cost < best[end][0]:
+                end, cost = start + len(piece), spent + _COST_OF_A_PIECE - frequencies[number]
+                if not (rival := best[end]) or cost < rival[0]:
                     best[end] = cost, [*before, piece]
-    return best[len(text)][1] if len(text) in best else []
+    return best[-1][1] if best[-1] else []

@@ -22,11 +22,21 @@ class Table(Generic[Record]):
 
     def get(self, key: str) -> Record | None:
         number = self.keys.get(key)
-        return None if number is None else self.at(number)
-
-    def at(self, number: int) -> Record:
-        """The record of the key that `keys` gives this number."""
+        if number is None:
+            return None
         return self._decode(self._records[self._starts[number] : self._starts[number + 1]])
+
+
+class Frequencies:
+    """A table of numbers below 128, which MessagePack writes as they are, in one byte."""
+
+    def __init__(self, path: Path) -> None:
+        self.keys = Trie().mmap(f"{path}.keys")
+        self.by_number = _mapped(path.with_suffix(".records"))
+
+    def of(self, key: str) -> int:
+        number = self.keys.get(key)
+        return 0 if number is None else self.by_number[number]
 
 
 def write_table(path: Path, records: Mapping[str, object]) -> None:

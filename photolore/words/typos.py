@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from rapidfuzz.distance import OSA, Prefix
 
-from photolore.words.lexicon import Lexicon
+from photolore.words.lexicon import Lexicon, Word
 
 MOST_FREQUENT_TYPO = 26
 """What any language uses more often than this is a word or a name of its own."""
@@ -15,29 +15,42 @@ _VOWELS = "aeiouy"
 _KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
 
 
-def less_one_letter(word: str) -> list[str]:
-    """The first letter stays: people seldom get it wrong, and names often differ only there."""
-    return [word[:at] + word[at + 1 :] for at in range(1, len(word))]
+def is_corrected_to(key: str, word: Word | None) -> bool:
+    """Whether the word is common enough for the index of typos."""
+    least = 25 if len(key) >= 7 else 30
+    return bool(word and key.isalpha() and len(key) >= 4 and word.frequency >= least)
+
+
+def remnants(word: str, length: int) -> tuple[str, str, str]:
+    """A word shares one of these with each of its slips that has `length` letters.
+
+    Each leaves out a third of the letters. The first stays: people seldom get it wrong, and names
+    often differ only there.
+    """
+    third, two_thirds, extra = (length + 1) // 3, 2 * length // 3, len(word) - length
+    return (
+        f"{word[0]}{length}{word[third + 1 + extra :]}",
+        f"{word[:third]}{length}{word[two_thirds + 1 + extra :]}",
+        f"{word[:two_thirds]}{length}",
+    )
 
 
 def corrected(typed: str, frequency: int, lexicon: Lexicon) -> str | None:
     if not 4 <= len(typed) <= 20 or frequency > MOST_FREQUENT_TYPO:
         return None
-    index = lexicon.typos
-    numbers = [n for n in map(index.keys.get, [typed, *less_one_letter(typed)]) if n is not None]
-    if not numbers:
+    near: set[str] = set()
+    for remnant in remnants(typed, len(typed)):
+        near.update(lexicon.typos.get(remnant) or ())
+    if not near or not (meant := meant_by(typed, near)):
         return None
-    near = {word for number in numbers for word in index.at(number)}
     ranked = sorted(
         (
             (word.frequency, word.singular or key, key)
-            for key in meant_by(typed, near)
+            for key in meant
             if (word := lexicon.words.get(key))
         ),
         reverse=True,
     )
-    if not ranked:
-        return None
     commonest, lemma, key = ranked[0]
     rival = max((n for n, other, _ in ranked if other != lemma), default=0)
     return key if commonest >= max(frequency + _RARER_BY, rival + _CLEAR_LEAD) else None

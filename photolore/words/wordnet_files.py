@@ -7,7 +7,8 @@ for each count. The formats are those of WordNet's manual pages wndb(5) and sens
 from collections import defaultdict
 from typing import NamedTuple
 
-from photolore.words.lexicon import Sense
+from msgspec import Struct
+
 from photolore.words.wordnet import wordnet_folder
 
 
@@ -19,6 +20,16 @@ class Use(NamedTuple):
     times_seen: int
     kind: str
     is_satellite: bool
+
+
+class Sense(Struct, frozen=True):
+    """A noun's sense, and its links to others."""
+
+    kind: str
+    parents: tuple[str, ...]
+    is_name: bool
+    wholes: tuple[str, ...]
+    parts: tuple[str, ...]
 
 
 class Nouns:

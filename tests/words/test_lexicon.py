@@ -4,11 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from photolore.errors import PhotoloreError
 from photolore.words.compiled import compiled_folder
 from photolore.words.embedding import embed
 from photolore.words.lexicon import in_wordnet, lexicon, nearest_words, singular
+from photolore.words.typos import remnants
 from photolore.words.usual_senses import usual_classes
 from photolore.words.wordnet import information_content, wordnet
 
@@ -24,9 +27,26 @@ def test_the_lexicon_agrees_with_nltk():
         for synset in wordnet().synsets(word):
             sense = lexicon().sense_named(synset.name())
             assert int(sense[1:]) == synset.offset()
-            if synset.pos() == "n" and (parents := lexicon().senses.get(sense).parents):
-                above = synset.hypernyms() + synset.instance_hypernyms()
-                assert {int(parent[1:]) for parent in parents} == {s.offset() for s in above}
+            if synset.pos() == "n" and not synset.instance_hypernyms():
+                above = {step.offset() for path in synset.hypernym_paths() for step in path[:-1]}
+                kinds = {int(kind[1:]) for kind in lexicon().senses.get(sense).kinds}
+                assert kinds <= above, synset
+                assert not kinds or kinds >= {parent.offset() for parent in synset.hypernyms()}
+
+
+def test_equally_likely_senses_are_ranked_alike_on_every_machine():
+    (first, chance), (second, same) = lexicon().word("separatist").senses
+    assert (chance, first[0], second[0]) == (same, "n", "a")
+
+
+@given(st.sampled_from(["bird", "beach", "flower", "mountain", "architecture"]), st.data())
+def test_every_slip_shares_a_remnant_with_its_word(word, data):
+    at = data.draw(st.integers(1, len(word) - 1))
+    swapped = word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :]
+    slips = [word[:at] + put + word[at + cut :] for put, cut in (("", 1), ("x", 0), ("x", 1))]
+    for slip in [swapped, word + "x", *slips]:
+        if len(slip) >= 4:
+            assert set(remnants(slip, len(slip))) & set(remnants(word, len(slip)))
 
 
 def test_every_listed_usual_sense_exists():

@@ -62,10 +62,10 @@ class TermReader:
         own, inherited = np.zeros((2, len(readings), len(self.vocabulary)), np.float32)
         ancestors = self.vocabulary.ancestors
         for row, reading in enumerate(readings):
-            for column, strength, _ in reading.matches:
-                own[row, column] = strength
-                for broader in ancestors[column]:
-                    raised = strength * _BROADER_STRENGTH
+            for match in reading.matches:
+                own[row, match.column] = match.strength
+                for broader in ancestors[match.column]:
+                    raised = match.strength * _BROADER_STRENGTH
                     inherited[row, broader] = max(inherited.item(row, broader), raised)
         return own, np.maximum(own, inherited)
 
