@@ -1,5 +1,7 @@
 """The annotator: uploads in; annotations, withdrawals and rejections out."""
 
+import asyncio
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -7,7 +9,9 @@ from time import time
 
 from photolore.agents.context import Context, Pace, Thread, tell
 from photolore.agents.rejecting import Refused, id_of_null, isolating, rejections_of
-from photolore.decoding import encode, photo_decoder
+from photolore.answering import Answers, answer
+from photolore.assistant import Assistant
+from photolore.decoding import EncodedPhotos, encode
 from photolore.errors import EventError
 from photolore.events import Annotation, Photo, Rejection
 from photolore.pipeline import Pipeline
@@ -22,9 +26,18 @@ _TRACING_HEADERS = (
 )
 _MOST_HEADER_BYTES = 8192
 _BYTES_BESIDE_A_VALUE = 4096 + _MOST_HEADER_BYTES
-# Short batches run on the event loop: passing the GIL to and fro costs a sixth of the rate.
-_SECONDS_PER_BATCH, _MOST_RECORDS = 0.05, 4_000
-_QUICK_SECONDS, _QUICK_BYTES = 0.1, 700_000
+_SECONDS_PER_BATCH, _MOST_RECORDS = 0.05, 2_000
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Begun:
+    """A batch that is being annotated."""
+
+    batch: Batch
+    pipeline: Pipeline
+    events: list[bytes]
+    answers: asyncio.Future[Answers]
 
 
 @dataclass
@@ -32,63 +45,79 @@ class _Annotated:
     """What became of some records."""
 
     output: Output
-    photos: list[Photo]
+    photos: Sequence[Photo]
     annotations: Annotations
     refused: Refused
     withdrawn: list[str] = field(default_factory=list)
 
 
 class AnnotatorAgent:
+    """`handle` begins each batch and `run` ends it, so that the next is under way meanwhile."""
+
     def __init__(self, context: Context) -> None:
         self._context, self._thread = context, Thread("annotator")
+        self._begun = asyncio.Queue[_Begun](1)
+        self.assistant: Assistant | None = None
         self.pace = Pace.for_images() if context.eyes else Pace(_SECONDS_PER_BATCH, _MOST_RECORDS)
 
     async def handle(self, batch: Batch) -> None:
-        records, pipeline = batch.records, self._context.pipeline
-        if not records:
-            return await batch.finish()
+        pipeline, events = self._context.pipeline, _events_of(batch.records)
         assert pipeline is not None, "uploads are fed only once the worker is ready"
-        work = partial(self.pace.timed, len(records), partial(self._annotate, pipeline, records))
-        parts, refused = work() if self._is_quick(records) else await self._thread.run(work)
+        if self.assistant and self.assistant.takes(pipeline):
+            answers = asyncio.wrap_future(self.assistant.answer(pipeline, events))
+        else:
+            answers = self._thread.run(partial(answer, pipeline, events))
+        await self._begun.put(_Begun(batch, pipeline, events, answers))
+
+    async def run(self) -> None:
+        while True:
+            await self._finish(await self._begun.get())
+
+    async def _finish(self, begun: _Begun) -> None:
+        records, refused = begun.batch.records, Refused()
+        try:
+            answers = await begun.answers
+            parts = [self._annotated(records, begun.events, answers)]
+            self.pace.note(len(records), answers.seconds)
+        except Exception as error:
+            log.warning("a batch failed (%r), and is annotated again in parts", error)
+            in_parts = isolating(partial(self._annotate, begun.pipeline), records, refused)
+            parts = await self._thread.run(partial(list, in_parts))
         outputs = [part.output for part in parts]
+        refused += [one for part in parts for one in part.refused]
         rejections: list[Rejection] = []
         if refused:
             rejections, output = rejections_of(self._context, refused)
             outputs.append(output)
-        sent_at = min([record.timestamp for record in records]) / 1000
+        sent_at = min([record.timestamp for record in records], default=0) / 1000
         news = partial(_report, parts, rejections, sent_at)
-        await batch.finish(outputs, partial(tell, self._context, news))
+        await begun.batch.finish(outputs, partial(tell, self._context, news))
 
-    def _is_quick(self, records: Sequence[Record]) -> bool:
-        return (
-            self._context.eyes is None
-            and self.pace.last_seconds < _QUICK_SECONDS
-            and sum([len(record.value or b"") for record in records]) < _QUICK_BYTES
-        )
+    def _annotate(self, pipeline: Pipeline, records: Sequence[Record]) -> _Annotated:
+        events = _events_of(records)
+        return self._annotated(records, events, answer(pipeline, events))
 
-    def _annotate(
-        self, pipeline: Pipeline, records: Sequence[Record]
-    ) -> tuple[list[_Annotated], Refused]:
-        refused: Refused = []
-        parts = list(isolating(partial(self._annotate_part, pipeline), records, refused))
-        return parts, refused + [one for part in parts for one in part.refused]
-
-    def _annotate_part(self, pipeline: Pipeline, records: Sequence[Record]) -> _Annotated:
-        topic = self._context.names.annotations
-        events = [value for record in records if (value := record.value) is not None]
-        photos, errors = photo_decoder.decode_batch(events)
-        annotations = pipeline.annotate(photos)
+    def _annotated(
+        self, records: Sequence[Record], events: list[bytes], answers: Answers
+    ) -> _Annotated:
+        topic, annotations = self._context.names.annotations, answers.annotations
         values = annotations.encoded
         room = self._context.room(topic) - _BYTES_BESIDE_A_VALUE
         if len(annotations.lines) > room and max(map(len, values)) > room:
             values = [_within(room, annotation) for annotation in annotations]
-        output = Output(topic, [photo.id.encode() for photo in photos], values)
-        annotated = _Annotated(output, photos, annotations, [])
-        if len(photos) < len(records):
-            records = _merge_nulls_and_errors(annotated, records, errors)
+        output = Output(topic, list(map(str.encode, answers.ids)), values)
+        if answers.errors:
+            events = [event for at, event in enumerate(events) if at not in answers.errors]
+        annotated = _Annotated(output, EncodedPhotos(events), annotations, [])
+        if len(events) < len(records):
+            records = _merge_nulls_and_errors(annotated, records, answers.errors)
         if any([record.headers for record in records]):  # noqa: C419 (a list is faster)
             output.headers = [_tracing(record.headers) for record in records]
         return annotated
+
+
+def _events_of(records: Sequence[Record]) -> list[bytes]:
+    return [value for record in records if (value := record.value) is not None]
 
 
 def _merge_nulls_and_errors(

@@ -55,8 +55,8 @@ class Thread:
     def __init__(self, name: str) -> None:
         self._executor = ThreadPoolExecutor(1, name)
 
-    async def run(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._executor, work)
+    def run(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        return asyncio.get_running_loop().run_in_executor(self._executor, work)
 
 
 class Pace:
@@ -65,7 +65,6 @@ class Pace:
     def __init__(self, seconds: float = 0.25, most_records: int = 10_000) -> None:
         self._seconds, self._ceiling = seconds, most_records
         self._records = _FEWEST_RECORDS
-        self.last_seconds = float("inf")
 
     @classmethod
     def for_images(cls) -> "Pace":
@@ -77,9 +76,11 @@ class Pace:
     def timed(self, records: int, work: Callable[[], T]) -> T:
         started = perf_counter()
         result = work()
-        self.last_seconds = perf_counter() - started
-        fitting = int(records * self._seconds / self.last_seconds)
-        # A small batch is mostly overhead, and says little of what a large one would take.
-        if fitting > self._records or self.last_seconds > self._seconds:
-            self._records = max(_FEWEST_RECORDS, min(fitting, self._ceiling))
+        self.note(records, perf_counter() - started)
         return result
+
+    def note(self, records: int, seconds: float) -> None:
+        fitting = int(records * self._seconds / seconds)
+        # A small batch is mostly overhead, and says little of what a large one would take.
+        if fitting > self._records or seconds > self._seconds:
+            self._records = max(_FEWEST_RECORDS, min(fitting, self._ceiling))

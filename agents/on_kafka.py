@@ -3,12 +3,14 @@
 import asyncio
 import logging
 import random
+from contextlib import closing
 from functools import partial
 from time import monotonic
 
 from photolore.agents import rebuilding
 from photolore.agents.app import Agents
 from photolore.agents.worker import Worker
+from photolore.assistant import Assistant
 from photolore.errors import BrokerError
 from photolore.pipeline import check_settings
 from photolore.settings import Settings
@@ -56,6 +58,11 @@ class KafkaWorker(Worker):
         self._follower: Follower | None = None
         self._repairs = Repairs(state.folder / "doubtful-sends")
         self._outage: str | None = "connecting to Kafka"
+
+    async def run(self) -> None:
+        # Kafka alone keeps this process's core nearly as busy as annotating would.
+        with closing(Assistant()) as self._annotator.assistant:
+            await super().run()
 
     async def _transport(self, agents: Agents) -> None:
         pause, warned_at = _SHORTEST_PAUSE, None

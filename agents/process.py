@@ -11,6 +11,7 @@ from aiokafka.errors import KafkaError
 
 from photolore.agents.worker import Worker
 from photolore.garbage import collect_rarely
+from photolore.streams.light_records import use_light_records
 
 # How long a fit may keep the interpreter from an annotation. Python's default is 5 ms.
 _SWITCH_SECONDS = 0.0005
@@ -41,6 +42,7 @@ async def run_until_signalled(worker: Worker) -> None:
     """Run a worker until SIGTERM or Ctrl-C, which drain it."""
     stop_on_signals(worker)
     asyncio.get_running_loop().set_exception_handler(_log_unless_kafkas)
+    use_light_records()
     sys.setswitchinterval(_SWITCH_SECONDS)
     async with running(worker):
         await worker.is_ready.wait()

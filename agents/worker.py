@@ -11,14 +11,14 @@ from typing import Any
 import msgspec
 
 from photolore.agents.annotator import AnnotatorAgent
-from photolore.agents.app import Agents, build_app
+from photolore.agents.app import Agents, Job, build_app
 from photolore.agents.context import tell
 from photolore.agents.intake import IntakeAgent
 from photolore.agents.learner import LearnerAgent
 from photolore.agents.refitting import Refitter
 from photolore.decoding import encode
 from photolore.errors import EventError, PhotoloreError
-from photolore.events import Photo, Place, Rejection
+from photolore.events import Photo, Rejection
 from photolore.facts import LOCAL, Version
 from photolore.intake import Intake
 from photolore.pipeline import Pipeline
@@ -56,7 +56,12 @@ class Worker(ABC):
     async def run(self) -> None:
         """Work until `stop`. If any part fails, all stop, and its error is raised."""
         handlers = Agents(self._intake.handle, self._learner.handle, self._annotator.handle)
-        app = build_app(handlers, [self._run_transport, lambda _: self._model.run()], self._fail)
+        jobs: list[Job] = [
+            self._run_transport,
+            lambda _: self._model.run(),
+            lambda _: self._annotator.run(),
+        ]
+        app = build_app(handlers, jobs, self._fail)
         try:
             await app.start()
             await self._should_stop.wait()
@@ -143,12 +148,7 @@ class Worker(ABC):
             else:
                 keys.append(key)
                 values.append(bytes(events[at]))
-        return Output(topic, keys, values), [
-            Rejection.of(
-                error.code, str(error), Place(file="input", line=at + 1), bytes(events[at])
-            )
-            for at, error in sorted(errors.items())
-        ]
+        return Output(topic, keys, values), Rejection.of_input(errors, events)
 
     async def forget(self, ids: Sequence[str]) -> None:
         await self._submit(Output(self.names.labeled, keys_of(ids), [None] * len(ids)))

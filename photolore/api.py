@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from photolore.decoding import as_event, photo_decoder
 from photolore.errors import EventError, UsageError
-from photolore.events import Annotation, Photo, Place, Rejection
+from photolore.events import Annotation, Photo, Rejection
 from photolore.intake import Admitted, Intake
 from photolore.knowledge import EXAMPLES_PER_COUNT, HeldInMemory, Knowledge, batched
 from photolore.pipeline import Pipeline, check_settings
@@ -105,12 +105,7 @@ class Annotator:
             first = learned.accepted + len(learned.rejections) + 1
             learned.accepted += len(admitted.facts)
             learned.unseen |= admitted.unseen
-            learned.rejections += [
-                Rejection.of(
-                    error.code, str(error), Place(file="input", line=first + at), events[at]
-                )
-                for at, error in sorted(admitted.errors.items())
-            ]
+            learned.rejections += Rejection.of_input(admitted.errors, events, first)
         return learned
 
     def learn_events(

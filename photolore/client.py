@@ -105,10 +105,7 @@ class Client:
         while events := list(map(as_event, islice(remaining, _EVENTS_PER_SEND))):
             sent, errors = await self.publish_events(events, kind, batch, headers)
             published.sent += sent
-            places = [(Place(file="input", line=first + at), at) for at in sorted(errors)]
-            published.rejections += [
-                _refusal(errors[at], place, events[at]) for place, at in places
-            ]
+            published.rejections += Rejection.of_input(errors, events, first)
             first += len(events)
         return published
 

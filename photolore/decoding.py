@@ -117,6 +117,20 @@ labeled_decoder = Decoder(LabeledPhoto)
 encode = msgspec.json.Encoder().encode
 
 
+class EncodedPhotos(Sequence[Photo]):
+    """Good events, each decoded when it is asked for: observers look at few of them."""
+
+    def __init__(self, events: Sequence[bytes]) -> None:
+        self._events = events
+
+    def __len__(self) -> int:
+        return len(self._events)
+
+    def __getitem__(self, at: Any) -> Any:
+        picked = self._events[at]
+        return EncodedPhotos(picked) if isinstance(at, slice) else photo_decoder.decode(picked)
+
+
 def as_event(photo: object) -> bytes:
     """Python's photos go through the same checks as all others."""
     try:

@@ -20,6 +20,9 @@ class EventError(PhotoloreError):
         super().__init__(reason)
         self.code = code
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return EventError, (self.code, str(self))
+
 
 class StateError(PhotoloreError):
     """A state that cannot be opened or written. Nothing in it was destroyed."""

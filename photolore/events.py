@@ -1,9 +1,12 @@
 """The events that users send and receive."""
 
 import base64
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
+
+from photolore.errors import EventError
 
 MAX_EVENT_BYTES = 1 << 20
 MAX_TAGS = 1000
@@ -109,6 +112,16 @@ class Rejection(Struct, omit_defaults=True):
     original: str
     truncated: bool
     base64: bool = False
+
+    @classmethod
+    def of_input(
+        cls, errors: Mapping[int, EventError], events: Sequence[bytes], first: int = 1
+    ) -> list["Rejection"]:
+        """For a list that a program passed: each line is a position, counted from `first`."""
+        return [
+            cls.of(error.code, str(error), Place(file="input", line=first + at), bytes(events[at]))
+            for at, error in sorted(errors.items())
+        ]
 
     @classmethod
     def of(cls, code: str, reason: str, source: Place, original: bytes) -> "Rejection":

@@ -60,6 +60,11 @@ class Pipeline:
         self.name = f"{method.name}:{digest}"
         self._renderer = Renderer(vocabulary.ids, [*self.model.sources, "verdict"], self.name)
 
+    @property
+    def is_portable(self) -> bool:
+        """Whether it can be pickled, to annotate in another process."""
+        return self.model.is_portable and self.eyes is None
+
     def annotate(
         self,
         photos: Sequence[Photo],

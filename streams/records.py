@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+
+from msgspec import Struct
 
 Header = tuple[str, bytes]
 Then = Callable[[], None]
 
 
-class Record(NamedTuple):
+class Record(Struct, frozen=True, gc=False):
     """One event. aiokafka's records have the same fields."""
 
     topic: str

@@ -35,6 +35,8 @@ class Model(ABC):
     """Names of the steps that can find a concept."""
     reads_thresholds = False
     """It takes the user's thresholds itself, before it post-processes."""
+    is_portable = False
+    """It can be pickled, cheaply, to score in another process."""
 
     @abstractmethod
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:

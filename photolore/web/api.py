@@ -9,7 +9,7 @@ from aiohttp import web
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from photolore.decoding import encode, photo_decoder
-from photolore.events import MAX_ID_CHARACTERS, Photo, PhotoId, Place, Rejection
+from photolore.events import MAX_ID_CHARACTERS, Photo, PhotoId, Rejection
 from photolore.pipeline import Pipeline
 from photolore.rendering import Annotations
 from photolore.service import Service
@@ -204,10 +204,7 @@ class Api:
 
 def _decode(events: list[bytes]) -> tuple[list[Photo], list[Rejection]]:
     photos, errors = photo_decoder.decode_batch(events)
-    return photos, [
-        Rejection.of(error.code, str(error), Place(file="input", line=at + 1), events[at])
-        for at, error in errors.items()
-    ]
+    return photos, Rejection.of_input(errors, events)
 
 
 def _refuse_if_all_bad(rejections: list[Rejection], events: int) -> None:

@@ -7,7 +7,7 @@ from photolore import Annotator
 from photolore.events import Photo
 from photolore.examples import Example
 from photolore.knowledge import HeldInMemory
-from photolore.methods.ridge import term_table, word_fit
+from photolore.methods.ridge import term_table, terms, word_fit
 from photolore.methods.ridge.evidence import Evidence
 from photolore.methods.ridge.options import Options
 from photolore.methods.ridge.tables import MAX_TERMS_A_PHOTO, TALLY, learned_terms
@@ -139,12 +139,12 @@ def test_a_photo_teaches_a_bounded_number_of_tags_whatever_their_order():
 
 
 def test_endless_new_tags_do_not_pile_up(monkeypatch):
-    monkeypatch.setattr(term_table, "_MOST_TERMS", 50)
+    monkeypatch.setattr(terms, "_MOST_TERMS", 50)
     pipeline = pipeline_of(SMALL, noisy_labels(50))
     before = concepts_for(pipeline, "zorb")
     for start in range(0, 1000, 20):
         concepts_for(pipeline, *(f"new{n}" for n in range(start, start + 20)))
-    assert len(pipeline.model.bank.terms) <= 70
+    assert len(terms.bank_of(SMALL).terms) <= 70
     assert concepts_for(pipeline, "zorb") == before
 
 

@@ -8,7 +8,7 @@ from xxhash import xxh3_64_hexdigest
 from photolore.methods.base import Fitting
 from photolore.methods.ridge import learned as saving
 from photolore.methods.ridge.model import Ridge
-from photolore.methods.ridge.terms import TermBank, TermReader
+from photolore.methods.ridge.terms import bank_of
 from photolore.settings import threshold_overrides
 from photolore.words.reading import READER_VERSION
 
@@ -16,11 +16,8 @@ VERSION = 1
 
 
 def build(fitting: Fitting) -> Ridge:
-    vocabulary, previous = fitting.knowledge.vocabulary, fitting.previous
-    if isinstance(previous, Ridge) and previous.vocabulary.digest == vocabulary.digest:
-        bank = previous.bank
-    else:
-        bank = TermBank(TermReader(vocabulary))
+    vocabulary = fitting.knowledge.vocabulary
+    bank = bank_of(vocabulary)
     file = fitting.folder and _file(fitting.folder, fitting)
     learned = saving.load(file) if file else None
     if learned is None:
@@ -30,7 +27,8 @@ def build(fitting: Fitting) -> Ridge:
         learned = fit(fitting, bank)
         if file:
             saving.save(learned, file)
-    return Ridge(learned, bank, fitting.options, threshold_overrides(fitting.settings, vocabulary))
+    thresholds = threshold_overrides(fitting.settings, vocabulary)
+    return Ridge(learned, vocabulary, fitting.options, thresholds)
 
 
 def _file(folder: Path, fitting: Fitting) -> Path:

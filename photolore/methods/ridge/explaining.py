@@ -12,6 +12,7 @@ from photolore.methods.ridge.judging import Floats
 from photolore.methods.ridge.learned import Learned
 from photolore.methods.ridge.tables import written_terms
 from photolore.methods.ridge.term_table import Heard, TermTable, scale_of
+from photolore.methods.ridge.terms import TermBank
 from photolore.methods.ridge.words import pooled
 from photolore.sight import Sight
 from photolore.words.spelling import normalise
@@ -40,7 +41,8 @@ def explanation_of(
     table: TermTable,
     learned: Learned,
 ) -> Explanation:
-    ids, rows = table.bank.reader.vocabulary.ids, trace.heard.terms.indices.tolist()
+    ids = table.bank.reader.vocabulary.ids
+    in_bank = [table.in_bank[row] for row in trace.heard.terms.indices.tolist()]
     values, chosen = trace.scores.values[0], trace.scores.chosen[0]
     ranked = np.argsort(-values, kind="stable")
     notable = (chosen | classified | trace.heard.named[0].astype(bool))[ranked]
@@ -62,7 +64,7 @@ def explanation_of(
     ]
     stages = [
         Stage("filter", _filtering(photo)[:_MOST_NOTES]),
-        Stage("enrich", _enrichment(table, rows)[:_MOST_NOTES]),
+        Stage("enrich", _enrichment(table.bank, in_bank)[:_MOST_NOTES]),
         Stage("classify", verdicts),
         Stage("post-process", changes),
     ]
@@ -87,8 +89,8 @@ def _filtering(photo: Photo) -> list[str]:
     return notes
 
 
-def _enrichment(table: TermTable, rows: list[int]) -> list[str]:
-    bank, notes = table.bank, []
+def _enrichment(bank: TermBank, rows: list[int]) -> list[str]:
+    notes = []
     for row in sorted(rows, key=bank.terms.__getitem__):
         term, reading = bank.terms[row], bank.readings[row]
         if reading.words:
@@ -105,10 +107,8 @@ def _weights(
     """Cues by concepts: how much each adds to the log-odds, averaged over coming first and last."""
     terms, slopes = trace.heard.terms, learned.without_image.slopes[:, columns]
     cells = np.ix_(terms.indices, columns)
-    own_sums, own_powers = (
-        table.weights.rows[cells] * scale_of(trace.heard.sizes),
-        table.powers.rows[cells],
-    )
+    own_sums = table.weights.rows[cells] * scale_of(trace.heard.sizes)
+    own_powers = table.powers.rows[cells]
     usual = table.weights.rows[:1, columns]
 
     def logits(sums: Floats, powers: Floats) -> Floats:
@@ -118,7 +118,7 @@ def _weights(
     sums, powers = own_sums.sum(0, keepdims=True), own_powers.sum(0, keepdims=True, dtype=float)
     first = logits(own_sums, own_powers) - logits(nothing, nothing)
     last = logits(sums, powers) - logits(sums - own_sums, np.maximum(powers - own_powers, 0))
-    names = [table.bank.terms[row] for row in terms.indices.tolist()]
+    names = [table.bank.terms[table.in_bank[row]] for row in terms.indices.tolist()]
     weights: list[Floats] = [((first + last) / 2).astype(np.float32)]
     if trace.cues is not None:
         names.append("(EXIF)")

@@ -15,7 +15,7 @@ from photolore.methods.ridge.options import Options
 from photolore.methods.ridge.postprocessing import add_broader, settle_exclusive
 from photolore.methods.ridge.tables import pixel_rows
 from photolore.methods.ridge.term_table import Heard, TermTable
-from photolore.methods.ridge.terms import TermBank
+from photolore.methods.ridge.terms import bank_of
 from photolore.sight import Sight
 from photolore.vocabulary.model import Vocabulary
 
@@ -25,24 +25,29 @@ _LEARNED, _BROADER, _DIRECT, _PRIOR, _IMAGE = range(5)
 class Ridge(Model):
     sources = ("learned", "broader", "direct", "prior", "image")
     reads_thresholds = True
+    is_portable = True
 
     def __init__(
-        self, learned: Learned, bank: TermBank, options: Options, thresholds: Mapping[int, float]
+        self,
+        learned: Learned,
+        vocabulary: Vocabulary,
+        options: Options,
+        thresholds: Mapping[int, float],
     ) -> None:
-        self.vocabulary = bank.reader.vocabulary
-        self._learned, self._options = learned, options
-        self._table = TermTable(bank, learned.words, options.enrichment)
+        self.vocabulary, self._learned, self._options = vocabulary, learned, options
+        self._table = self._new_table()
         for judge in (learned.without_image, *([learned.pixels.judge] if learned.pixels else [])):
             judge.thresholds[list(thresholds)] = list(thresholds.values())
 
-    @property
-    def bank(self) -> TermBank:
-        return self._table.bank
+    def __reduce__(self) -> tuple[object, ...]:
+        return Ridge, (self._learned, self.vocabulary, self._options, {})
+
+    def _new_table(self) -> TermTable:
+        return TermTable(bank_of(self.vocabulary), self._learned.words, self._options.enrichment)
 
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
         if self._table.is_full:
-            bank = TermBank(self.bank.reader)
-            self._table = TermTable(bank, self._learned.words, self._options.enrichment)
+            self._table = self._new_table()
         scores = self._classify(self._table.hear(photos), photos, sights).scores
         self._post_process(scores)
         return scores

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import iconcat
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,11 @@ from scipy import sparse
 
 from photolore.events import Photo
 from photolore.methods.ridge.judging import Floats
-from photolore.methods.ridge.tables import MAX_TERMS_A_PHOTO, written_terms
+from photolore.methods.ridge.tables import EVERY, MAX_TERMS_A_PHOTO, written_terms
 from photolore.methods.ridge.terms import NAMES_FROM, TermBank
 from photolore.methods.ridge.words import WordWeights, for_pooling, pooled
 
-_CELLS, _MOST_TERMS, _LEAST_TERMS = 20_000_000, 200_000, 8_000
+_CELLS, _LEAST_TERMS = 20_000_000, 8_000
 _CELLS_PER_STEP = 500_000
 _FIRST_CELLS = 1 << 24
 
@@ -32,7 +33,7 @@ class Heard:
     implied: NDArray[np.uint8]
     """1 where a term names the concept or a narrower one."""
     terms: sparse.csr_array
-    """Photos by the bank's rows: 1 for each term that a photo has."""
+    """Photos by the table's rows: 1 for each term that a photo has."""
     sizes: NDArray[np.integer]
     """How many terms each photo has."""
 
@@ -55,7 +56,7 @@ class Growing:
 
 
 class TermTable:
-    """A row for each term of a bank."""
+    """A row for each of a bank's terms that was heard under this model. `EVERY` is row 0."""
 
     def __init__(self, bank: TermBank, learned: WordWeights, enrich: bool) -> None:
         self.bank, self._learned, self._enrich = bank, learned, enrich
@@ -64,50 +65,67 @@ class TermTable:
         self.powers = Growing(concepts, np.float32)
         self._flag_words = -(-2 * concepts // 64)
         self._flags = Growing(self._flag_words, np.uint64)
-        self._catch_up()
+        self.in_bank: list[int] = []
+        """By row, the term's row in the bank."""
+        self._row_of = np.zeros(0, np.int32)
+        """The other way round, with -1 for the terms that have none."""
+        self._lock = Lock()
+        self._rows([EVERY])
 
     @property
     def is_full(self) -> bool:
-        room = min(_MOST_TERMS, max(_LEAST_TERMS, _CELLS // self._concepts))
-        return len(self.bank.terms) > room or len(self.bank) > 2 * _MOST_TERMS
+        return self.bank.is_full or len(self.in_bank) > max(_LEAST_TERMS, _CELLS // self._concepts)
 
-    def _catch_up(self) -> None:
+    def _rows(self, written: Sequence[str]) -> NDArray[np.int32]:
+        in_bank = self.bank.rows(written)
+        if (missing := len(self.bank.terms) - len(self._row_of)) > 0:
+            with self._lock:
+                self._row_of = np.append(self._row_of, np.full(missing + 4096, -1, np.int32))
+        rows = self._row_of.take(in_bank)
+        if len(places := np.flatnonzero(rows < 0)):
+            with self._lock:
+                new = np.unique(in_bank[places])
+                self._add(new[self._row_of[new] < 0])
+            rows[places] = self._row_of[in_bank[places]]
+        return rows
+
+    def _add(self, in_bank: NDArray[np.int32]) -> None:
         step = max(1, _CELLS_PER_STEP // self._concepts)
-        with self.bank.lock:
-            for start in range(len(self._flags.rows), len(self.bank.terms), step):
-                rows = np.arange(start, min(start + step, len(self.bank.terms)))
-                meanings = self.bank.meanings(rows)
-                self.weights.extend(self._learned.weights(meanings, self._enrich))
-                self.powers.extend(for_pooling(self._learned.strengths_of(meanings)))
-                flags = np.zeros((len(rows), 2, 32 * self._flag_words), bool)
-                flags[:, 0, : self._concepts] = meanings.own_matches >= NAMES_FROM
-                flags[:, 1, : self._concepts] = meanings.matches >= NAMES_FROM
-                self._flags.extend(np.packbits(flags).view(np.uint64).reshape(len(rows), -1))
+        for start in range(0, len(in_bank), step):
+            some = in_bank[start : start + step]
+            meanings = self.bank.meanings(some)
+            weights = self._learned.weights(meanings, self._enrich)
+            powers = for_pooling(self._learned.strengths_of(meanings))
+            flags = np.zeros((len(some), 2, 32 * self._flag_words), bool)
+            flags[:, 0, : self._concepts] = meanings.own_matches >= NAMES_FROM
+            flags[:, 1, : self._concepts] = meanings.matches >= NAMES_FROM
+            self.weights.extend(weights)
+            self.powers.extend(powers)
+            self._flags.extend(np.packbits(flags).view(np.uint64).reshape(len(some), -1))
+            self.in_bank += some.tolist()
+            self._row_of[some] = np.arange(len(self.in_bank) - len(some), len(self.in_bank))
 
     def hear(self, photos: Sequence[Photo]) -> Heard:
         written = [
             written_terms(photo) if photo.title or photo.description else photo.tags
             for photo in photos
         ]
-        rows = self.bank.rows(reduce(iconcat, written, []))
-        if rows.max(initial=0) >= len(self._flags.rows):
-            self._catch_up()
-        # `_flags` grows last, so the others have at least as many rows.
-        flags = self._flags.rows
-        terms = _distinct(rows, np.fromiter(map(len, written), np.intp, len(photos)), len(flags))
+        rows = self._rows(reduce(iconcat, written, []))
+        # Other threads may add rows meanwhile, and `in_bank` grows after the arrays.
+        width = len(self.in_bank)
+        terms = _distinct(rows, np.fromiter(map(len, written), np.intp, len(photos)), width)
         sizes = terms.indptr[1:] - terms.indptr[:-1]
-        sums = terms @ self.weights.rows[: len(flags)]
+        sums = terms @ self.weights.rows[:width]
         sums *= scale_of(sizes)[:, None]
         sums += self.weights.rows[0]
-        strongest = pooled(terms @ self.powers.rows[: len(flags)])
+        strongest = pooled(terms @ self.powers.rows[:width])
 
         words = np.zeros((len(photos), self._flag_words), np.uint64)
         [tagged] = sizes.nonzero()
-        words[tagged] = np.bitwise_or.reduceat(flags.take(terms.indices, 0), terms.indptr[tagged])
-        named, implied = (
-            np.unpackbits(half, axis=1, count=self._concepts)
-            for half in words.view(np.uint8).reshape(-1, 2, 4 * self._flag_words).swapaxes(0, 1)
-        )
+        flags = self._flags.rows.take(terms.indices, 0)
+        words[tagged] = np.bitwise_or.reduceat(flags, terms.indptr[tagged])
+        halves = words.view(np.uint8).reshape(-1, 2, 4 * self._flag_words).swapaxes(0, 1)
+        named, implied = np.unpackbits(halves, axis=2, count=self._concepts)
         return Heard(sums, strongest, named, implied, terms, sizes)
 
 
@@ -118,7 +136,7 @@ def scale_of(sizes: NDArray[np.integer]) -> Floats:
 
 
 def _distinct(rows: NDArray[np.int32], sizes: NDArray[np.intp], width: int) -> sparse.csr_array:
-    """Photos by the bank's rows, with each term once and without the empty one."""
+    """Photos by the table's rows, with each term once and without the empty one."""
     # One sort of all cells is several times quicker than SciPy's of each photo's.
     cells = (np.arange(len(sizes)) << 32).repeat(sizes) | rows
     cells.sort()

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from threading import RLock
+from threading import Lock
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from photolore.counts import positions
+from photolore.knowledge import batched
 from photolore.methods.ridge.tables import EVERY
 from photolore.vocabulary.model import Vocabulary
 from photolore.words.embedding import embed, embed_tokens, tokens_of
@@ -19,7 +21,9 @@ from photolore.words.spelling import normalise
 
 NAMES_FROM = 0.6
 """A match of this strength names its concept."""
-_SLOTS = 1 << 19
+_MOST_TERMS = 200_000
+_TERMS_PER_STEP = 1000
+_SLOTS = 1 << 20
 _BROADER_STRENGTH = 0.97
 _MATCH_WEIGHT = 0.5
 _SIMILAR_FROM = 0.05
@@ -77,7 +81,7 @@ class TermBank:
         self.reader = reader
         self.terms: list[str] = []
         self.readings: list[Reading] = []
-        self.lock = RLock()
+        self._lock = Lock()
         self._tokens: list[tuple[int, ...]] = []
         self._row_of: dict[str, int] = {}
         """By term, and by each way that it was written."""
@@ -86,8 +90,9 @@ class TermBank:
         bits of a spelling's hash, its other bits and the row."""
         self._add([EVERY])
 
-    def __len__(self) -> int:
-        return len(self._row_of)
+    @property
+    def is_full(self) -> bool:
+        return len(self.terms) > _MOST_TERMS or len(self._row_of) > 2 * _MOST_TERMS
 
     def rows(self, written: Sequence[str]) -> NDArray[np.int32]:
         hashes = np.fromiter(map(hash, written), np.int64, len(written)).view(np.uint64)
@@ -104,14 +109,16 @@ class TermBank:
         rows = positions(written, self._row_of)
         if len(places := np.flatnonzero(rows < 0)):
             unknown = [written[at] for at in places.tolist()]
-            with self.lock:
-                self._add(unknown)
+            # In steps, so that a fit that reads many terms holds up no annotation for long.
+            for some in batched(dict.fromkeys(unknown), _TERMS_PER_STEP):
+                with self._lock:
+                    self._add(some)
             rows[places] = positions(unknown, self._row_of)
         return rows
 
     def _add(self, written: Sequence[str]) -> None:
         row_of = self._row_of
-        term_of = {one: normalise(one) for one in dict.fromkeys(written) if one not in row_of}
+        term_of = {one: normalise(one) for one in written if one not in row_of}
         new = [term for term in dict.fromkeys(term_of.values()) if term not in row_of]
         if new:
             readings, tokens, first = self.reader.tags.read(new), tokens_of(new), len(self.terms)
@@ -130,6 +137,17 @@ class TermBank:
         prior = _MATCH_WEIGHT * matches + _SIMILARITY_WEIGHT * similarity
         forms = [reading.words for reading in readings]
         return Meanings([self.terms[row] for row in listed], forms, vectors, own, matches, prior)
+
+
+_banks = WeakValueDictionary[str, TermBank]()
+
+
+def bank_of(vocabulary: Vocabulary) -> TermBank:
+    """The bank that this process's models of a vocabulary share, until it is full."""
+    bank = _banks.get(vocabulary.digest)
+    if bank is None or bank.is_full:
+        bank = _banks[vocabulary.digest] = TermBank(bank.reader if bank else TermReader(vocabulary))
+    return bank
 
 
 def _mean_embeddings(groups: Sequence[Sequence[str]]) -> NDArray[np.float32]:
