@@ -67,6 +67,8 @@ class AnnotatorAgent:
             answers = asyncio.wrap_future(self.assistant.answer(pipeline, events))
         else:
             answers = self._thread.run(partial(answer, pipeline, events))
+        # A stop may leave it unawaited, and asyncio would then log its failure.
+        answers.add_done_callback(lambda _: answers.cancelled() or answers.exception())
         await self._begun.put(_Begun(batch, pipeline, events, answers))
 
     async def run(self) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -10,11 +9,8 @@ from typing import Any
 from aiokafka.errors import KafkaError
 
 from photolore.agents.worker import Worker
-from photolore.garbage import collect_rarely
+from photolore.garbage import collect_rarely, switch_promptly
 from photolore.streams.light_records import use_light_records
-
-# How long a fit may keep the interpreter from an annotation. Python's default is 5 ms.
-_SWITCH_SECONDS = 0.0005
 
 
 @asynccontextmanager
@@ -43,7 +39,7 @@ async def run_until_signalled(worker: Worker) -> None:
     stop_on_signals(worker)
     asyncio.get_running_loop().set_exception_handler(_log_unless_kafkas)
     use_light_records()
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    switch_promptly()
     async with running(worker):
         await worker.is_ready.wait()
         collect_rarely()

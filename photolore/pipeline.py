@@ -41,6 +41,8 @@ class Pipeline:
         options = read_options(method, settings.options)
         self.vocabulary = vocabulary = knowledge.vocabulary
         self.settings, self.eyes = settings, eyes
+        fitting = max(1, _CELLS_PER_STEP // len(vocabulary))
+        self.photos_per_step = min(fitting, _IMAGES_PER_STEP) if eyes else fitting
         self.fingerprint = knowledge.fingerprint
         self.references_fingerprint = knowledge.references_fingerprint
         self._denied = _columns(settings.deny, vocabulary)
@@ -88,9 +90,7 @@ class Pipeline:
         """The same, a bounded number at a time."""
         explain = self.settings.explain if explain is None else explain
         all_scores = self.settings.all_scores if all_scores is None else all_scores
-        step = max(1, _CELLS_PER_STEP // len(self.vocabulary))
-        if self.eyes and not seen and any(photo.image for photo in photos):
-            step = min(step, _IMAGES_PER_STEP)
+        step = self.photos_per_step
         for start in range(0, len(photos), step):
             some = photos[start : start + step]
             looks = seen[start : start + step] if seen else self.eyes and self.eyes.look(some)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,11 +15,11 @@ from photolore.cli.options import (
     vocabulary_option,
 )
 from photolore.cli.reporting import Problems
-from photolore.garbage import collect_rarely
+from photolore.garbage import collect_rarely, switch_promptly
 from photolore.settings import Settings
 
 if TYPE_CHECKING:
-    from photolore.events import Annotation
+    from photolore.events import Annotation, Rejection
     from photolore.pipeline import Pipeline
     from photolore.rendering import Annotations
 
@@ -37,11 +37,7 @@ def annotate(files: Sequence[str], state: Path, vocabulary: str | None, settings
     A FILE is JSON Lines, a JSON array, CSV or TSV (gzipped or not), an image, a folder, or - for
     standard input.
     """
-    problems = Problems()
-    for annotations in _annotated(files, state, vocabulary, settings, problems):
-        sys.stdout.buffer.write(annotations.lines)
-        sys.stdout.buffer.flush()
-    problems.finish()
+    _annotate_files(files, state, vocabulary, settings, _write_lines)
 
 
 @click.command()
@@ -67,18 +63,13 @@ def explain(
 
     from photolore.decoding import encode, photo_decoder
 
-    settings, problems = replace(settings, explain=True), Problems()
+    settings, write = replace(settings, explain=True), _write_lines if as_json else _write_stories
     if all(map(_names_file, photos)):
-        batches = _annotated(photos, state, vocabulary, settings, problems)
-    else:
-        event = {"id": ", ".join(photos)[:100], "tags": photos, "title": title}
-        is_json = len(photos) == 1 and photos[0].lstrip().startswith("{")
-        photo = photo_decoder.decode(photos[0].encode() if is_json else encode(event))
-        batches = iter([_pipeline(state, vocabulary, settings).annotate([photo])])
-    for annotations in batches:
-        for annotation in annotations:
-            click.echo(encode(annotation) if as_json else _story(annotation))
-    problems.finish()
+        return _annotate_files(photos, state, vocabulary, settings, write)
+    event = {"id": ", ".join(photos)[:100], "tags": photos, "title": title}
+    is_json = len(photos) == 1 and photos[0].lstrip().startswith("{")
+    photo = photo_decoder.decode(photos[0].encode() if is_json else encode(event))
+    write(_pipeline(state, vocabulary, settings).annotate([photo]))
 
 
 def _names_file(argument: str) -> bool:
@@ -98,23 +89,36 @@ def _pipeline(state: Path, vocabulary: str | None, settings: Settings) -> "Pipel
         return annotator.pipeline()
 
 
-def _annotated(
+def _annotate_files(
     files: Sequence[str],
     state: Path,
     vocabulary: str | None,
     settings: Settings,
-    problems: Problems,
-) -> Iterator["Annotations"]:
-    from photolore.decoding import photo_decoder
+    write: Callable[["Annotations"], None],
+) -> None:
+    from photolore.cli.bulk import annotate_chunks
     from photolore.files import read_events
 
+    def report(annotations: "Annotations", rejections: list["Rejection"]) -> None:
+        problems.add(rejections)
+        write(annotations)
+
     chunks = read_events(files, settings.images, progress=not sys.stdout.isatty())
-    pipeline = _pipeline(state, vocabulary, settings)
+    problems, pipeline = Problems(), _pipeline(state, vocabulary, settings)
     collect_rarely()
-    for chunk in chunks:
-        photos, errors = photo_decoder.decode_batch(chunk.events)
-        problems.add(chunk.rejected(errors))
-        yield from pipeline.annotate_in_steps(photos)
+    switch_promptly()
+    annotate_chunks(pipeline, chunks, report)
+    problems.finish()
+
+
+def _write_lines(annotations: "Annotations") -> None:
+    sys.stdout.buffer.write(annotations.lines)
+    sys.stdout.buffer.flush()
+
+
+def _write_stories(annotations: "Annotations") -> None:
+    for annotation in annotations:
+        click.echo(_story(annotation))
 
 
 def _story(annotation: "Annotation") -> str:

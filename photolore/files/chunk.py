@@ -26,6 +26,12 @@ class Chunk:
         origin = self.origins[at]
         return origin if isinstance(origin, Place) else Place(file=self.file, line=origin)
 
+    def in_steps(self, size: int) -> Iterator["Chunk"]:
+        """Parts of at most so many events. The first has the chunk's own rejections."""
+        for start in range(0, len(self.events) or 1, size):
+            some, rejections = slice(start, start + size), [] if start else self.rejections
+            yield Chunk(self.events[some], self.file, self.origins[some], rejections)
+
     def rejected(self, errors: Mapping[int, EventError]) -> list[Rejection]:
         """This chunk's own rejections and those for `errors`, by position, in line order."""
         refused = [

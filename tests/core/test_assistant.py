@@ -1,0 +1,84 @@
+import signal
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import psutil
+import pytest
+
+from photolore.answering import answer
+from photolore.assistant import Assistant
+from photolore.decoding import encode
+from photolore.vocabulary.loading import load_vocabulary
+from tests.support import pipeline_of
+from tests.workers import eventually
+
+VOCABULARY = load_vocabulary("mirflickr")
+EVENTS = [encode({"id": f"p{n}", "tags": ["zorb", "puppy", f"tag{n}"]}) for n in range(3000)]
+
+
+@pytest.fixture
+def assistant():
+    with closing(Assistant()) as assistant:
+        yield assistant
+
+
+def process_of(assistant):
+    return psutil.Process(assistant._process.pid)
+
+
+def test_it_answers_as_this_process_does_with_whichever_pipeline_is_given(assistant):
+    events = [EVENTS[0], b"{", EVENTS[1]]
+    pipelines = [
+        pipeline_of(VOCABULARY, [(["zorb"], [concept])] * 30, thresholds={"sky": 0}, deny=("dog",))
+        for concept in ("car", "tree")
+    ]
+    asked = [(one, assistant.answer(one, events)) for one in (*pipelines, *pipelines)]
+    for pipeline, future in asked:
+        theirs, ours = future.result(), answer(pipeline, events)
+        assert theirs.ids == ["p0", "p1"]
+        assert theirs.annotations == ours.annotations
+        assert (theirs.errors[1].code, str(theirs.errors[1])) == ("json", str(ours.errors[1]))
+    assert asked[0][1].result().annotations != asked[1][1].result().annotations
+
+
+def test_a_failure_there_leaves_the_later_answers_in_their_places(assistant):
+    pipeline = pipeline_of(VOCABULARY)
+    failing, next_one = assistant.answer(pipeline, [None]), assistant.answer(pipeline, EVENTS[:1])
+    with pytest.raises(RuntimeError, match="TypeError"):
+        failing.result()
+    assert next_one.result().ids == ["p0"]
+
+
+def test_pauses_cut_no_message_short(assistant):
+    pipeline, process = pipeline_of(VOCABULARY), process_of(assistant)
+    futures = [assistant.answer(pipeline, EVENTS) for _ in range(20)]
+    while not futures[-1].done():
+        process.send_signal(signal.SIGSTOP)
+        process.send_signal(signal.SIGCONT)
+        time.sleep(0.001)
+    assert [len(future.result().ids) for future in futures] == [len(EVENTS)] * 20
+
+
+def test_its_death_fails_what_it_held_and_it_takes_no_more(assistant):
+    pipeline = pipeline_of(VOCABULARY)
+    assert assistant.takes(pipeline)
+    futures = [assistant.answer(pipeline, EVENTS) for _ in range(2)]
+    process_of(assistant).kill()
+    assert all(future.exception() for future in futures)
+    assert not assistant.takes(pipeline)
+
+
+def test_it_does_not_take_a_method_that_cannot_be_passed_on(assistant):
+    assert not assistant.takes(pipeline_of(VOCABULARY, method="manzato"))
+
+
+def test_it_ends_when_its_parent_is_killed():
+    script = "import photolore.assistant as a; one = a.Assistant(); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as parent:
+        parent.stdout.readline()
+        [child] = psutil.Process(parent.pid).children()
+        parent.kill()
+    eventually(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
