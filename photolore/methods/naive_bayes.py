@@ -13,7 +13,7 @@ from photolore.events import Evidence, Explanation, Photo, Stage
 from photolore.methods.base import Fitting, Method, Model, Scores
 from photolore.methods.manzato.filtering import TagFilter
 from photolore.methods.manzato.folksonomy import Folksonomy
-from photolore.methods.manzato.matrices import cells, one_a_row, row
+from photolore.methods.manzato.matrices import Cells, cells
 from photolore.methods.manzato.options import TagOptions
 from photolore.methods.manzato.tables import Tables
 from photolore.methods.manzato.tally import TALLY
@@ -73,21 +73,26 @@ class NaiveBayesModel(Model):
         self._differences = sparse.csr_array((differences, (rows, columns)), shape, np.float32)
 
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
-        values = expit(self._weights(self._folksonomy.read(photos).enriched) + self._prior)
+        terms = self._folksonomy.read(photos).weighed(own=1)
+        with np.errstate(over="ignore"):  # several times as fast as `expit`
+            values = 1 / (1 + np.exp(-self._prior - self._weights(terms, len(photos))))
         return Scores(values, values > 0.5, np.zeros(values.shape, np.uint8))
 
-    def _weights(self, tagged: sparse.csr_array) -> NDArray[np.float32]:
+    def _weights(self, terms: Cells, height: int) -> NDArray[np.float32]:
         """The sum of the weights of each row's terms."""
-        terms = tagged.astype(np.float32)
-        weights = (terms @ self._differences).toarray()
-        weights += (terms @ self._apart)[:, self._cohort_of]
-        weights += (terms @ self._seen)[:, self._cohort_of] * self._scale
+        ones = terms.values.astype(np.float32), (terms.rows, terms.columns)
+        tagged = sparse.csr_array(ones, (height, len(self._apart)))
+        weights = (tagged @ self._differences).toarray()
+        weights += (tagged @ self._apart).take(self._cohort_of, 1)
+        weights += (tagged @ self._seen).take(self._cohort_of, 1) * self._scale
         return weights
 
     def explain(self, photo: Photo, sight: Sight | None) -> Explanation:
         tagged = self._folksonomy.read([photo])
-        terms, words = row(tagged.enriched, 0), self._folksonomy.terms
-        weights = self._weights(one_a_row(terms, len(words)))
+        terms, words = np.sort(tagged.weighed(own=1).columns), self._folksonomy.terms
+        weights = self._weights(
+            Cells(np.arange(len(terms)), terms, np.ones_like(terms)), len(terms)
+        )
         log_odds = weights.sum(axis=0) + self._prior
         explained = max(_CONCEPTS_EXPLAINED, np.count_nonzero(log_odds > 0))
         notes, evidence = [], []

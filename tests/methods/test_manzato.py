@@ -15,7 +15,6 @@ from photolore.methods.manzato import folksonomy
 from photolore.methods.manzato.filtering import TagFilter
 from photolore.methods.manzato.options import ManzatoOptions
 from photolore.methods.manzato.postprocessing import Exclusion, for_and_against, inclusions
-from photolore.methods.manzato.similarity import resnik, wu_palmer
 from photolore.methods.manzato.tables import Tables
 from photolore.methods.manzato.tally import TALLY
 from photolore.pipeline import Pipeline
@@ -115,10 +114,12 @@ def test_a_name_is_recognised_in_the_plural_misspelled_or_run_together():
 
 
 def test_the_similarities_are_wordnets():
-    cat = Concept("cat", ("cat",))
-    assert resnik("dog", 1, cat) == pytest.approx(7.9117, abs=1e-4)
-    assert wu_palmer("dog", 1, cat) == pytest.approx(0.8571, abs=1e-4)
-    assert wu_palmer("dogs", 1, Concept("dog", senses=("dog.n.01", "no such.n.01"))) == 1
+    def told(concept, tag):
+        pipeline = manzato(Vocabulary("test", (concept,)), [([tag], [concept.id])], tag_senses=1)
+        return notes(pipeline, "frequent", tag)[0]
+
+    assert "Resnik 7.91, Wu-Palmer 0.86" in told(Concept("cat", ("cat",)), "dog")
+    assert "Wu-Palmer 1.00" in told(Concept("dog", senses=("dog.n.01", "no such.n.01")), "dogs")
 
 
 def test_a_tag_votes_for_the_most_similar_of_its_most_frequent_concepts():
@@ -199,7 +200,7 @@ def test_each_exclusion_rule(tags, kept, rule):
     st.lists(st.lists(st.integers(0, 4), unique=True), max_size=3),
 )
 def test_exclusion_equals_the_rules_applied_pair_by_pair(concepts, groups):
-    votes = np.array([[count for count, _ in concepts]], np.int32)
+    votes = np.array([[count for count, _ in concepts]], np.float32)
     direct = np.array([[is_direct for _, is_direct in concepts]]) & (votes > 0)
     losers = {
         a

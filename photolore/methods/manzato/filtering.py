@@ -1,10 +1,9 @@
 """Section 3.1, which amends or discards noisy tags, and the words that name concepts (4.2)."""
 
-from functools import lru_cache
-
+from photolore.methods.manzato.correcting import corrected
 from photolore.methods.manzato.options import TagOptions
 from photolore.vocabulary.model import Vocabulary
-from photolore.words.lexicon import in_wordnet, nearest_words, singular
+from photolore.words.lexicon import in_wordnet, singular
 from photolore.words.spelling import normalise, without_accents
 from photolore.words.stopwords import STOP_WORDS
 
@@ -40,7 +39,7 @@ class TagFilter:
             if not options.shortest_tag <= len(term) <= options.longest_tag:
                 return "", "too short" if len(term) < options.shortest_tag else "too long"
         if options.wordnet_filter and not in_wordnet(term):
-            return _corrected(term, options.edits), "not in WordNet"
+            return corrected(term, options.edits), "not in WordNet"
         return term, ""
 
 
@@ -51,8 +50,3 @@ def _names(word: str) -> tuple[str, str]:
 def _run_together(word: str) -> str:
     # Flickr stores `Sea Lion` as `sealion`.
     return without_accents(word).replace(" ", "").replace("-", "")
-
-
-@lru_cache(100_000)
-def _corrected(term: str, edits: int) -> str:
-    return next(iter(nearest_words(term, edits)), "") if edits else ""

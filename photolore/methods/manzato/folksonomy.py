@@ -12,7 +12,7 @@ from xxhash import xxh32_intdigest
 from photolore.counts import numbered
 from photolore.events import Photo, Stage
 from photolore.methods.manzato.filtering import TagFilter
-from photolore.methods.manzato.matrices import heaviest, row, rows_of
+from photolore.methods.manzato.matrices import Cells, heaviest, heaviest_in_rows, joined, row
 from photolore.methods.manzato.options import TagOptions
 from photolore.methods.manzato.tables import Tables
 
@@ -20,18 +20,20 @@ _CACHED_TAGS = 300_000
 _DISCARDED = -1
 # One more retrieval outweighs any sum of co-occurrences, which only settles ties.
 _RETRIEVAL = 1 << 44
+# This outweighs all retrievals of a term that the photo has already.
+_PRESENT = -(1 << 60)
 
 
 @dataclass(frozen=True)
 class Tagged:
-    """Photos by terms."""
+    """Photos by terms: ones, row by row."""
 
-    own: sparse.csr_array
-    added: sparse.csr_array
+    own: Cells
+    added: Cells
 
-    @property
-    def enriched(self) -> sparse.csr_array:
-        return self.own + self.added if self.added.nnz else self.own
+    def weighed(self, own: int) -> Cells:
+        """Both, where an added term has 1."""
+        return joined(self.own._replace(values=self.own.values * own), self.added)
 
 
 class _Codes(dict[str, int]):
@@ -61,7 +63,7 @@ class Folksonomy:
         self._min_tags = options.min_tags if options.enrichment else 0
         self._related = sparse.csr_array((0, 0), dtype=np.int64)
         if self._min_tags:
-            self._related = heaviest(tables.tag_tag(), options.related_tags)
+            self._related = heaviest_in_rows(tables.tag_tag(), options.related_tags)
             self._related.data += _RETRIEVAL
         self._related.resize((len(self.terms), len(self.terms)))
 
@@ -69,37 +71,29 @@ class Folksonomy:
         tags = [photo.tags for photo in photos]
         lengths = np.fromiter(map(len, tags), np.intp, len(tags))
         codes = np.fromiter(map(self._codes.__getitem__, chain.from_iterable(tags)), np.int64)
-        numbered_codes = np.repeat(np.arange(len(photos)) << 32, lengths) + codes
-        in_order = np.sort(numbered_codes[codes != _DISCARDED])
-        distinct = in_order[np.diff(in_order, prepend=-1) != 0]
-        rows, columns = distinct >> 32, distinct & 0xFFFFFFFF
-        missing = np.maximum(self._min_tags - np.bincount(rows, minlength=len(photos)), 0)  # (1)
-        known = columns < len(self.terms)
-        rows, columns = rows[known], columns[known]
-        own = self._matrix(rows, columns, len(photos))
-        short = missing[rows] > 0
-        few = self._matrix(rows[short], columns[short], len(photos))
-        return Tagged(own, self._most_retrieved(few, missing) if few.nnz else few)
+        in_order = np.sort(
+            _places(np.arange(len(tags)).repeat(lengths), codes)[codes != _DISCARDED]
+        )
+        terms = _ones(in_order[_firsts(in_order)])
+        missing = self._min_tags - np.bincount(terms.rows, minlength=len(tags))  # (1)
+        own = terms.only(terms.columns < len(self.terms))
+        return Tagged(own, self._most_retrieved(own.only(missing[own.rows] > 0), missing))
 
-    def _matrix(
-        self, rows: NDArray[np.int64], columns: NDArray[np.int64], height: int
-    ) -> sparse.csr_array:
-        starts = np.searchsorted(rows, np.arange(height + 1)).astype(np.int32)
-        parts = np.ones(len(rows), np.int32), columns.astype(np.int32), starts
-        return sparse.csr_array(parts, (height, len(self.terms)))
-
-    def _most_retrieved(self, own: sparse.csr_array, wanted: NDArray[np.intp]) -> sparse.csr_array:
-        retrieved = own @ self._related
-        added = heaviest(retrieved - retrieved.multiply(own), wanted)
-        return self._matrix(rows_of(added), added.indices, own.shape[0])
+    def _most_retrieved(self, own: Cells, wanted: NDArray[np.intp]) -> Cells:
+        retrieved = joined(own.times(self._related), own._replace(values=own.values * _PRESENT))
+        places = _places(retrieved.rows, retrieved.columns)
+        order = places.argsort()
+        firsts = _firsts(places[order])
+        sums = np.add.reduceat(retrieved.values[order], firsts)
+        added = heaviest(retrieved.only(order[firsts])._replace(values=sums).only(sums > 0), wanted)
+        return added._replace(values=np.ones_like(added.values))
 
     def explain(self, photo: Photo, tagged: Tagged) -> list[Stage]:
         filtered = [f"{tag}: {self._outcome(tag)}" for tag in dict.fromkeys(photo.tags)]
+        related = {self.terms[own]: row(self._related, own) for own in tagged.own.columns.tolist()}
         enriched = []
-        for term in row(tagged.added, 0):
-            tags = [
-                self.terms[own] for own in row(tagged.own, 0) if term in row(self._related, own)
-            ]
+        for term in tagged.added.columns.tolist():
+            tags = [tag for tag in related if term in related[tag]]
             enriched.append(f"{self.terms[term]}: added, as it goes with {', '.join(tags)}")
         return [Stage("filter", filtered), Stage("enrich", enriched)]
 
@@ -108,3 +102,19 @@ class Folksonomy:
         if not term:
             return f"discarded ({reason or 'empty'})"
         return f"corrected to {term} ({reason})" if reason else "kept"
+
+
+def _places(rows: NDArray[np.intp], columns: NDArray[np.integer]) -> NDArray[np.int64]:
+    """One number for each cell, which sorts by row and then by column."""
+    return (rows << 32) + columns
+
+
+def _ones(places: NDArray[np.int64]) -> Cells:
+    return Cells(places >> 32, places & 0xFFFFFFFF, np.ones_like(places))
+
+
+def _firsts(in_order: NDArray[np.int64]) -> NDArray[np.intp]:
+    """Where each run of equal numbers starts."""
+    is_first = np.ones(len(in_order), bool)
+    is_first[1:] = in_order[1:] != in_order[:-1]
+    return is_first.nonzero()[0]

@@ -1,17 +1,19 @@
 """Section 4.3: each term votes for the most similar of its most frequent concepts."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import product, starmap
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
-from photolore.methods.manzato.matrices import heaviest, row, rows_of
+from photolore.methods.manzato.matrices import Cells, heaviest_in_rows, row, rows_of
+from photolore.methods.manzato.nouns import senses_named, senses_of
 from photolore.methods.manzato.options import ManzatoOptions
-from photolore.methods.manzato.similarity import open_wordnet, resnik, wu_palmer
+from photolore.methods.manzato.similarity import Senses, resnik, wu_palmer
 from photolore.methods.manzato.tables import Tables
-from photolore.vocabulary.model import Vocabulary
+from photolore.vocabulary.model import Concept, Vocabulary
 
 _NO_VOTE, _NOT_WORKED_OUT = -1, -2
 
@@ -33,23 +35,17 @@ class FrequentConcepts:
         shares = tables.tag_concept().astype(float)
         # This ranks as w(c, t) does, but a concept added later is not held to older photos.
         shares.data /= tables.judged_beside_tags().at(rows_of(shares), shares.indices) + 1
-        self._candidates = heaviest(shares, options.candidates if options.frequent else 0)
+        self._candidates = heaviest_in_rows(shares, options.candidates if options.frequent else 0)
         self._candidates.resize((len(terms), len(vocabulary)))
-        # WordNet takes milliseconds a term, so each is worked out when a photo first has it.
+        # Most terms are rare, so each is worked out when a photo first has it.
         self._vote_of = np.where(np.diff(self._candidates.indptr), _NOT_WORKED_OUT, _NO_VOTE)
-        if self._candidates.nnz:
-            open_wordnet()
 
-    def votes(self, tagged: sparse.csr_array) -> sparse.csr_array:
+    def votes(self, terms: Cells) -> Cells:
         """From the votes of each photo's terms to those for its concepts."""
-        columns = self._votes_of(tagged.indices)
-        cast = columns != _NO_VOTE
-        where = rows_of(tagged)[cast], columns[cast]
-        return sparse.csr_array(
-            (tagged.data[cast], where), (tagged.shape[0], len(self._vocabulary))
-        )
+        columns = self._votes_of(terms.columns)
+        return terms._replace(columns=columns).only(columns != _NO_VOTE)
 
-    def _votes_of(self, terms: NDArray[np.int32]) -> NDArray[np.int64]:
+    def _votes_of(self, terms: NDArray[np.integer]) -> NDArray[np.int64]:
         for term in set(terms[self._vote_of[terms] == _NOT_WORKED_OUT].tolist()):
             nearest = self.nearest(term)
             self._vote_of[term] = nearest.column if nearest and nearest.accepted else _NO_VOTE
@@ -57,15 +53,21 @@ class FrequentConcepts:
 
     def nearest(self, term: int) -> Nearest | None:
         """Equation (2). Of candidates with equal Resnik similarity, the more frequent wins."""
-        word, senses = self._terms[term], self._options.tag_senses
+        senses = tuple(senses_of(self._terms[term])[: self._options.tag_senses])
         concepts = self._vocabulary.concepts
         compared = {
-            column: similarity
+            column: resnik(senses, theirs)
             for column in row(self._candidates, term)
-            if (similarity := resnik(word, senses, concepts[column])) is not None
+            if senses and (theirs := _meanings(concepts[column]))
         }
         if not compared:
             return None
         column = max(compared, key=compared.__getitem__)
-        closeness = wu_palmer(word, senses, concepts[column])
+        closeness = max(starmap(wu_palmer, product(senses, _meanings(concepts[column]))))
         return Nearest(column, compared[column], closeness, closeness >= self._options.gamma)
+
+
+@lru_cache(20_000)
+def _meanings(concept: Concept) -> Senses:
+    firsts = (sense for alias in concept.aliases for sense in senses_of(alias)[:1])
+    return tuple(senses_named(concept.senses) or firsts)

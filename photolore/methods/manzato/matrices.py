@@ -1,8 +1,37 @@
-"""The few operations on sparse matrices that SciPy lacks."""
+"""The few operations on sparse matrices that SciPy lacks, or takes too long to set up."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
+
+
+class Cells(NamedTuple):
+    """A batch's sparse matrix. Making one of SciPy's takes longer than scoring a few photos."""
+
+    rows: NDArray[np.intp]
+    columns: NDArray[np.integer]
+    values: NDArray[np.integer]
+
+    def only(self, kept: NDArray[np.bool_ | np.intp]) -> "Cells":
+        return Cells(self.rows[kept], self.columns[kept], self.values[kept])
+
+    def times(self, matrix: sparse.csr_array) -> "Cells":
+        """The product, with those of its cells that share a place not yet added up."""
+        ends = matrix.indptr[self.columns + 1]
+        lengths = ends - matrix.indptr[self.columns]
+        at = np.arange(len(lengths)).repeat(lengths)
+        places = np.arange(len(at)) + (ends - lengths.cumsum())[at]
+        return Cells(self.rows[at], matrix.indices[places], self.values[at] * matrix.data[places])
+
+    def add_to(self, dense: NDArray[np.number]) -> None:
+        places = self.rows * dense.shape[1] + self.columns
+        np.add.at(dense.reshape(-1), places, self.values.astype(dense.dtype))
+
+
+def joined(one: Cells, other: Cells) -> Cells:
+    return Cells(*map(np.concatenate, zip(one, other, strict=True)))
 
 
 def ones_at(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> sparse.csr_array:
@@ -30,14 +59,23 @@ def without_diagonal(matrix: sparse.csr_array) -> sparse.csr_array:
     return sparse.triu(matrix, 1, "csr") + sparse.tril(matrix, -1, "csr")
 
 
-def heaviest(matrix: sparse.csr_array, most: ArrayLike) -> sparse.csr_array:
-    """The `most` largest cells of each row, stored in falling order; of equals, the leftmost."""
-    rows = rows_of(matrix)
-    order = np.lexsort((matrix.indices, -matrix.data, rows))
-    lengths = np.minimum(np.diff(matrix.indptr), most)
-    kept = order[np.arange(len(rows)) - matrix.indptr[rows] < lengths[rows]]
-    starts = np.concatenate(([0], np.cumsum(lengths))).astype(matrix.indptr.dtype)
-    return sparse.csr_array((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
+def heaviest(cells: Cells, most: NDArray[np.intp]) -> Cells:
+    """Each row's `most` largest cells, in falling order; of equals, the first given.
+
+    The cells must come row by row.
+    """
+    order = np.lexsort((-cells.values, cells.rows))
+    lengths = np.bincount(cells.rows, minlength=len(most))
+    ends = lengths.cumsum() - lengths + most
+    return cells.only(order[np.arange(len(order)) < ends[cells.rows]])
+
+
+def heaviest_in_rows(matrix: sparse.csr_array, most: int) -> sparse.csr_array:
+    """The same of a table, stored in that order; of equals, the leftmost."""
+    matrix, height = matrix.sorted_indices(), matrix.shape[0]
+    kept = heaviest(Cells(rows_of(matrix), matrix.indices, matrix.data), np.full(height, most))
+    starts = np.searchsorted(kept.rows, np.arange(height + 1))
+    return sparse.csr_array((kept.values, kept.columns, starts), matrix.shape)
 
 
 def row(matrix: sparse.csr_array, number: int) -> list[int]:

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from photolore.events import Evidence, Explanation, Photo, Stage
 from photolore.methods.base import Fitting, Model, Scores
 from photolore.methods.manzato.filtering import TagFilter
 from photolore.methods.manzato.folksonomy import Folksonomy, Tagged
 from photolore.methods.manzato.frequent import FrequentConcepts
-from photolore.methods.manzato.matrices import ones_at, row
+from photolore.methods.manzato.matrices import Cells, ones_at, row
 from photolore.methods.manzato.options import ManzatoOptions
 from photolore.methods.manzato.postprocessing import Exclusion, inclusions
 from photolore.methods.manzato.tables import Tables
@@ -27,7 +26,7 @@ class _Election:
     direct: NDArray[np.bool_]
     found: NDArray[np.bool_]
     """Directly, or as a frequent concept."""
-    votes: NDArray[np.int32]
+    votes: NDArray[np.float32]
     discarded: tuple[NDArray[np.intp], NDArray[np.intp]]
 
 
@@ -56,21 +55,24 @@ class ManzatoModel(Model):
 
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
         election = self._elect(photos)
-        votes = election.votes.astype(np.float32)
+        votes = election.votes
         votes[election.discarded] = 0
         sources = np.add(election.found, election.direct, dtype=np.uint8)
         return Scores(votes / (votes + 1), votes > 0, sources)
 
     def _elect(self, photos: Sequence[Photo]) -> _Election:
         tagged = self._folksonomy.read(photos)
-        terms = tagged.own * self._own_votes + tagged.added
-        direct_votes = terms @ self._named
-        votes: sparse.csr_array = direct_votes + self._frequent.votes(terms)
-        found = votes.astype(bool)
-        all_votes = (votes + found @ self._brings).toarray()
-        direct = direct_votes.astype(bool).toarray()
-        discarded = self._exclusion.discarded(all_votes, direct)
-        return _Election(tagged, direct, found.toarray(), all_votes, discarded)
+        terms = tagged.weighed(self._own_votes)
+        named = terms.times(self._named)
+        votes = np.zeros((len(photos), len(self._ids)), np.float32)
+        named.add_to(votes)
+        direct = votes > 0
+        self._frequent.votes(terms).add_to(votes)
+        found = votes > 0
+        places = np.flatnonzero(found)
+        given = Cells(*np.divmod(places, len(self._ids)), np.ones_like(places))
+        given.times(self._brings).add_to(votes)
+        return _Election(tagged, direct, found, votes, self._exclusion.discarded(votes, direct))
 
     def explain(self, photo: Photo, sight: Sight | None) -> Explanation:
         election, ids = self._elect([photo]), self._ids
@@ -78,8 +80,8 @@ class ManzatoModel(Model):
         voted = sorted(np.flatnonzero(votes).tolist(), key=lambda column: -votes[column])
         evidence = {column: Evidence(ids[column]) for column in voted}
         direct, frequent, inclusion, exclusion = [], [], [], []
-        voters = [(term, float(self._own_votes)) for term in row(election.tagged.own, 0)]
-        for term, cast in voters + [(term, 1.0) for term in row(election.tagged.added, 0)]:
+        voters = election.tagged.weighed(self._own_votes)
+        for term, cast in zip(voters.columns.tolist(), map(float, voters.values), strict=True):
             word = self._terms[term]
             for column in row(self._named, term):
                 direct.append(f"{word}: names {ids[column]}")

@@ -10,7 +10,7 @@ from scipy import sparse
 from photolore.methods.manzato.matrices import ones_at, without_diagonal
 from photolore.methods.manzato.tables import Tables
 
-_UNBEATABLE = np.iinfo(np.int32).max
+_UNBEATABLE = np.inf
 
 
 def for_and_against(tables: Tables) -> tuple[sparse.coo_array, sparse.coo_array]:
@@ -49,7 +49,7 @@ class Exclusion:
         self._group_of = np.repeat(np.arange(len(sizes)), sizes)
 
     def discarded(
-        self, votes: NDArray[np.int32], direct: NDArray[np.bool_]
+        self, votes: NDArray[np.float32], direct: NDArray[np.bool_]
     ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The rows and columns of the concepts that lose."""
         strength = np.where(direct[:, self._members], _UNBEATABLE, votes[:, self._members])
