@@ -121,10 +121,11 @@ def compare(
             for sample in trials.samples(knowledge) if curves else ():
                 overlap = trials.already_learned(sample, examples)
                 curve.append(point(sample.photos, trials.held_out(fit, sample, examples, overlap)))
-            curve.append(point(knowledge.photos, answers))
         semantic = semantic_r_precision(truth, answers.values, photos, vocabulary.ids, similarity)
-        measures = asdict(measure(truth, answers, vocabulary.ids))
-        return Result(**measures, semantic_r_precision=semantic, curve=curve)
+        measures = measure(truth, answers, vocabulary.ids)
+        if not stream:
+            curve.append(Point(knowledge.photos, measures.map, measures.f1_by_photo))
+        return Result(**asdict(measures), semantic_r_precision=semantic, curve=curve)
 
     never = [vocabulary.ids[column] for column in np.flatnonzero(~truth.shown.any(axis=0)).tolist()]
     results = {name: result(name) for name in methods}

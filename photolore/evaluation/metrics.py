@@ -1,13 +1,15 @@
 """The measures, on arrays of photos by concepts. Only judged cells count."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 CALIBRATION_BINS = 10
+_CELLS_PER_STEP = 250_000
+_COLUMNS_PER_STEP = 32
 Flags = NDArray[np.bool_]
 Values = NDArray[np.float32]
 
@@ -59,20 +61,21 @@ def measure(truth: Truth, answers: Answers, concepts: Sequence[str]) -> Measures
     shown, chosen = truth.shown & truth.judged, answers.chosen & truth.judged
     right = shown & chosen
     by_concept = []
-    for column in np.flatnonzero(shown.any(axis=0)).tolist():
-        rows = truth.judged[:, column]
-        hits, true, given = (int(cells[:, column].sum()) for cells in (right, shown, chosen))
-        by_concept.append(
-            ConceptMeasures(
-                concepts[column],
-                true,
-                int(rows.sum()),
-                *average_precisions(shown[rows, column], answers.values[rows, column]),
-                precision=hits / max(1, given),
-                recall=hits / true,
-                f1=2 * hits / (true + given),
+    columns = map(_columns, (truth.judged, shown, chosen, answers.values))
+    for concept, rows, is_shown, is_chosen, scores in zip(concepts, *columns, strict=True):
+        if true := int(np.count_nonzero(is_shown)):
+            hits, given = (int(np.count_nonzero(one)) for one in (is_shown & is_chosen, is_chosen))
+            by_concept.append(
+                ConceptMeasures(
+                    concept,
+                    true,
+                    int(np.count_nonzero(rows)),
+                    *average_precisions(is_shown[rows], scores[rows]),
+                    precision=hits / max(1, given),
+                    recall=hits / true,
+                    f1=2 * hits / (true + given),
+                )
             )
-        )
     asked = truth.judged.any(axis=1)
     sizes = (shown.sum(axis=1) + chosen.sum(axis=1))[asked]
     by_photo = np.where(sizes, 2 * right.sum(axis=1)[asked] / np.maximum(sizes, 1), 1)
@@ -92,28 +95,37 @@ def measure(truth: Truth, answers: Answers, concepts: Sequence[str]) -> Measures
     )
 
 
+def _columns(matrix: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Copied some at a time, as reading down a single column misses the cache at every row."""
+    for start in range(0, matrix.shape[1], _COLUMNS_PER_STEP):
+        yield from matrix[:, start : start + _COLUMNS_PER_STEP].copy().T.copy()
+
+
 def average_precisions(shown: Flags, scores: Values) -> tuple[float, float]:
     """The plain average precision and the 11-point one. At least one photo must be shown.
 
     Photos with equal scores are retrieved together, so their order cannot matter.
     """
-    order = np.argsort(-scores)
-    ends = np.append(np.flatnonzero(np.diff(scores[order])), len(scores) - 1)
-    hits = np.cumsum(shown[order])[ends]
-    precision, total = hits / (ends + 1), hits[-1]
-    plain = np.diff(hits, prepend=0) @ precision / total
+    # Precision rises only where a shown photo is retrieved, so no other place matters.
+    found = np.sort(scores[shown])
+    hits, retrieved = (len(one) - one.searchsorted(found)[::-1] for one in (found, np.sort(scores)))
+    precision = hits / retrieved
     best_from_here = np.maximum.accumulate(precision[::-1])[::-1]
     # In integers, as 3 of 10 must reach a recall of 0.3.
-    at_recalls = best_from_here[np.searchsorted(10 * hits, np.arange(11) * total)]
-    return float(plain), float(at_recalls.mean())
+    at_recalls = best_from_here[np.searchsorted(10 * hits, np.arange(11) * len(found))]
+    return float(precision.mean()), float(at_recalls.mean())
 
 
 def calibration(shown: Flags, scores: Values) -> list[Bin]:
-    bins = np.clip(scores * CALIBRATION_BINS, 0, CALIBRATION_BINS - 1).astype(np.uint8)
-    counts, sums, trues = (np.bincount(bins, weights).tolist() for weights in (None, scores, shown))
+    totals = np.zeros((3, CALIBRATION_BINS))
+    for start in range(0, len(scores), _CELLS_PER_STEP):
+        some = slice(start, start + _CELLS_PER_STEP)
+        bins = np.clip(scores[some] * CALIBRATION_BINS, 0, CALIBRATION_BINS - 1).astype(np.intp)
+        counted = ((bins, None), (bins, scores[some]), (bins[shown[some]], None))
+        totals += [np.bincount(*one, minlength=CALIBRATION_BINS) for one in counted]
     return [
-        Bin(pairs, total / pairs, true / pairs)
-        for pairs, total, true in zip(counts, sums, trues, strict=True)
+        Bin(int(pairs), total / pairs, true / pairs)
+        for pairs, total, true in totals.T.tolist()
         if pairs
     ]
 

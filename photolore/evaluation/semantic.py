@@ -29,13 +29,17 @@ def semantic_r_precision(
     lots = np.array([xxh3_64_intdigest(name.encode()) for name in concepts], np.uint64)
     credits = []
     for row, photo in enumerate(photos):
-        judged = np.flatnonzero(truth.judged[row])
-        true = set(judged[truth.shown[row, judged]].tolist())
+        judged = truth.judged[row].nonzero()[0]
+        true = set((truth.shown[row] & truth.judged[row]).nonzero()[0].tolist())
         if not true:
             continue
+        scores = values[row, judged]
+        least = np.sort(scores)[-len(true)]
+        best, tied = set(judged[scores > least].tolist()), judged[scores == least]
         # Ties are drawn by lot from the two names, so that no order of rows or columns helps.
-        drawn = (lots[judged] ^ np.uint64(xxh3_64_intdigest(photo.encode()))) * _ODD_MIXER
-        best = set(judged[np.lexsort((drawn, -values[row, judged]))[: len(true)]].tolist())
+        drawn = (lots[tied] ^ np.uint64(xxh3_64_intdigest(photo.encode()))) * _ODD_MIXER
+        room = len(true) - len(best)
+        best.update(tied[drawn.argpartition(room - 1)[:room]].tolist())
         credit = float(len(true & best))
         if missed := true - best:
             near = np.array([[similarity(one, other) for other in best - true] for one in missed])

@@ -7,14 +7,14 @@ from itertools import islice
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from photolore.errors import UsageError
 from photolore.events import Photo
-from photolore.examples import Example, label_matrices
+from photolore.examples import Example
 from photolore.knowledge import Knowledge, batched
 from photolore.methods.base import Fitting
+from photolore.methods.mufin.labels import LabelRows
 from photolore.methods.mufin.options import Options
 from photolore.methods.mufin.relations import Linker
 from photolore.methods.mufin.search import ImageIndex, Neighbours, Shelf, merged
@@ -32,21 +32,19 @@ class Collection:
     def __init__(self, fitting: Fitting, linker: Linker) -> None:
         knowledge = fitting.knowledge
         self._options: Options = fitting.options
-        self._concepts = len(knowledge.vocabulary)
         self.image_model = _image_model(fitting)
         self.ids: list[str] = []
         self.trial: list[Example] = []
         """The first labeled photos, for fitting. The model empties it afterwards."""
         terms, words = TermRows(), TermRows()
         labeled_images, reference_images = ImageIndex(), ImageIndex()
-        packed = [np.zeros((2, 0, (self._concepts + 7) // 8), np.uint8)]
+        labels = LabelRows(knowledge)
         for examples in batched(_labeled(knowledge, self._options.collection), _BATCH):
             self._add(examples, terms, words, labeled_images)
-            labels = label_matrices(examples, knowledge.vocabulary, knowledge.judged_sets)
-            packed.append(np.packbits(labels, axis=2))
-            room = min(_TRIAL_PHOTOS, _TRIAL_CELLS // self._concepts) - len(self.trial)
+            labels.add(examples)
+            room = min(_TRIAL_PHOTOS, _TRIAL_CELLS // len(knowledge.vocabulary)) - len(self.trial)
             self.trial += examples[:room]
-        self._labels = np.concatenate(packed, axis=1)
+        self.labels = labels.labels()
         self.labeled = len(self.ids)
         labeled_ids = set(self.ids)
         references = islice(knowledge.reference_examples(), self._options.collection)
@@ -82,10 +80,6 @@ class Collection:
 
     def usable(self, sight: Sight | None) -> Sight | None:
         return sight if sight and sight.model == self.image_model else None
-
-    def labels(self, rows: NDArray[np.intp] | slice) -> NDArray[np.uint8]:
-        """Two arrays of labeled photos by concepts: shown, and judged."""
-        return np.unpackbits(self._labels[:, rows], axis=2, count=self._concepts)
 
     def search(
         self,

@@ -1,5 +1,7 @@
 """From scores to confidences, and the check against the vocabulary's structure."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
@@ -7,6 +9,8 @@ from scipy.special import expit, logit
 from photolore.vocabulary.model import Vocabulary
 
 Matrix = NDArray[np.float32]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 # How firmly slope and offset are held at where they start, in photos' worth of evidence.
 _FIRMNESS = np.array([8.0, 4.0])
 _NEWTON_STEPS = 12
@@ -19,37 +23,39 @@ class Confidence:
     With no labels it changes nothing, and a concept with few stays near the common curve.
     """
 
-    def __init__(
-        self, scores: Matrix, shown: NDArray[np.uint8], judged: NDArray[np.uint8], specific: bool
-    ) -> None:
-        odds, counted = _log_odds(scores), judged * (scores > 0)
-        cells = np.flatnonzero(counted)[:, None]
-        self._curve = _logistic(
-            odds.take(cells), shown.take(cells), counted.take(cells), start=np.array([1.0, 0.0])
-        )
+    def __init__(self, scores: Matrix, shown: Flags, judged: Flags, specific: bool) -> None:
+        cells = np.flatnonzero(judged & (scores > 0))
+        odds, is_shown = _log_odds(scores.take(cells)).astype(float), shown.take(cells)
+        concepts = scores.shape[1]
+        common = _logistic(odds, is_shown, np.zeros_like(cells), np.array([[1.0, 0.0]]))
+        self._curve = common.repeat(concepts, axis=0)
         if specific:
-            self._curve = _logistic(odds, shown, counted, start=self._curve[0])
+            self._curve = _logistic(odds, is_shown, cells % concepts, self._curve)
 
     def __call__(self, scores: Matrix) -> Matrix:
-        slope, offset = self._curve.T
-        return (expit(slope * _log_odds(scores) + offset) * (scores > 0)).astype(np.float32)
+        confidence, cells = np.zeros_like(scores), np.flatnonzero(scores > 0)
+        slope, offset = self._curve.take(cells % scores.shape[1], axis=0).T
+        confidence.put(cells, expit(slope * _log_odds(scores.take(cells)) + offset))
+        return confidence
 
 
 def _log_odds(scores: Matrix) -> Matrix:
     return logit(_EDGE + (1 - 2 * _EDGE) * scores)
 
 
-def _logistic(
-    x: Matrix, y: NDArray[np.uint8], counted: NDArray[np.uint8], *, start: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """A slope and an offset for each column: thousands of tiny regressions, solved together."""
-    curve = np.tile(start, (x.shape[1], 1))
+def _logistic(x: Floats, y: Flags, concept: NDArray[np.intp], start: Floats) -> Floats:
+    """A slope and an offset for each concept: thousands of tiny regressions, solved together."""
+
+    def summed(terms: Floats) -> NDArray[Any]:
+        return np.bincount(concept, terms, len(start))
+
+    curve = start.copy()
     for _ in range(_NEWTON_STEPS):
-        chance = expit(curve[:, 0] * x + curve[:, 1])
-        error, spread = (chance - y) * counted, chance * (1 - chance) * counted
-        gradient = np.stack([(error * x).sum(0), error.sum(0)], 1) + _FIRMNESS * (curve - start)
-        mixed = (spread * x).sum(0)
-        hessian = np.array([[(spread * x * x).sum(0), mixed], [mixed, spread.sum(0)]]).T
+        chance = expit(curve[:, 0].take(concept) * x + curve[:, 1].take(concept))
+        error, spread = chance - y, chance * (1 - chance)
+        gradient = np.stack([summed(error * x), summed(error)], 1) + _FIRMNESS * (curve - start)
+        mixed = summed(spread * x)
+        hessian = np.array([[summed(spread * x * x), mixed], [mixed, summed(spread)]]).T
         step = np.linalg.solve(hessian + np.diag(_FIRMNESS), gradient[..., None])[..., 0]
         curve -= step / np.maximum(1, np.abs(step).max(1, keepdims=True))
         curve[:, 0] = np.maximum(curve[:, 0], 0.1)

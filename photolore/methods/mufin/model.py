@@ -15,7 +15,7 @@ from photolore.methods.mufin.confidence import Confidence, Matrix, Ontology
 from photolore.methods.mufin.explaining import explanation
 from photolore.methods.mufin.keywords import Keywords
 from photolore.methods.mufin.options import RUNS, Options
-from photolore.methods.mufin.relations import Linker, select_relations, weighed
+from photolore.methods.mufin.relations import Linker, Weighing, select_relations
 from photolore.methods.mufin.rules import Rules
 from photolore.methods.mufin.search import Neighbours
 from photolore.methods.mufin.terms import TermRows, Terms, photo_terms
@@ -24,8 +24,7 @@ from photolore.sight import Sight
 SOURCES = ("keywords", "neighbours", "faces", "exif", "rules", "broader")
 _KEYWORDS, _NEIGHBOURS, _FACES, _EXIF, _RULES, _BROADER = range(len(SOURCES))
 
-_CELLS_PER_STEP = 100_000
-# The rest were chosen on MIRFLICKR's training photos.
+# These were chosen on MIRFLICKR's training photos.
 # A photo's own words count as one more neighbour of this weight, and never below this share.
 _OWN_WEIGHT, _OWN_SHARE = 0.15, 0.1
 # A neighbour weighs its similarity to this power: sharing some words proves little.
@@ -48,10 +47,8 @@ class Found:
     """Which photos were searched by image too."""
     terms: list[Terms]
     nearest: Neighbours
-    voters: NDArray[np.intp]
-    """The labeled neighbours."""
-    voices: Matrix
-    """What each one's vote weighs: nothing from the radius on."""
+    ballots: csr_array
+    """Photos by the labeled rows: what each neighbour's vote weighs, within the radius."""
     shares: csr_array
     """Photos by the collection's rows: each neighbour's share in the keywords."""
     own: csr_array
@@ -83,19 +80,20 @@ class Mufin(Model):
         examples, collection.trial = collection.trial, []
         photos = [example.photo for example in examples]
         sights = [example.sight for example in examples]
-        shown, judged = collection.labels(slice(len(examples)))
+        shown, judged = collection.labels.of(slice(len(examples)))
         rows = range(len(examples))
         by_words = self._search(photos, [None] * len(photos), rows)
         by_image = self._search(photos, sights, rows) if any(sights) else by_words
         logged = by_image.shares @ collection.contributions
         logged += by_image.own * by_image.own_shares
         self.relation_weights = select_relations(logged, shown, judged)
-        self._relevance = weighed(collection.contributions, self.relation_weights)
+        self._weighed = Weighing(self.relation_weights)
+        self._relevance = self._weighed(collection.contributions)
         # Lookalikes are better witnesses than namesakes, so each kind of search has its curve.
         seen = by_image.seen[:, None]
         self._confidence = [
             Confidence(self._steps(found)[0][-1], shown, counted, self.run.concept_specific)
-            for found, counted in ((by_words, judged), (by_image, judged * seen))
+            for found, counted in ((by_words, judged), (by_image, judged & seen))
         ]
 
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
@@ -130,30 +128,20 @@ class Mufin(Model):
         shares = _spread(weights / total, nearest.rows, len(self.collection.ids))
         own_shares = _OWN_SHARE + _OWN_WEIGHT / total
         own = self.linker.contributions(TermRows(terms))
-        return Found(
-            photos,
-            sights,
-            seen,
-            terms,
-            nearest,
-            labeled.rows,
-            closeness**power,
-            shares,
-            own,
-            own_shares,
-        )
+        ballots = _spread(closeness**power, labeled.rows, self.collection.labeled)
+        return Found(photos, sights, seen, terms, nearest, ballots, shares, own, own_shares)
 
     def _steps(self, found: Found) -> tuple[list[Matrix], NDArray[np.uint8]]:
         """The scores after keywords, labeled neighbours, cues and rules; and what found each."""
         relevance = found.shares @ self._relevance
-        relevance += weighed(found.own, self.relation_weights) * found.own_shares
+        relevance += self._weighed(found.own) * found.own_shares
         by_keywords = -np.expm1(-_GAIN * relevance.toarray())
         inherited = self.ontology.with_broader(by_keywords)
         sources = np.where(inherited > 1.5 * by_keywords, _BROADER, _KEYWORDS).astype(np.uint8)
 
         voted = inherited
         if self.run.labeled_search and self.collection.labeled:
-            ayes, votes = self._votes(found.voters, found.voices)
+            ayes, votes = self.collection.labels.votes(found.ballots)
             voted = (_KEYWORD_VOTES * inherited + ayes) / (_KEYWORD_VOTES + votes)
             sources[voted > inherited] = _NEIGHBOURS
 
@@ -170,17 +158,6 @@ class Mufin(Model):
         inferred = self.rules.infer(cued)
         sources[inferred > cued] = _RULES
         return [inherited, voted, cued, np.maximum(cued, inferred)], sources
-
-    def _votes(self, rows: NDArray[np.intp], weights: Matrix) -> NDArray[np.float32]:
-        """Two arrays of photos by concepts: the votes for each, and all that were cast on it."""
-        votes = np.zeros((2, len(weights), len(self.vocabulary)), np.float32)
-        step = max(1, _CELLS_PER_STEP // len(self.vocabulary))
-        for start in range(0, len(weights), step):
-            some = slice(start, start + step)
-            voters, places = np.unique(rows[some], return_inverse=True)
-            ballots = _spread(weights[some], places, len(voters))
-            votes[:, some] = [ballots @ side for side in self.collection.labels(voters)]
-        return votes
 
     def _finish(
         self, found: Found, scores: Matrix, sources: NDArray[np.uint8]

@@ -22,6 +22,7 @@ _TOLD_AS = {
     "name": ("",),
 }
 RELATIONS = tuple(_TOLD_AS)
+_TELLINGS = [(told, at) for at, ways in enumerate(_TOLD_AS.values()) for told in ways]
 
 # Before any label, a relation is taken to succeed this often, on this much evidence.
 _PRESUMED_SUCCESS, _PRESUMED_EVIDENCE = 0.5, 2.0
@@ -62,12 +63,11 @@ class Linker:
 
 
 def _relation(match: Match) -> int:
-    fits = (any(told in match.how for told in ways) for ways in _TOLD_AS.values())
-    return list(fits).index(True)
+    return next(at for told, at in _TELLINGS if told in match.how)
 
 
 def select_relations(
-    contributions: csr_array, shown: NDArray[np.uint8], judged: NDArray[np.uint8]
+    contributions: csr_array, shown: NDArray[np.bool_], judged: NDArray[np.bool_]
 ) -> NDArray[np.float32]:
     """Concepts by relations: a weight from how much more often than chance each was right.
 
@@ -87,9 +87,15 @@ def select_relations(
     return weights.reshape(-1, len(RELATIONS)).astype(np.float32)
 
 
-def weighed(contributions: csr_array, weights: NDArray[np.float32]) -> csr_array:
-    """Photos by concepts: the relations' contributions added up."""
-    places = np.arange(weights.size)
-    shape = (weights.size, len(weights))
-    summing = csr_array((weights.ravel(), (places, places // len(RELATIONS))), shape)
-    return (contributions @ summing).minimum(_MOST_FROM_ONE_PHOTO)
+class Weighing:
+    """From contributions to photos by concepts: the relations' added up."""
+
+    def __init__(self, weights: NDArray[np.float32]) -> None:
+        places = np.arange(weights.size, dtype=np.int32)
+        shape = (weights.size, len(weights))
+        self._summing = csr_array((weights.ravel(), (places, places // len(RELATIONS))), shape)
+
+    def __call__(self, contributions: csr_array) -> csr_array:
+        summed = contributions @ self._summing
+        np.minimum(summed.data, _MOST_FROM_ONE_PHOTO, out=summed.data)
+        return summed

@@ -26,7 +26,7 @@ class Rules:
         given = np.zeros((2, len(vocabulary), len(abstract)), np.float32)
         overall = np.zeros((2, len(abstract)))
         for start in range(0, collection.labeled, _BATCH):
-            labels = collection.labels(slice(start, start + _BATCH))
+            labels = np.array(collection.labels.of(slice(start, start + _BATCH)))
             causes = csr_array(labels[0] * ~is_abstract, dtype=np.float32).T
             for side in range(2):
                 given[side] += causes @ labels[side][:, abstract]

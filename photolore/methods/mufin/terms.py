@@ -36,8 +36,9 @@ def photo_terms(photo: Photo, title_weight: float, exif_text: bool = False) -> T
         for term in map(_lemma, written):
             if term and weight > terms.get(term, 0):
                 terms[term] = weight
-    kept = sorted(terms, key=lambda term: (-terms[term], term))[:_MOST_TERMS]
-    return {term: terms[term] for term in sorted(kept)}
+    if len(terms) > _MOST_TERMS:
+        terms = dict(sorted(terms.items(), key=lambda pair: (-pair[1], pair[0]))[:_MOST_TERMS])
+    return {term: terms[term] for term in sorted(terms)}
 
 
 def _written(
@@ -67,7 +68,8 @@ def with_parts(terms: Terms) -> Terms:
     words = dict(terms)
     for term, weight in terms.items():
         for part in _parts(term):
-            words[part] = max(words.get(part, 0), weight * _PART_WEIGHT)
+            if words.get(part, 0) < weight * _PART_WEIGHT:
+                words[part] = weight * _PART_WEIGHT
     return words
 
 
@@ -103,8 +105,8 @@ class TermRows:
 
     def add(self, terms: Terms) -> None:
         column_of = self.column_of
-        self._columns.extend(column_of.setdefault(term, len(column_of)) for term in terms)
-        self._weights.extend(terms.values())
+        self._columns.fromlist([column_of.setdefault(term, len(column_of)) for term in terms])
+        self._weights.fromlist(list(terms.values()))
         self._bounds.append(len(self._columns))
 
     def matrix(self) -> csr_array:
