@@ -66,29 +66,32 @@ def cross_validate(
     step = FOLDS * max(1, _CELLS_PER_STEP // len(vocabulary))
     seen_by = Counter(example.sight.model for example in examples if example.sight)
     eyes = _Recalled(seen_by.most_common(1)[0][0]) if seen_by else None
-    models = []
+    pipeline = None
+    suspects: dict[int, Suspect] = {}
+    is_bare = np.fromiter(map(_is_bare, examples), bool)
     for fold in range(min(FOLDS, len(examples))):
         others = [example for at, example in enumerate(examples) if at % FOLDS != fold]
         held = HeldInMemory(vocabulary, others, judged_sets=knowledge.judged_sets)
-        models.append(Pipeline(held, Settings(), eyes).model)
+        pipeline = Pipeline(held, Settings(), eyes, previous=pipeline)
         for start in range(fold, len(examples), step):
             rows = slice(start, start + step, FOLDS)
             photos, sights = zip(*((one.photo, one.sight) for one in examples[rows]), strict=True)
-            labels.scores[rows] = scores = models[fold].score(photos, sights).values
+            labels.scores[rows] = scores = pipeline.model.score(photos, sights).values
             suspicion[rows] = _suspicion(shown[rows], judged[rows], scores, shares)
             advance(len(photos))
-    suspicion[[_is_bare(example) for example in examples]] = 0
-    suspects: list[Suspect] = []
-    for row in np.argsort(-suspicion, kind="stable")[:top]:
-        if suspicion[row] > 0:
+        suspicion[is_bare] = 0
+        # Explained now, so that each fold's model can go: with many concepts it is large.
+        worst = [row for row in np.argsort(-suspicion, kind="stable")[:top] if suspicion[row] > 0]
+        for row in set(worst) - suspects.keys():
             example = examples[row]
-            doubts = _doubts(example, labels, row, shares, vocabulary.ids, models[row % FOLDS])
+            doubts = _doubts(example, labels, row, shares, vocabulary.ids, pipeline.model)
             concepts = [vocabulary.ids[column] for column in np.flatnonzero(shown[row])]
             photo, rounded = example.photo, round(float(suspicion[row]), 2)
-            suspects.append(
-                Suspect(photo.id, rounded, doubts, concepts, list(photo.tags), photo.image)
+            suspects[row] = Suspect(
+                photo.id, rounded, doubts, concepts, list(photo.tags), photo.image
             )
-    return labels, suspects
+        suspects = {row: suspects[row] for row in worst}
+    return labels, list(suspects.values())
 
 
 def _is_bare(example: Example) -> bool:

@@ -8,6 +8,7 @@ import click
 
 from photolore.cli.options import image_options, option, state_option, vocabulary_option
 from photolore.cli.reporting import Problems
+from photolore.garbage import collect_rarely
 
 
 @click.command()
@@ -50,6 +51,7 @@ def audit(
     from photolore.vocabulary.loading import load_vocabulary
 
     problems = Problems()
+    collect_rarely()
     with ExitStack() as stack:
         knowledge = None
         if holds_state(state) and not (files and vocabulary):

@@ -19,6 +19,7 @@ from photolore.cli.options import (
 )
 from photolore.cli.reporting import Problems
 from photolore.errors import PhotoloreError, UsageError
+from photolore.garbage import collect_rarely
 from photolore.methods import METHOD_MODULES, find_method
 from photolore.settings import DEFAULT_METHOD, DEFAULT_VOCABULARY, Settings
 
@@ -107,6 +108,7 @@ def evaluate(
                 )
             return labeled.examples
 
+        collect_rarely()
         examples = read(files)
         if train:
             knowledge = HeldInMemory(knowledge.vocabulary, read(train))
@@ -118,6 +120,7 @@ def evaluate(
                 eyes,
                 stream=stream,
                 curves=report is not None,
+                folder=None if isinstance(knowledge, HeldInMemory) else state,
                 on_fit=bar.update,
             )
     if as_json:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
@@ -87,12 +88,15 @@ def compare(
     *,
     stream: bool = False,
     curves: bool = False,
+    folder: Path | None = None,
     on_fit: Callable[[], object] = lambda: None,
 ) -> Comparison:
     """Measure each of `methods` on `examples`, which were read with the knowledge's vocabulary.
 
     With `curves`, each is also fitted on smaller samples. A stream has its curve anyway.
+    `folder` is that of the state behind the knowledge, whose saved models spare a fit.
     """
+    knowledge = trials.CountedOnce(knowledge)
     vocabulary, photos = knowledge.vocabulary, [example.photo.id for example in examples]
     truth = Truth(*label_matrices(examples, vocabulary, {vocabulary.judged: vocabulary.keys}))
     learned = trials.already_learned(knowledge, examples)
@@ -105,9 +109,14 @@ def compare(
         return Point(count, found.map, found.f1_by_photo)
 
     def result(name: str) -> Result:
+        latest: Pipeline | None = None
+
         def fit(source: Knowledge) -> Pipeline:
+            nonlocal latest
             on_fit()
-            return Pipeline(source, methods[name], eyes)
+            saved_in = folder if source is knowledge else None
+            latest = Pipeline(source, methods[name], eyes, latest, saved_in)
+            return latest
 
         if stream:
             answers = trials.predict_then_learn(fit, others, examples)

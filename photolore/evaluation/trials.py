@@ -1,16 +1,18 @@
 """Ways to get a method's answers for labeled photos, never from a model that learned them."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from math import ceil
 
 import numpy as np
 
+from photolore.counts import Counts
 from photolore.evaluation.metrics import Answers
 from photolore.examples import Example
 from photolore.knowledge import (
     HeldInMemory,
     Knowledge,
+    Tally,
     example_hash,
     fingerprint_text,
     photo_digest,
@@ -105,6 +107,35 @@ class Without(Knowledge):
 
     def reference_examples(self) -> Iterator[Example]:
         return self._whole.reference_examples()
+
+    def reviewed_examples(self) -> Iterator[Example]:
+        return (one for one in self._whole.reviewed_examples() if one.photo.id not in self._ids)
+
+
+class CountedOnce(Knowledge):
+    """Other knowledge, whose tables are kept for the next method that shares their tally."""
+
+    def __init__(self, whole: Knowledge) -> None:
+        self._whole = whole
+        self._counted: dict[Tally, Mapping[str, Iterable[Counts]]] = {}
+        self.vocabulary, self.judged_sets = whole.vocabulary, whole.judged_sets
+        self.photos, self.fingerprint = whole.photos, whole.fingerprint
+        self.references = whole.references
+        self.references_fingerprint = whole.references_fingerprint
+
+    def examples(self) -> Iterator[Example]:
+        return self._whole.examples()
+
+    def reference_examples(self) -> Iterator[Example]:
+        return self._whole.reference_examples()
+
+    def reviewed_examples(self) -> Iterator[Example]:
+        return self._whole.reviewed_examples()
+
+    def tables(self, tally: Tally) -> Mapping[str, Iterable[Counts]]:
+        if tally not in self._counted:
+            self._counted = {tally: self._whole.tables(tally)}
+        return self._counted[tally]
 
 
 def _blank(photos: int, concepts: int) -> Answers:

@@ -214,7 +214,7 @@ def test_a_discarded_concept_discards_no_other_and_takes_its_narrower_ones_along
 
 def test_confidence_is_one_curve_or_one_for_each_concept():
     scores = np.full((1000, 2), 0.5, np.float32)
-    shown = (np.arange(1000)[:, None] < [800, 100]).astype(np.uint8)
+    shown = np.arange(1000)[:, None] < [800, 100]
     specific, common = (Confidence(scores, shown, np.ones_like(shown), s) for s in (True, False))
     assert specific(scores)[0] == pytest.approx([0.8, 0.1], abs=0.02)
     assert common(scores)[0] == pytest.approx([0.45, 0.45], abs=0.02)

@@ -6,12 +6,14 @@ change without counting again.
 
 from collections.abc import Sequence
 
+import numpy as np
 from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
 from photolore.counts import Counts, incidence
 from photolore.examples import Example
 from photolore.knowledge import Tally
+from photolore.methods.manzato.matrices import row
 from photolore.words.spelling import normalise
 
 PAIRED_TAGS = 64
@@ -21,13 +23,11 @@ VERDICT_MARK = ":"
 
 
 def count(examples: Sequence[Example]) -> dict[str, Counts]:
-    spelled = {tag: normalise(tag) for tag in set().union(*(one.photo.tags for one in examples))}
-    tag_sets = [{spelled[tag] for tag in one.photo.tags} - {""} for one in examples]
-    tags = incidence(tag_sets)
+    tags = _tags(examples)
     concepts = incidence([one.concepts for one in examples])
     judgings = incidence(list(map(_judgings, examples)))
     photos = incidence([(ALL_PHOTOS,)] * len(examples))
-    pairs = _together(*[incidence(list(map(_paired, tag_sets)))] * 2)
+    pairs = _together(*[_paired(*tags)] * 2)
     return {
         "tags": _together(tags, photos),
         # Names are sorted, so a pair falls in the same cell whichever batch it comes in.
@@ -46,10 +46,18 @@ def _together(
     return Counts(rows[0], columns[0], (rows[1].T @ columns[1]).tocsr())
 
 
-def _paired(tags: set[str]) -> list[str]:
-    if len(tags) <= PAIRED_TAGS:
-        return list(tags)
-    return sorted(tags, key=lambda tag: xxh3_64_intdigest(tag.encode()))[:PAIRED_TAGS]
+def _tags(examples: Sequence[Example]) -> tuple[list[str], sparse.csr_array]:
+    names, tags = incidence([one.photo.tags for one in examples], normalise)
+    return (names[1:], tags[:, 1:]) if names[:1] == [""] else (names, tags)
+
+
+def _paired(names: list[str], tags: sparse.csr_array) -> tuple[list[str], sparse.csr_array]:
+    paired = tags.copy()
+    for photo in np.flatnonzero(np.diff(tags.indptr) > PAIRED_TAGS).tolist():
+        hashes = [xxh3_64_intdigest(names[column].encode()) for column in row(tags, photo)]
+        paired.data[tags.indptr[photo] + np.array(hashes, np.uint64).argsort()[PAIRED_TAGS:]] = 0
+    paired.eliminate_zeros()
+    return names, paired
 
 
 def _judgings(example: Example) -> list[str]:
