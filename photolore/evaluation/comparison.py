@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from photolore.evaluation import trials
+from photolore.evaluation.derived import Counted
 from photolore.evaluation.metrics import Answers, Measures, Truth, measure
 from photolore.evaluation.semantic import semantic_r_precision, wordnet_similarity
 from photolore.examples import Example, label_matrices
@@ -96,11 +97,11 @@ def compare(
     With `curves`, each is also fitted on smaller samples. A stream has its curve anyway.
     `folder` is that of the state behind the knowledge, whose saved models spare a fit.
     """
-    knowledge = trials.CountedOnce(knowledge)
+    knowledge = Counted(knowledge)
     vocabulary, photos = knowledge.vocabulary, [example.photo.id for example in examples]
     truth = Truth(*label_matrices(examples, vocabulary, {vocabulary.judged: vocabulary.keys}))
     learned = trials.already_learned(knowledge, examples)
-    others = trials.Without(knowledge, learned) if learned and stream else knowledge
+    others = trials.without(knowledge, learned) if stream else knowledge
     similarity = wordnet_similarity(vocabulary)
 
     def point(count: int, answers: Answers, rows: slice = slice(None)) -> Point:

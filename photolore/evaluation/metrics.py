@@ -122,7 +122,7 @@ def calibration(shown: Flags, scores: Values) -> list[Bin]:
         some = slice(start, start + _CELLS_PER_STEP)
         bins = np.clip(scores[some] * CALIBRATION_BINS, 0, CALIBRATION_BINS - 1).astype(np.intp)
         counted = ((bins, None), (bins, scores[some]), (bins[shown[some]], None))
-        totals += [np.bincount(*one, minlength=CALIBRATION_BINS) for one in counted]
+        totals += [np.bincount(at, weights, CALIBRATION_BINS) for at, weights in counted]
     return [
         Bin(int(pairs), total / pairs, true / pairs)
         for pairs, total, true in totals.T.tolist()

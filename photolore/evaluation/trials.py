@@ -1,22 +1,15 @@
 """Ways to get a method's answers for labeled photos, never from a model that learned them."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from math import ceil
 
 import numpy as np
 
-from photolore.counts import Counts
+from photolore.evaluation.derived import Changed, Counted
 from photolore.evaluation.metrics import Answers
 from photolore.examples import Example
-from photolore.knowledge import (
-    HeldInMemory,
-    Knowledge,
-    Tally,
-    example_hash,
-    fingerprint_text,
-    photo_digest,
-)
+from photolore.knowledge import HeldInMemory, Knowledge
 from photolore.pipeline import Pipeline
 
 Fit = Callable[[Knowledge], Pipeline]
@@ -38,13 +31,14 @@ def answers_of(pipeline: Pipeline, examples: Sequence[Example]) -> Answers:
     return answers
 
 
-def already_learned(knowledge: Knowledge, examples: Sequence[Example]) -> set[str]:
+def already_learned(knowledge: Knowledge, examples: Sequence[Example]) -> list[Example]:
+    """What the knowledge holds of these photos, in its own order."""
     ids = {example.photo.id for example in examples}
-    return {held.photo.id for held in knowledge.examples() if held.photo.id in ids}
+    return [held for held in knowledge.examples() if held.photo.id in ids]
 
 
 def held_out(
-    fit: Fit, knowledge: Knowledge, examples: Sequence[Example], learned: Collection[str]
+    fit: Fit, knowledge: Knowledge, examples: Sequence[Example], learned: Sequence[Example]
 ) -> Answers:
     """Answers from `knowledge`. Those of `examples` that it has `learned` are cross-validated."""
     answers = _blank(len(examples), len(knowledge.vocabulary))
@@ -55,13 +49,12 @@ def held_out(
             found = answers_of(fit(source), [examples[row] for row in rows])
             answers.values[rows], answers.chosen[rows] = found
 
-    answer(knowledge, {example.photo.id for example in examples}.difference(learned))
+    answer(knowledge, _ids(examples) - _ids(learned))
     # As few folds as leave each model four fifths of the photos.
     folds = ceil(FOLDS * len(learned) / max(1, knowledge.photos))
-    shuffled = sorted(learned, key=photo_digest)
-    for fold in range(folds):
-        if ids := set(shuffled[fold::folds]):
-            answer(Without(knowledge, ids), ids)
+    for fold in range(min(folds, len(learned))):
+        left_out = learned[fold::folds]
+        answer(Changed(knowledge, removed=left_out), _ids(left_out))
     return answers
 
 
@@ -71,71 +64,35 @@ def predict_then_learn(fit: Fit, start: Knowledge, examples: Sequence[Example]) 
     A step is a quarter of the photos gone by, which keeps the whole run linear in their number.
     """
     answers = _blank(len(examples), len(start.vocabulary))
-    earlier, references = list(start.examples()), list(start.reference_examples())
     done = 0
     while done < len(examples):
-        held = earlier + list(examples[:done])
-        pipeline = fit(HeldInMemory(start.vocabulary, held, references, start.judged_sets))
+        pipeline = fit(Changed(start, added=examples[:done]))
         rows = slice(done, done + max(_SHORTEST_STEP, int(done * _STEP_GROWTH)))
         answers.values[rows], answers.chosen[rows] = answers_of(pipeline, examples[rows])
         done = rows.stop
     return answers
 
 
+def without(knowledge: Knowledge, learned: Sequence[Example]) -> Knowledge:
+    """A copy, which is quicker than a difference where many fits follow."""
+    ids = _ids(learned)
+    return _holding(knowledge, (one for one in knowledge.examples() if one.photo.id not in ids))
+
+
 def samples(knowledge: Knowledge) -> Iterator[Knowledge]:
     """Fair samples of 0, 10, 30, 100, 300... labeled photos, each within the next."""
-    references = list(knowledge.reference_examples())
     for size in (0, *(first * 10**power for power in range(1, 6) for first in (1, 3))):
         if 1.4 * size < knowledge.photos:
-            some = islice(knowledge.examples(), size)
-            yield HeldInMemory(knowledge.vocabulary, some, references, knowledge.judged_sets)
+            yield _holding(knowledge, islice(knowledge.examples(), size))
 
 
-class Without(Knowledge):
-    """Other knowledge, less some labeled photos. It copies nothing."""
-
-    def __init__(self, whole: Knowledge, ids: Collection[str]) -> None:
-        self._whole, self._ids = whole, ids
-        self.vocabulary, self.judged_sets = whole.vocabulary, whole.judged_sets
-        self.references = whole.references
-        self.references_fingerprint = whole.references_fingerprint
-        hashes = list(map(example_hash, self.examples()))
-        self.photos, self.fingerprint = len(hashes), fingerprint_text(sum(hashes))
-
-    def examples(self) -> Iterator[Example]:
-        return (one for one in self._whole.examples() if one.photo.id not in self._ids)
-
-    def reference_examples(self) -> Iterator[Example]:
-        return self._whole.reference_examples()
-
-    def reviewed_examples(self) -> Iterator[Example]:
-        return (one for one in self._whole.reviewed_examples() if one.photo.id not in self._ids)
+def _holding(knowledge: Knowledge, examples: Iterable[Example]) -> Knowledge:
+    references = knowledge.reference_examples()
+    return Counted(HeldInMemory(knowledge.vocabulary, examples, references, knowledge.judged_sets))
 
 
-class CountedOnce(Knowledge):
-    """Other knowledge, whose tables are kept for the next method that shares their tally."""
-
-    def __init__(self, whole: Knowledge) -> None:
-        self._whole = whole
-        self._counted: dict[Tally, Mapping[str, Iterable[Counts]]] = {}
-        self.vocabulary, self.judged_sets = whole.vocabulary, whole.judged_sets
-        self.photos, self.fingerprint = whole.photos, whole.fingerprint
-        self.references = whole.references
-        self.references_fingerprint = whole.references_fingerprint
-
-    def examples(self) -> Iterator[Example]:
-        return self._whole.examples()
-
-    def reference_examples(self) -> Iterator[Example]:
-        return self._whole.reference_examples()
-
-    def reviewed_examples(self) -> Iterator[Example]:
-        return self._whole.reviewed_examples()
-
-    def tables(self, tally: Tally) -> Mapping[str, Iterable[Counts]]:
-        if tally not in self._counted:
-            self._counted = {tally: self._whole.tables(tally)}
-        return self._counted[tally]
+def _ids(examples: Iterable[Example]) -> set[str]:
+    return {example.photo.id for example in examples}
 
 
 def _blank(photos: int, concepts: int) -> Answers:

@@ -1,8 +1,11 @@
 import numpy as np
 
+from photolore.counts import total
 from photolore.evaluation import trials
+from photolore.evaluation.derived import Changed
 from photolore.evaluation.labeled import read_examples
 from photolore.knowledge import HeldInMemory
+from photolore.methods import METHOD_MODULES, find_method
 from photolore.methods.base import Scores
 from photolore.vocabulary.model import Concept, Vocabulary
 from tests.support import as_json_lines, examples_of
@@ -42,6 +45,21 @@ def test_a_stream_learns_only_from_the_past_and_keeps_up_with_it():
     gone_by = np.arange(200)
     assert not seen.any()
     assert ((learned <= gone_by) & (learned >= 0.8 * gone_by - 10)).all()
+
+
+def test_changed_knowledge_is_that_of_the_photos_that_remain():
+    labeled = [([f"tag{n % 7}", f"only{n}"], [WORDS.ids[n % 2]]) for n in range(30)]
+    examples = examples_of(WORDS, labeled)
+    changed = Changed(HeldInMemory(WORDS, examples[:20]), added=examples[20:], removed=examples[:5])
+    fresh = HeldInMemory(WORDS, examples[5:])
+    assert (changed.photos, changed.fingerprint) == (fresh.photos, fresh.fingerprint)
+    assert list(changed.examples()) == list(fresh.examples())
+    for tally in filter(None, (find_method(name).tally for name in METHOD_MODULES)):
+        ours, theirs = (
+            {name: total(parts).as_dict() for name, parts in one.tables(tally).items()}
+            for one in (changed, fresh)
+        )
+        assert ours == theirs
 
 
 def test_a_file_adds_up_as_in_a_state(tmp_path):

@@ -104,9 +104,9 @@ class Folksonomy:
         return f"corrected to {term} ({reason})" if reason else "kept"
 
 
-def _places(rows: NDArray[np.intp], columns: NDArray[np.integer]) -> NDArray[np.int64]:
+def _places(rows: NDArray[np.integer], columns: NDArray[np.integer]) -> NDArray[np.int64]:
     """One number for each cell, which sorts by row and then by column."""
-    return (rows << 32) + columns
+    return (rows.astype(np.int64, copy=False) << 32) + columns
 
 
 def _ones(places: NDArray[np.int64]) -> Cells:

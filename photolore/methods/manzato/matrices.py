@@ -10,7 +10,7 @@ from scipy import sparse
 class Cells(NamedTuple):
     """A batch's sparse matrix. Making one of SciPy's takes longer than scoring a few photos."""
 
-    rows: NDArray[np.intp]
+    rows: NDArray[np.integer]
     columns: NDArray[np.integer]
     values: NDArray[np.integer]
 
