@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 
 from photolore.vocabulary.model import Vocabulary
 
@@ -39,6 +38,7 @@ def spelling_of(name: str) -> str:
 
 def nearest(name: str, names: Collection[str]) -> str:
     """The end of a message about an unknown name."""
-    by_spelling = {known.casefold(): known for known in names}
-    found = get_close_matches(name[:100].casefold(), by_spelling, 1, cutoff=0)
-    return f"; the nearest is {by_spelling[found[0]]!r}" if found else ""
+    from rapidfuzz import fuzz, process
+
+    found = process.extractOne(name[:100], sorted(names), scorer=fuzz.ratio, processor=str.casefold)
+    return f"; the nearest is {found[0]!r}" if found else ""

@@ -1,5 +1,6 @@
 """From scores to confidences, and the check against the vocabulary's structure."""
 
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -66,32 +67,37 @@ class Ontology:
     """The vocabulary's broader concepts and exclusive groups."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._narrower: dict[int, list[int]] = {}
+        narrower: dict[int, list[int]] = {}
         for column, ancestors in enumerate(vocabulary.ancestors):
             for above in ancestors:
-                self._narrower.setdefault(above, []).append(column)
+                narrower.setdefault(above, [above]).append(column)
+        self._broader = np.array(list(narrower), np.intp)
+        self._families = np.fromiter(chain.from_iterable(narrower.values()), np.intp)
+        self._starts = np.cumsum([0, *map(len, narrower.values())])[:-1]
         # A concept claims each group that it, or a concept above it, is a member of.
         self._claims: dict[int, list[tuple[int, int]]] = {}
         for group, members in enumerate(vocabulary.exclusive_columns):
             for member in members:
-                for column in (member, *self._narrower.get(member, ())):
+                for column in narrower.get(member, (member,)):
                     self._claims.setdefault(column, []).append((group, member))
         self._claimants = np.array(sorted(self._claims), np.intp)
 
     def with_broader(self, scores: Matrix) -> Matrix:
         raised = scores.copy()
-        for above, narrower in self._narrower.items():
-            raised[:, above] = np.maximum(scores[:, above], scores[:, narrower].max(1))
+        families = scores.take(self._families, axis=1)
+        raised[:, self._broader] = np.maximum.reduceat(families, self._starts, axis=1)
         return raised
 
     def conflicts(self, scores: Matrix) -> list[tuple[int, int, int]]:
         """(photo, discarded concept, the one it lost to), visiting concepts by falling score."""
         discarded = []
-        contested = scores[:, self._claimants]
-        ranked = self._claimants[np.argsort(-contested, kind="stable")].tolist()
-        for row, found in enumerate(np.count_nonzero(contested, axis=1).tolist()):
+        contested = scores.take(self._claimants, axis=1)
+        rows, places = np.divmod(np.flatnonzero(contested > 0), max(1, len(self._claimants)))
+        ranked = self._claimants[places[np.lexsort((-contested[rows, places], rows))]].tolist()
+        bounds = rows.searchsorted(np.arange(len(scores) + 1)).tolist()
+        for row, (first, end) in enumerate(pairwise(bounds)):
             taken: dict[int, int] = {}
-            for column in ranked[row][:found]:
+            for column in ranked[first:end]:
                 for group, member in self._claims[column]:
                     if taken.get(group, member) != member:
                         discarded.append((row, column, taken[group]))

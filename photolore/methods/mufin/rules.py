@@ -18,8 +18,10 @@ class Rules:
     def __init__(self, collection: Collection, vocabulary: Vocabulary) -> None:
         is_abstract = np.array([concept.abstract for concept in vocabulary.concepts])
         abstract = np.flatnonzero(is_abstract)
-        self.by_concept: dict[int, tuple[NDArray[np.intp], NDArray[np.float32]]] = {}
-        """The concepts that a rule starts from, and each rule's confidence."""
+        self._abstract = abstract
+        self._causes = np.zeros((_RULES_PER_CONCEPT, len(abstract)), np.intp)
+        self._confidence = np.zeros(self._causes.shape, np.float32)
+        """Of the rule from each cause to its column's concept; 0 where there is none."""
         if not len(abstract) or not collection.labeled:
             return
         # Both hold shown and judged: for each concrete concept, and for all photos.
@@ -31,19 +33,18 @@ class Rules:
             for side in range(2):
                 given[side] += causes @ labels[side][:, abstract]
             overall += labels[:, :, abstract].sum(1)
-        for at, column in enumerate(abstract.tolist()):
+        for at in range(len(abstract)):
             both, judged = given[:, :, at]
             usual = overall[0, at] / max(overall[1, at], 1)
             confidence = (both + 2 * usual) / (judged + 2)
             noise = np.sqrt(usual * (1 - usual) / (judged + 1))
             found = np.flatnonzero((both >= _LEAST_SUPPORT) & (confidence > usual + 2 * noise))
             best = found[np.argsort(-confidence[found], kind="stable")[:_RULES_PER_CONCEPT]]
-            if len(best):
-                self.by_concept[column] = best, confidence[best].astype(np.float32)
+            self._causes[: len(best), at] = best
+            self._confidence[: len(best), at] = confidence[best]
 
     def infer(self, scores: NDArray[np.float32]) -> NDArray[np.float32]:
         """Photos by concepts: what the strongest rule gives."""
         inferred = np.zeros_like(scores)
-        for column, (causes, confidence) in self.by_concept.items():
-            inferred[:, column] = (scores[:, causes] * confidence).max(1)
+        inferred[:, self._abstract] = (scores.take(self._causes, axis=1) * self._confidence).max(1)
         return inferred
