@@ -1,0 +1,46 @@
+"""`Annotator`, and manzato's warm rate beside the default's."""
+
+from functools import partial
+
+import msgspec
+
+from benchmarks.features.case import EXPLAINED, UPLOADS, Case, Timings, timed, warm
+from benchmarks.speed import workload
+from photolore import Annotator
+from photolore.decoding import photo_decoder
+from photolore.methods import METHOD_MODULES
+from photolore.pipeline import Pipeline
+from photolore.settings import DEFAULT_METHOD
+
+_CELLS_FOR_RATES = 1_200_000
+_TURNS = 4
+
+
+def timings(case: Case) -> Timings:
+    pipelines = {}
+    for method in METHOD_MODULES:
+        with Annotator(case.state, method=method, read_only=True) as annotator:
+            yield f"`annotate`, {method}", warm(annotator.annotate, case.uploads)
+            explain = partial(annotator.annotate, explain=True)
+            yield f"`explain`, {method}", warm(explain, case.uploads[:EXPLAINED])
+            pipelines[method] = annotator.pipeline()
+    photos = max(UPLOADS, _CELLS_FOR_RATES // case.size.concepts)
+    ratio = _rate_beside(pipelines["manzato"], pipelines[DEFAULT_METHOD], photos)
+    yield "manzato's warm rate over the default's (target: 0.33)", ratio
+    if not case.size.is_cut:
+        with Annotator(case.state) as annotator:
+            annotator.pipeline()
+            forgetting = timed(annotator.forget, next(case.learned_ids))
+            yield "`forget`", forgetting + timed(annotator.pipeline)
+
+
+def _rate_beside(one: Pipeline, other: Pipeline, photos: int) -> float:
+    """From JSON to JSON. They take turns, and the best of each counts."""
+    events = list(map(msgspec.json.encode, workload.uploads(photos)))
+
+    def annotate(pipeline: Pipeline) -> None:
+        pipeline.annotate(photo_decoder.decode_batch(events)[0])
+
+    turns = [(timed(annotate, one), timed(annotate, other)) for _ in range(_TURNS)]
+    ones, others = zip(*turns, strict=True)
+    return min(others) / min(ones)
