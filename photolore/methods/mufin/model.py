@@ -185,4 +185,6 @@ def _spread(weights: Matrix, columns: NDArray[np.intp], width: int) -> csr_array
     """Each row's weights, put at their columns."""
     kept = weights > 0
     bounds = np.concatenate([[0], np.cumsum(kept.sum(1))])
-    return csr_array((weights[kept], columns[kept], bounds), (len(weights), width))
+    # With wider indices than a table has, SciPy would copy the table's for each product.
+    places = columns[kept].astype(np.int32), bounds.astype(np.int32)
+    return csr_array((weights[kept], *places), (len(weights), width))

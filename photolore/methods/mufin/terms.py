@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from photolore.events import Photo
@@ -118,6 +119,6 @@ class TermRows:
         shared = [
             (own, column_of[term]) for term, own in self.column_of.items() if term in column_of
         ]
-        cells = tuple(zip(*shared, strict=True)) or ((), ())
+        cells = tuple(np.array(shared, np.int32).reshape(-1, 2).T)
         ones = array("f", [1]) * len(shared)
         return self.matrix() @ csr_array((ones, cells), (len(self.column_of), len(column_of)))
