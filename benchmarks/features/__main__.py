@@ -18,18 +18,18 @@ from photolore.streams.broker import LocalBroker
 
 SIZES = (
     Size(1_500, 24),
-    Size(1_500, 200),
+    Size(1_500, 200, is_cut=True),
     Size(1_500, 5_000, is_cut=True),
     Size(150_000, 24),
-    Size(150_000, 200, is_cut=True),
-    Size(15_000, 5_000, is_cut=True),
+    Size(150_000, 200, is_cut=True, is_audited=False),
+    Size(15_000, 5_000, is_cut=True, is_audited=False),
 )
 _NOTES = f"""
 Figures are seconds, but for the ratio. Annotating takes {UPLOADS:,} photos, explaining {EXPLAINED},
 and `evaluate` a tenth as many as are learned. A command's time includes its start-up; elsewhere,
 annotating and explaining are timed on a second pass, with warm caches. Forgetting, `/learn` and a
-verdict last until the model reflects them. A dash marks what a case leaves out, as it would only
-repeat a long fit that another row shows."""
+verdict last until the model reflects them. To keep the run short, 5,000 concepts go only to a usual
+state's size, and a dash marks a row left out because it would repeat a fit that another shows."""
 
 
 def main() -> None:

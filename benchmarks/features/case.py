@@ -19,6 +19,8 @@ class Size(NamedTuple):
     concepts: int
     is_cut: bool = False
     """Its fits are long, so it leaves out the rows that would only repeat one."""
+    is_audited: bool = True
+    """An audit is five fits or more."""
 
     def __str__(self) -> str:
         return f"{self.photos:,} photos, {self.concepts:,} concepts"

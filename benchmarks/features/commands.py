@@ -16,8 +16,10 @@ def timings(case: Case) -> Timings:
         yield f"`annotate`, {method}", run("annotate", uploads, "--method", method)
     yield "`explain`", run("explain", case.file("few", case.uploads[:EXPLAINED]))
     yield "`evaluate`, three methods", run("evaluate", held_out)
-    yield "`audit`", run("audit")
-    yield "`forget`", run("forget", next(case.learned_ids))
+    if case.size.is_audited:
+        yield "`audit`", run("audit")
+    if not case.size.is_cut:
+        yield "`forget`", run("forget", next(case.learned_ids))
     yield "`export`", run("export")
     yield "`snapshot`", run("snapshot", snapshot)
     yield "`restore`", run("restore", snapshot, state=case.folder / "restored")

@@ -52,12 +52,12 @@ def timings(case: Case, broker: str) -> Timings:
         if not case.size.is_cut:
             with working("second") as worker:
                 yield "rebuild, to ready", worker.seconds_to_ready
-        for method in METHOD_MODULES:
+        for method in [DEFAULT_METHOD] if case.size.is_cut else METHOD_MODULES:
             with working("first", method) as worker:
                 if method == DEFAULT_METHOD:
                     yield "restart, to ready", worker.seconds_to_ready
                 yield f"annotating, {method}", warm(worker.annotate, pairs_of(case.uploads))
-                answering = timed(call, worker.port, "/annotate", case.uploads)
+                answering = warm(call, worker.port, "/annotate", case.uploads)
                 yield f"the worker's `POST /annotate`, {method}", answering
                 if method == DEFAULT_METHOD:
                     yield "`watch --to-end`", seconds_of(*PHOTOLORE, "watch", "--to-end", *to)

@@ -10,7 +10,7 @@ _FIRST_PULSE = {"run": "", "after": 0, "showing": [], "span": "minutes"}
 
 
 def timings(case: Case) -> Timings:
-    """Each method's `POST /annotate` is timed on the Kafka worker, which saves a fit of each."""
+    """The Kafka workers answer each method's `/annotate`, which saves a fit of each."""
     started = time.perf_counter()
     with serving("--state", case.state) as (_, port):
         yield "restart, to ready", time.perf_counter() - started
@@ -21,9 +21,9 @@ def timings(case: Case) -> Timings:
         yield "the page's trial", timed(ask, "/page/try", {"tags": case.uploads[-1]["tags"]})
         photo = {"id": ask("/page/queue")[0]["id"]}
         yield "the page's inspection", timed(ask, "/page/inspect", photo)
-        verdict = photo | {"confirmed": ask("/vocabulary")["concepts"][:1]}
-        yield "the page's verdict", timed(ask, "/page/verdict", verdict)
-        yield "the page's queue, ranked anew", timed(ask, "/page/queue")
         if not case.size.is_cut:
+            verdict = photo | {"confirmed": ask("/vocabulary")["concepts"][:1]}
+            yield "the page's verdict", timed(ask, "/page/verdict", verdict)
+            yield "the page's queue, ranked anew", timed(ask, "/page/queue")
             yield "`/learn`, one photo", timed(ask, "/learn?wait", next(case.labeled(1, seed=4)))
             yield "`/forget`", timed(ask, "/forget?wait", {"ids": [next(case.learned_ids)]})
