@@ -5,7 +5,7 @@ from functools import partial
 from heapq import merge
 from itertools import chain
 
-from photolore.counts import Counts, Parts
+from photolore.counts import Counts, Parts, total
 from photolore.examples import Example
 from photolore.knowledge import HeldInMemory, Knowledge, Tally, fingerprint_text, photo_digest
 
@@ -67,7 +67,18 @@ class Changed(Counted):
             name: [-part for part in parts] for name, parts in self._removed.tables(tally).items()
         }
         terms = (super().tables(tally), self._added.tables(tally), negated)
-        return {
-            name: Parts(partial(chain, *(tables.get(name, ()) for tables in terms)))
+        tables = {
+            name: Parts(partial(chain, *(term.get(name, ()) for term in terms)))
             for name in dict.fromkeys(chain(*terms))
         }
+        # A table's being there is evidence too: that some photo had an image, for one.
+        return {
+            name: tables[name]
+            for name in tables
+            if not (name in negated and _is_empty(tables[name]))
+        }
+
+
+def _is_empty(parts: Parts) -> bool:
+    """The sum of all cells is quick, and nearly always settles it."""
+    return not sum(int(part.values.data.sum()) for part in parts) and not total(parts).rows

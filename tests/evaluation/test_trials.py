@@ -60,6 +60,7 @@ def test_changed_knowledge_is_that_of_the_photos_that_remain():
             for one in (changed, fresh)
         )
         assert ours == theirs
+        assert not Changed(fresh, removed=examples[5:]).tables(tally)
 
 
 def test_a_file_adds_up_as_in_a_state(tmp_path):
