@@ -9,7 +9,6 @@ from scipy.sparse import csc_array, triu
 
 from photolore.audit.report import Finding
 from photolore.audit.suspects import Labels
-from photolore.methods.manzato.nouns import noun, senses_of
 from photolore.vocabulary.model import Vocabulary
 
 _ENOUGH_PHOTOS = 20
@@ -159,6 +158,8 @@ def _worst_first(*findings: Finding) -> list[Finding]:
 
 def _opposite_people(vocabulary: Vocabulary) -> list[tuple[int, int]]:
     """Pairs of concepts that WordNet has as opposite kinds of person."""
+    from photolore.words.wordnet import wordnet
+
     columns_of: dict[str, set[int]] = {}
     for column, concept in enumerate(vocabulary.concepts):
         for alias in concept.aliases:
@@ -166,11 +167,10 @@ def _opposite_people(vocabulary: Vocabulary) -> list[tuple[int, int]]:
     pairs = {
         (one, other)
         for word, columns in columns_of.items()
-        for sense in [sense for sense in senses_of(word) if word in noun(sense).lemmas][:2]
-        if noun(sense).is_person
-        for lemma, opposite, at in noun(sense).opposites
-        if lemma == word
+        for lemma in wordnet().lemmas(word, "n")[:2]
+        if lemma.synset().lexname() == "noun.person"
+        for opposite in lemma.antonyms()
         for one in columns
-        for other in columns_of.get(noun(opposite).lemmas[at], ())
+        for other in columns_of.get(opposite.name(), ())
     }
     return sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]})

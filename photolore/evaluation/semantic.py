@@ -1,17 +1,17 @@
 """Semantic R-Precision, with WordNet's similarity in place of ImageCLEF's Flickr tag similarity."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
-from itertools import product
+from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from xxhash import xxh3_64_intdigest
 
 from photolore.evaluation.metrics import Truth, Values
-from photolore.methods.manzato.nouns import name_of, senses_named, senses_of
-from photolore.methods.manzato.similarity import wu_palmer
 from photolore.vocabulary.model import Concept, Vocabulary
+from photolore.words.wordnet import wordnet
 
 Similarity = Callable[[int, int], float]
 _SENSES_COMPARED = 2
@@ -52,19 +52,30 @@ def wordnet_similarity(vocabulary: Vocabulary) -> Similarity:
     """Wu-Palmer similarity of two columns' closest noun senses; 0 for a concept that has none."""
 
     @cache
-    def senses(column: int) -> list[tuple[str, int]]:
-        found = _noun_senses(vocabulary.concepts[column])[:_SENSES_COMPARED]
-        return [(name_of(sense), sense) for sense in found]
+    def senses(column: int) -> list[Any]:
+        return _noun_senses(vocabulary.concepts[column])[:_SENSES_COMPARED]
+
+    @cache
+    def between(one: Any, other: Any) -> float:
+        # NLTK's value for a sense with itself can be below 1.
+        return 1.0 if one == other else one.wup_similarity(other) or 0.0
 
     @cache
     def similarity(first: int, second: int) -> float:
-        # In the order of their names, as the measure is not quite symmetric.
-        pairs = map(sorted, product(senses(first), senses(second)))
-        return max((wu_palmer(one, other) for (_, one), (_, other) in pairs), default=0.0)
+        pairs = ((one, other) for one in senses(first) for other in senses(second))
+        return max((between(*sorted(pair)) for pair in pairs), default=0.0)
 
     return similarity
 
 
-def _noun_senses(concept: Concept) -> list[int]:
-    by_alias = filter(None, map(senses_of, concept.aliases or (concept.id,)))
-    return senses_named(concept.senses) or next(by_alias, [])[:1]
+def _noun_senses(concept: Concept) -> list[Any]:
+    from nltk.corpus.reader.wordnet import WordNetError
+
+    given = []
+    for name in concept.senses:
+        with suppress(WordNetError, ValueError):
+            given.append(wordnet().synset(name))
+    if nouns := [sense for sense in given if sense.pos() == "n"]:
+        return nouns
+    words = (word.lower().replace(" ", "_") for word in concept.aliases or (concept.id,))
+    return next((found[:1] for word in words if (found := wordnet().synsets(word, "n"))), [])

@@ -7,12 +7,10 @@ Frequencies are in tenths of a Zipf unit: 30 is once in a million words, and 40 
 import logging
 import subprocess
 import sys
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
-from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
 
 from photolore.errors import PhotoloreError
 from photolore.words.compiled import compiled_folder
@@ -110,27 +108,6 @@ def singular(word: str) -> str:
     before, space, last = word.rpartition(" ")
     found = lexicon().words.get(last)
     return before + space + found.singular if found and found.singular else word
-
-
-def nearest_words(word: str, max_distance: int) -> list[str]:
-    """WordNet's words within that Levenshtein distance: nearest first, then commonest first."""
-    found = [
-        (distance, -entry.frequency if (entry := lexicon().word(other)) else 0, other)
-        for length in range(max(1, len(word) - max_distance), len(word) + max_distance + 1)
-        for other, distance, _ in process.extract(
-            word,
-            _words_of_length(length),
-            scorer=Levenshtein.distance,
-            score_cutoff=max_distance,
-            limit=None,
-        )
-    ]
-    return [other for _, _, other in sorted(found)]
-
-
-@lru_cache(maxsize=64)
-def _words_of_length(length: int) -> tuple[str, ...]:
-    return lexicon().by_length.get(str(length)) or ()
 
 
 def _compile_in_a_child(folder: Path) -> None:

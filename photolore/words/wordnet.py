@@ -7,7 +7,7 @@ import warnings
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from photolore.words.compiled import compiled_folder
 
@@ -22,6 +22,14 @@ def wordnet() -> Any:
     class EnglishOnly(WordNetCorpusReader):
         def map_wn(self, version: str = "wordnet") -> None:
             """The mapping serves other languages, and would look for a downloaded WordNet."""
+
+        def get_version(self) -> str:
+            """NLTK would read it from a file, for each pair of senses that it compares."""
+            return "3.0"
+
+        def open(self, file: str) -> TextIO:
+            """NLTK's own reader of text takes seconds over the indexes."""
+            return (wordnet_folder() / file).open(encoding="utf-8")
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The multilingual functions")

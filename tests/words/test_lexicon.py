@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from photolore.errors import PhotoloreError
 from photolore.words.compiled import compiled_folder
 from photolore.words.embedding import embed
-from photolore.words.lexicon import in_wordnet, lexicon, nearest_words, singular
+from photolore.words.lexicon import in_wordnet, lexicon, singular
 from photolore.words.typos import remnants
 from photolore.words.usual_senses import usual_classes
 from photolore.words.wordnet import information_content, wordnet
@@ -66,7 +66,6 @@ def test_what_manzato_asks():
     assert not any(map(in_wordnet, ["bokeh", "sealion", ""]))
     plurals = ["buses", "bus", "leaves", "glass", "wales", "sea lions", "bokeh"]
     assert " ".join(map(singular, plurals)) == "bus bus leaf glass wales sea lion bokeh"
-    assert nearest_words("flowr", 1) == ["floor", "flow", "flower", "flour"]
 
 
 def test_embeddings_are_wordllamas():

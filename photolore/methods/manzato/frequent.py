@@ -1,19 +1,16 @@
 """Section 4.3: each term votes for the most similar of its most frequent concepts."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import product, starmap
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from photolore.methods.manzato.matrices import Cells, heaviest_in_rows, row, rows_of
-from photolore.methods.manzato.nouns import senses_named, senses_of
 from photolore.methods.manzato.options import ManzatoOptions
-from photolore.methods.manzato.similarity import Senses, resnik, wu_palmer
+from photolore.methods.manzato.similarity import open_wordnet, resnik, wu_palmer
 from photolore.methods.manzato.tables import Tables
-from photolore.vocabulary.model import Concept, Vocabulary
+from photolore.vocabulary.model import Vocabulary
 
 _NO_VOTE, _NOT_WORKED_OUT = -1, -2
 
@@ -37,8 +34,10 @@ class FrequentConcepts:
         shares.data /= tables.judged_beside_tags().at(rows_of(shares), shares.indices) + 1
         self._candidates = heaviest_in_rows(shares, options.candidates if options.frequent else 0)
         self._candidates.resize((len(terms), len(vocabulary)))
-        # Most terms are rare, so each is worked out when a photo first has it.
+        # WordNet takes milliseconds a term, so each is worked out when a photo first has it.
         self._vote_of = np.where(np.diff(self._candidates.indptr), _NOT_WORKED_OUT, _NO_VOTE)
+        if self._candidates.nnz:
+            open_wordnet()
 
     def votes(self, terms: Cells) -> Cells:
         """From the votes of each photo's terms to those for its concepts."""
@@ -53,21 +52,15 @@ class FrequentConcepts:
 
     def nearest(self, term: int) -> Nearest | None:
         """Equation (2). Of candidates with equal Resnik similarity, the more frequent wins."""
-        senses = tuple(senses_of(self._terms[term])[: self._options.tag_senses])
+        word, senses = self._terms[term], self._options.tag_senses
         concepts = self._vocabulary.concepts
         compared = {
-            column: resnik(senses, theirs)
+            column: similarity
             for column in row(self._candidates, term)
-            if senses and (theirs := _meanings(concepts[column]))
+            if (similarity := resnik(word, senses, concepts[column])) is not None
         }
         if not compared:
             return None
         column = max(compared, key=compared.__getitem__)
-        closeness = max(starmap(wu_palmer, product(senses, _meanings(concepts[column]))))
+        closeness = wu_palmer(word, senses, concepts[column])
         return Nearest(column, compared[column], closeness, closeness >= self._options.gamma)
-
-
-@lru_cache(20_000)
-def _meanings(concept: Concept) -> Senses:
-    firsts = (sense for alias in concept.aliases for sense in senses_of(alias)[:1])
-    return tuple(senses_named(concept.senses) or firsts)

@@ -1,56 +1,50 @@
-"""Resnik and Wu-Palmer similarity of WordNet's nouns, with the values that NLTK gives."""
+"""Resnik and Wu-Palmer similarity between a tag and a concept, in WordNet.
 
-from functools import cache, lru_cache
+Each is the best over the pairs of a tag's first noun senses and the concept's noun senses.
+"""
 
-from photolore.methods.manzato.nouns import information, name_of, noun
+from functools import lru_cache
+from itertools import product
+from threading import Lock
+from typing import Any
 
-Senses = tuple[int, ...]
+from photolore.vocabulary.model import Concept
+from photolore.words.lexicon import lexicon
+from photolore.words.wordnet import information_content, wordnet
+
+# NLTK's reader seeks in shared files, and an old model may score while a new one is made.
+_READING = Lock()
 
 
-def resnik(one: Senses, other: Senses) -> float:
-    """The best over the pairs of their senses. Both must have one."""
-    return max(map(information, _classes(one) & _classes(other)))
+def open_wordnet() -> None:
+    """It takes seconds, which fitting can spare better than the first photo."""
+    with _READING:
+        wordnet()
+        information_content()
 
 
 @lru_cache(100_000)
-def wu_palmer(one: int, other: int) -> float:
-    if one == other:
-        return 1.0  # NLTK puts some senses at less than 1 from themselves
-    shared = _steps_up(one).keys() & _steps_up(other).keys()
-    level = max(map(_least_depth, shared))
-    lowest = [sense for sense in shared if _least_depth(sense) == level]
-    subsumer = one if one in lowest else min(lowest, key=name_of) if lowest[1:] else lowest[0]
-    depth = _greatest_depth(subsumer) + 1
-    return 2 * depth / (2 * depth + _distance(one, subsumer) + _distance(other, subsumer))
+def resnik(term: str, senses: int, concept: Concept) -> float | None:
+    """None if either has no noun sense."""
+    with _READING:
+        pairs = product(_nouns(term)[:senses], _senses_of(concept))
+        return max((a.res_similarity(b, information_content()) for a, b in pairs), default=None)
 
 
-def _distance(sense: int, ancestor: int) -> int:
-    """The shortest way may pass above the ancestor."""
-    own = _steps_up(sense)
-    return min([own[above] + steps for above, steps in _steps_up(ancestor).items()])
+@lru_cache(100_000)
+def wu_palmer(term: str, senses: int, concept: Concept) -> float:
+    with _READING:
+        pairs = product(_nouns(term)[:senses], _senses_of(concept))
+        # NLTK puts some senses at less than 1 from themselves.
+        return max((1.0 if a == b else a.wup_similarity(b) for a, b in pairs), default=0.0)
 
 
-@lru_cache(20_000)
-def _classes(senses: Senses) -> frozenset[int]:
-    return frozenset().union(*map(_steps_up, senses))
+def _nouns(word: str) -> list[Any]:
+    return wordnet().synsets(word.replace(" ", "_"), "n")
 
 
 @lru_cache(20_000)
-def _steps_up(sense: int) -> dict[int, int]:
-    """The sense and all above it, each with the fewest steps to it."""
-    found = {sense: 0}
-    for parent in noun(sense).parents:
-        for above, steps in _steps_up(parent).items():
-            if steps < found.get(above, steps + 1):
-                found[above] = steps + 1
-    return found
-
-
-@cache
-def _least_depth(sense: int) -> int:
-    return 1 + min(map(_least_depth, noun(sense).parents), default=-1)
-
-
-@cache
-def _greatest_depth(sense: int) -> int:
-    return 1 + max(map(_greatest_depth, noun(sense).parents), default=-1)
+def _senses_of(concept: Concept) -> list[Any]:
+    named = (name for name in concept.senses if ".n." in name and lexicon().sense_named(name))
+    given = list(map(wordnet().synset, named))
+    return given or [sense for alias in concept.aliases for sense in _nouns(alias)[:1]]
