@@ -1,14 +1,16 @@
 """Co-occurrence tables: sparse sums of integers, with named rows and columns."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from itertools import chain, repeat
-from operator import add
+from itertools import chain, compress, repeat
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+
+Name = TypeVar("Name")
+_CELLS_PER_SUM = 12_000_000
 
 
 @dataclass(frozen=True)
@@ -45,35 +47,47 @@ class Parts:
 
 
 def incidence(
-    groups: Sequence[Iterable[str]], spelled: Callable[[str], str] = str
+    groups: Sequence[Collection[str]], spelled: Callable[[str], str] = str
 ) -> tuple[list[str], sparse.csr_array]:
     """The distinct names, sorted, and a 0/1 matrix of groups by names.
 
     Names that are `spelled` alike are one. `X.T @ X` of such a matrix counts co-occurrences.
     """
-    listed = [group if isinstance(group, list | tuple) else list(group) for group in groups]
-    flat = list(chain.from_iterable(listed))
+    flat = list(chain.from_iterable(groups))
     # Sorting their hashes finds the distinct ones sooner than a dictionary, which misses the cache.
     hashes, at = np.unique(np.fromiter(map(hash, flat), np.int64, len(flat)), return_inverse=True)
     one_of_each = np.empty(len(hashes), np.intp)
     one_of_each[at] = np.arange(len(flat))
-    distinct = [spelled(flat[place]) for place in one_of_each.tolist()]
+    distinct = list(map(spelled, map(flat.__getitem__, one_of_each.tolist())))
     names = sorted(set(distinct))
     indices = positions(distinct, numbered(names))[at]
-    indptr = np.zeros(len(listed) + 1, np.int32)
-    np.cumsum(np.fromiter(map(len, listed), np.int32, len(listed)), out=indptr[1:])
+    indptr = np.zeros(len(groups) + 1, np.int32)
+    np.cumsum(np.fromiter(map(len, groups), np.int32, len(groups)), out=indptr[1:])
     matrix = sparse.csr_array(
-        (np.ones(len(flat), bool), indices, indptr), (len(listed), len(names))
+        (np.ones(len(flat), bool), indices, indptr), (len(groups), len(names))
     )
     matrix.sum_duplicates()
     return names, matrix.astype(np.int64)
 
 
-def numbered(names: Sequence[str]) -> dict[str, int]:
+def pairs(rows: sparse.csr_array) -> sparse.csr_array:
+    """The upper half of `rows.T @ rows`, diagonal included."""
+    product = rows.T.tocsr() @ rows
+    product.data *= product.indices >= row_numbers(product)
+    product.eliminate_zeros()
+    return product
+
+
+def row_numbers(matrix: sparse.csr_array) -> NDArray[np.int32]:
+    """The row of each stored cell."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def numbered(names: Sequence[Name]) -> dict[Name, int]:
     return dict(zip(names, range(len(names)), strict=True))
 
 
-def positions(names: Sequence[str], position_of: Mapping[str, int]) -> NDArray[np.int32]:
+def positions(names: Sequence[Name], position_of: Mapping[Name, int]) -> NDArray[np.int32]:
     """The position of each name, or -1."""
     return np.fromiter(map(position_of.get, names, repeat(-1)), np.int32, len(names))
 
@@ -85,44 +99,62 @@ def gather(
 
     Names that share a position are added up.
     """
-    # Adding sums of like size keeps the work near linear, and few of them in memory.
-    sums = [sparse.csr_array((len(rows), len(columns)), dtype=np.int64)]
+    shape = len(rows), len(columns)
+    waiting = [(np.zeros(0, np.int32), sparse.csr_array((0, shape[1]), dtype=np.int64))]
     for part in parts if rows and columns else ():
-        summed = _placed(part, rows, columns)
-        while sums and sums[-1].nnz <= 2 * summed.nnz:
-            summed = sums.pop() + summed
-        sums.append(summed)
-    return reduce(add, reversed(sums))
+        if sum(values.nnz for _, values in waiting[1:]) > _CELLS_PER_SUM:
+            waiting = [(np.arange(shape[0], dtype=np.int32), _added(waiting, shape))]
+        at_rows = positions(part.rows, rows)
+        is_square = part.columns is part.rows and columns is rows
+        at_columns = at_rows if is_square else positions(part.columns, columns)
+        waiting.append((at_rows, _in_columns(part.values, at_columns, shape[1])))
+    return _added(waiting, shape)
 
 
-def _placed(part: Counts, rows: Mapping[str, int], columns: Mapping[str, int]) -> sparse.csr_array:
-    """One part, in the whole's rows and columns."""
-    at_rows = positions(part.rows, rows)
-    is_square = part.columns is part.rows and columns is rows
-    at_columns = at_rows if is_square else positions(part.columns, columns)
-    kept = np.flatnonzero(at_rows >= 0)
-    kept = kept[np.argsort(at_rows[kept], kind="stable")]
-    values = part.values[kept]
-    bounds = np.bincount(at_rows[kept] + 1, np.diff(values.indptr), len(rows) + 1)
-    indices = at_columns[values.indices]
-    cells = values.data * (indices >= 0), np.maximum(indices, 0), bounds.cumsum(dtype=np.int32)
-    placed = sparse.csr_array(cells, (len(rows), len(columns)))
-    placed.eliminate_zeros()
-    return placed
+def _in_columns(
+    values: sparse.csr_array, places: NDArray[np.int32], width: int
+) -> sparse.csr_array:
+    """Move each column to its place. Those whose place is -1 become zeros."""
+    cells, indices = values.data, places.take(values.indices)
+    if (places < 0).any():
+        cells, indices = cells * (indices >= 0), np.maximum(indices, 0)
+    return sparse.csr_array((cells, indices, values.indptr), (values.shape[0], width))
+
+
+def _added(
+    matrices: Sequence[tuple[NDArray[np.int32], sparse.csr_array]], shape: tuple[int, int]
+) -> sparse.csr_array:
+    """Add each matrix's rows at their places: one product does that for all, in one pass."""
+    places = np.concatenate([at_rows for at_rows, _ in matrices])
+    stacked = sparse.vstack([values for _, values in matrices], format="csr")
+    return moving(places, shape[0], np.int64).T.tocsr() @ stacked
+
+
+def moving(places: NDArray[np.int32], width: int, kind: type) -> sparse.csr_array:
+    """A product with this moves each column to its place, and drops those whose place is -1."""
+    is_kept = places >= 0
+    bounds = np.append(0, is_kept.cumsum()).astype(np.int32)
+    return sparse.csr_array(
+        (np.ones(bounds[-1], kind), places[is_kept], bounds), (len(places), width)
+    )
 
 
 def total(parts: Iterable[Counts]) -> Counts:
     """The whole sum of parts: names sorted, and none kept whose cells are all zero."""
     parts = list(parts)
-    rows, columns = _union(part.rows for part in parts), _union(part.columns for part in parts)
+    rows = _union(part.rows for part in parts)
+    is_square = all(part.columns is part.rows for part in parts)
+    columns = rows if is_square else _union(part.columns for part in parts)
     row_of = numbered(rows)
-    values = gather(parts, row_of, row_of if columns == rows else numbered(columns))
-    used_rows = np.flatnonzero(np.diff(values.indptr))
-    used_columns = np.flatnonzero(np.bincount(values.indices, minlength=len(columns)))
-    if len(used_rows) < len(rows) or len(used_columns) < len(columns):
-        values = values[used_rows][:, used_columns]
-        rows = [rows[row] for row in used_rows.tolist()]
-        columns = [columns[column] for column in used_columns.tolist()]
+    values = gather(parts, row_of, row_of if is_square else numbered(columns))
+    has_row, has_column = np.diff(values.indptr) > 0, np.zeros(len(columns), bool)
+    has_column[values.indices] = True
+    if is_square:
+        has_row = has_column = has_row | has_column
+    if not (has_row.all() and has_column.all()):
+        values = values[has_row][:, has_column]
+        rows = list(compress(rows, has_row))
+        columns = rows if is_square else list(compress(columns, has_column))
     return Counts(rows, columns, values)
 
 

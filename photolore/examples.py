@@ -1,6 +1,7 @@
 """What methods learn from: a photo with all that is currently said about it."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain, repeat
 
 import numpy as np
 from msgspec import Struct
@@ -28,26 +29,32 @@ class Example(Struct, frozen=True, gc=False):
 
 
 def label_matrices(
-    examples: Sequence[Example], vocabulary: Vocabulary, judged_sets: Mapping[str, Sequence[str]]
+    examples: Sequence[Example],
+    vocabulary: Vocabulary,
+    judged_sets: Mapping[str, Sequence[str]],
+    *,
+    implied: bool = False,
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Photos by concepts: which are shown, and which were judged at all."""
-    column_of = vocabulary.column_of_key
-    shown = np.zeros((len(examples), len(vocabulary)), bool)
-    judged = np.zeros_like(shown)
-    masks = {name: judged_mask(keys, vocabulary) for name, keys in judged_sets.items()}
-    for row, example in enumerate(examples):
-        if example.judged:
-            judged[row] = masks[example.judged]
-        for key in example.concepts:
-            if key in column_of:
-                shown[row, column_of[key]] = True
-        for key, _ in example.verdicts:
-            if key in column_of:
-                judged[row, column_of[key]] = True
-    return shown, judged
+    """Photos by concepts: which are shown (or `implied`), and which were judged at all."""
+    lists = [one.concepts + one.implied if implied else one.concepts for one in examples]
+    asked = [[key for key, _ in one.verdicts] if one.verdicts else () for one in examples]
+    keys_of = {**judged_sets, "": ()}
+    row_of = {name: row for row, name in enumerate(keys_of)}
+    listed = _marked(list(keys_of.values()), vocabulary)[[row_of[one.judged] for one in examples]]
+    return _marked(lists, vocabulary), listed | _marked(asked, vocabulary)
+
+
+def _marked(lists: Sequence[Sequence[str]], vocabulary: Vocabulary) -> NDArray[np.bool_]:
+    """Lists by concepts. Keys that the vocabulary no longer has are left out."""
+    keys = chain.from_iterable(lists)
+    columns = np.fromiter(map(vocabulary.column_of_key.get, keys, repeat(-1)), np.intp)
+    rows = np.repeat(np.arange(len(lists)), np.fromiter(map(len, lists), np.intp, len(lists)))
+    marked = np.zeros((len(lists), len(vocabulary)), bool)
+    marked[rows[columns >= 0], columns[columns >= 0]] = True
+    return marked
 
 
 def judged_mask(keys: Sequence[str], vocabulary: Vocabulary) -> NDArray[np.bool_]:
     """Which of today's concepts are among `keys`."""
-    among = set(keys)
-    return np.array([key in among for key in vocabulary.keys], bool)
+    mask: NDArray[np.bool_] = _marked([keys], vocabulary)[0]
+    return mask

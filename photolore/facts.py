@@ -5,10 +5,11 @@ twice, late or in any order across sources, and every worker still comes to the 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
 from photolore.events import Photo
 from photolore.examples import Example
@@ -80,19 +81,22 @@ Fact = PhotoFact | Withdrawal | NewVocabulary
 F = TypeVar("F", bound=_Fact)
 
 
-class Held(NamedTuple):
+class Held(Struct, frozen=True, gc=False):
     """What one photo's facts add up to."""
 
-    labeled: Example | None
-    reference: Example | None
+    labeled: Example | None = None
+    reference: Example | None = None
 
 
-def living(facts: Sequence[PhotoFact], withdrawals: Mapping[str, set[Version]]) -> list[PhotoFact]:
+def living(facts: list[PhotoFact], withdrawals: Mapping[str, set[Version]]) -> list[PhotoFact]:
     """Those of one photo's facts that matter now, or that a withdrawal could bring back."""
-    spent = _spent(facts) if len(facts) > 1 else ()
-    return [
-        fact for fact in facts if fact.version not in spent and not _withdrawn(fact, withdrawals)
-    ]
+    if len(facts) > 1:
+        distinct = {fact.version: fact for fact in facts}
+        spent = _spent(list(distinct.values()))
+        facts = [fact for version, fact in distinct.items() if version not in spent]
+    if withdrawals:
+        facts = [fact for fact in facts if not _withdrawn(fact, withdrawals)]
+    return facts
 
 
 def _withdrawn(fact: PhotoFact, withdrawals: Mapping[str, set[Version]]) -> bool:
@@ -150,45 +154,53 @@ def _describes(label: Label) -> bool:
 
 def settle(facts: Sequence[PhotoFact]) -> Held:
     """Add up one photo's living facts."""
-    labels = [fact for fact in facts if isinstance(fact, Label)]
-    reference = None
-    if len(labels) < len(facts):
-        latest = _latest([fact for fact in facts if isinstance(fact, Reference)])
-        reference = Example(latest.photo, sight=latest.sight) if latest else None
-    return Held(_settle_labels(labels) if labels else None, reference)
+    labels, lists, reviews, references = [], [], [], []
+    for fact in facts:
+        if isinstance(fact, Label):
+            labels.append(fact)
+            if fact.concepts is not None:
+                lists.append(fact)
+            if fact.verdicts:
+                reviews.append(fact)
+        elif isinstance(fact, Reference):
+            references.append(fact)
+
+    labeled = reference = None
+    if lists:
+        last = newest(lists)
+        concepts = last.concepts or ()
+        labeled = Example(last.photo, concepts, last.judged, (), last.sight, last.implied)
+    elif labels:
+        last = newest(list(filter(_describes, labels)) or labels[:1])
+        labeled = Example(last.photo, sight=last.sight)
+    if labeled and reviews:
+        labeled = _with_verdicts(labeled, reviews)
+    if references:
+        latest = newest(references)
+        reference = Example(latest.photo, sight=latest.sight)
+    return Held(labeled, reference)
 
 
-def _settle_labels(labels: list[Label]) -> Example:
-    listed = _latest([label for label in labels if label.concepts is not None])
-    described = listed or _latest(list(filter(_describes, labels))) or labels[0]
-    concepts = (listed.concepts or ()) if listed else ()
-    verdicts = _settle_verdicts([label for label in labels if label.verdicts])
-    implied = listed.implied if listed else ()
-    if verdicts:
-        implied = tuple(key for key in implied if key not in dict(verdicts))
-        shown = dict.fromkeys(concepts, True) | dict(verdicts)
-        concepts = tuple(sorted(key for key in shown if shown[key]))
-    judged = listed.judged if listed else ""
-    return Example(described.photo, concepts, judged, verdicts, described.sight, implied)
-
-
-def _settle_verdicts(labels: list[Label]) -> tuple[tuple[str, bool], ...]:
-    if not labels:
-        return ()
+def _with_verdicts(listed: Example, reviews: list[Label]) -> Example:
     by_concept: dict[str, list[Label]] = {}
-    for label in labels:
+    for label in reviews:
         for key, _ in label.verdicts:
             by_concept.setdefault(key, []).append(label)
-    deciding = {key: newest(about) for key, about in by_concept.items()}
-    return tuple((key, (key, True) in deciding[key].verdicts) for key in sorted(deciding))
+    verdicts = {key: (key, True) in newest(by_concept[key]).verdicts for key in sorted(by_concept)}
+    shown = dict.fromkeys(listed.concepts, True) | verdicts
+    return replace(
+        listed,
+        concepts=tuple(sorted(key for key in shown if shown[key])),
+        verdicts=tuple(verdicts.items()),
+        implied=tuple(key for key in listed.implied if key not in verdicts),
+    )
 
 
-def _latest(facts: list[F]) -> F | None:
-    return (facts[0] if len(facts) == 1 else newest(facts)) if facts else None
-
-
-def newest(facts: Iterable[F]) -> F:
+def newest(facts: Collection[F]) -> F:
     """The last of each source, and of those the one with the latest timestamp."""
+    if len(facts) == 1:
+        [only] = facts
+        return only
     last = {fact.version.source: fact for fact in sorted(facts, key=lambda f: f.version.offset)}
     return max(last.values(), key=lambda fact: (fact.version.timestamp, fact.version.source))
 

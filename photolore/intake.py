@@ -19,6 +19,7 @@ from photolore.vocabulary.source import spelling_of
 _SECONDS_OF_RETRIES = 30
 _SECONDS_BEFORE_RETRIES = (0.5, 1, 2, 4, 8, 14)
 _REMEMBERED, _LONGEST_REMEMBERED = 10_000, 200
+Names = tuple[str, ...]
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Intake:
         self._eyes = eyes
         self._key_of: dict[str, str] = {}
         self._key_of_spelling: dict[str, str] = {}
-        self._list = lru_cache(_REMEMBERED)(self._read_list)
+        self._lists: dict[Names, tuple[Names, Names]] = {}
         self._refusal = lru_cache(_REMEMBERED)(self._word_refusal)
         pairs = list(zip(vocabulary.concepts, vocabulary.keys, strict=True))
         for concept, key in pairs:
@@ -68,7 +69,7 @@ class Intake:
                     event.tags,
                     event.title,
                     event.description,
-                    kept_exif(event.exif),
+                    kept_exif(event.exif) if event.exif else None,
                     event.image,
                 )
                 admitted.facts.append(
@@ -85,8 +86,7 @@ class Intake:
     ) -> Label:
         verdicts = self._verdicts(event) if event.confirmed or event.rejected else ()
         if event.concepts is not None:
-            is_short = sum(map(len, event.concepts)) + len(event.concepts) < _LONGEST_REMEMBERED
-            concepts, implied = (self._list if is_short else self._read_list)(event.concepts)
+            concepts, implied = self._lists.get(event.concepts) or self._read_list(event.concepts)
             judged = self.vocabulary.judged
         elif verdicts:
             concepts, implied, judged = None, (), ""
@@ -96,12 +96,17 @@ class Intake:
             version, photo, concepts, judged, verdicts, event.batch or batch, sight, implied
         )
 
-    def _read_list(self, names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    def _read_list(self, names: Names) -> tuple[Names, Names]:
         """The keys of a list of concepts, and of the broader ones that it leaves out."""
         vocabulary, keys = self.vocabulary, self._keys(names)
         above = (vocabulary.ancestors[vocabulary.column_of_key[key]] for key in keys)
         implied = {vocabulary.keys[column] for column in chain(*above)} - keys
-        return tuple(sorted(keys)), tuple(sorted(implied))
+        read = tuple(sorted(keys)), tuple(sorted(implied))
+        if sum(map(len, names)) + len(names) < _LONGEST_REMEMBERED:
+            if len(self._lists) >= _REMEMBERED:
+                self._lists.clear()
+            self._lists[names] = read
+        return read
 
     def _verdicts(self, event: LabeledPhoto) -> tuple[tuple[str, bool], ...]:
         confirmed, rejected = self._keys(event.confirmed), self._keys(event.rejected)

@@ -15,6 +15,8 @@ from photolore.vocabulary.model import Vocabulary
 
 T = TypeVar("T")
 EXAMPLES_PER_COUNT = 10_000
+MODELS_FOLDER = "models"
+"""Where, in a state's folder, fitted models are kept. Deleting it loses nothing."""
 _canonical = msgspec.msgpack.Encoder().encode
 
 

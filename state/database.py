@@ -245,6 +245,9 @@ def _options(*, create: bool) -> Options:
     options.set_compression_type(DBCompressionType.lz4())
     options.set_write_buffer_size(32 * _MIB)
     options.set_max_write_buffer_number(3)
+    # Most photos are new, and a filter says so sooner than a search of the write buffer.
+    options.set_memtable_whole_key_filtering(True)
+    options.set_memtable_prefix_bloom_ratio(0.02)
     options.set_keep_log_file_num(2)
     # A crash may cut the log's last write. By default, damage before it would be skipped too.
     options.set_wal_recovery_mode(DBRecoveryMode.tolerate_corrupted_tail_records())

@@ -2,6 +2,7 @@
 
 import numpy as np
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 from scipy import sparse
 
 from photolore.counts import Counts
@@ -59,6 +60,10 @@ class Summary(Struct):
     subtracted: int = 0
     """Examples taken out of the tables since they were built."""
 
+    def copy(self) -> "Summary":
+        tables = {table: segments.copy() for table, segments in self.tables.items()}
+        return replace(self, offsets={**self.offsets}, sweeping=[*self.sweeping], tables=tables)
+
 
 class _Numbers(Struct, array_like=True):
     kind: str
@@ -66,7 +71,7 @@ class _Numbers(Struct, array_like=True):
 
     @classmethod
     def of(cls, numbers: np.ndarray) -> "_Numbers":
-        largest = int(np.abs(numbers).max(initial=0))
+        largest = max(int(numbers.max(initial=0)), -int(numbers.min(initial=0)))
         kind = next(kind for kind in ("<i1", "<i2", "<i4", "<i8") if largest <= np.iinfo(kind).max)
         return cls(kind, numbers.astype(kind).tobytes())
 

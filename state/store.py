@@ -2,8 +2,8 @@
 
 import shutil
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from copy import deepcopy
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from threading import RLock
@@ -14,6 +14,7 @@ from photolore.facts import (
     LOCAL,
     Fact,
     Forget,
+    Held,
     NewVocabulary,
     PhotoFact,
     Version,
@@ -26,6 +27,7 @@ from photolore.facts import (
 )
 from photolore.knowledge import (
     EXAMPLES_PER_COUNT,
+    MODELS_FOLDER,
     Tally,
     batched,
     example_hash,
@@ -103,7 +105,7 @@ class State:
                 self._database.snapshot(), self.summary, vocabulary, judged_sets, self._sums
             )
 
-    def facts_of(self, digests: Sequence[bytes]) -> list[list[PhotoFact]]:
+    def facts_of(self, digests: Iterable[bytes]) -> list[list[PhotoFact]]:
         """The living facts of each photo."""
         stored = self._database.get([layout.PHOTO + digest for digest in digests])
         with self._database.explained("read"):
@@ -124,7 +126,7 @@ class State:
     def follow(self, stream: str) -> None:
         """Tie an unused state to one set of Kafka topics."""
         with self._lock:
-            summary = deepcopy(self.summary)
+            summary = self.summary.copy()
             summary.stream = stream
             self._commit(summary, {})
 
@@ -139,23 +141,32 @@ class State:
         arrived: dict[bytes, list[PhotoFact]] = {key[:DIGEST_BYTES]: [] for key in buried}
         rules = []
         for fact in facts:
-            if isinstance(fact, Withdrawal | NewVocabulary):
-                rules.append(fact)
-            else:
+            if isinstance(fact, PhotoFact):
                 arrived.setdefault(digest_of(fact), []).append(fact)
+            else:
+                rules.append(fact)
         with self._lock:
             if rules:
                 self._add_rules(rules)
-            summary = deepcopy(self.summary)
+            summary = self.summary.copy()
             if offsets is not None:
                 summary.offsets.update(offsets)
                 summary.followed_at = time.time()
             self._commit(summary, self._changes(summary, arrived, set(buried)))
             if summary.subtracted > max(summary.photos, _LEAST_SUBTRACTED_FOR_REBUILD):
                 self._rebuild_tables()
+            self._store_sums()
+
+    def _store_sums(self) -> None:
+        """Keep what fits have added up."""
+        summary, changes = self.summary.copy(), {}
+        for table, sealed in list(self._sums.items()):
+            changes |= sealed.replace_segments(summary, table)
+        if changes:
+            self._commit(summary, changes)
 
     def _add_rules(self, rules: list[layout.Rule]) -> None:
-        summary = deepcopy(self.summary)
+        summary = self.summary.copy()
         summary.sweeping += [rule.batch for rule in rules if isinstance(rule, Withdrawal)]
         self._commit(
             summary, {fact_key(layout.RULE, rule.version): layout.encode(rule) for rule in rules}
@@ -175,9 +186,9 @@ class State:
             if any(name in stored for name in names)
         )
         while digests := list(islice(suspects, EXAMPLES_PER_COUNT)):
-            summary = deepcopy(self.summary)
+            summary = self.summary.copy()
             self._commit(summary, self._changes(summary, {one: [] for one in digests}, set()))
-        summary = deepcopy(self.summary)
+        summary = self.summary.copy()
         summary.sweeping = []
         self._commit(summary, {})
 
@@ -187,24 +198,28 @@ class State:
         """The writes that add facts to their photos. `summary` is changed to match."""
         changes: dict[bytes, bytes | None] = {}
         labeled, references = _Difference(), _Difference()
-        for (digest, new), old in zip(arrived.items(), self.facts_of(list(arrived)), strict=True):
-            known = list({fact.version: fact for fact in (*old, *new)}.values())
+        is_local, nothing = not summary.stream, Held()
+        for (digest, new), old in zip(arrived.items(), self.facts_of(arrived), strict=True):
+            known = old + new
             kept = living(known, self._withdrawals)
             if buried:
                 kept = [fact for fact in kept if fact_key(digest, fact.version) not in buried]
-            if not summary.stream:
+            if is_local:
                 # Local events come in order, so nothing late can be left for a forget to erase.
-                kept = [fact for fact in kept if not isinstance(fact, Forget)]
+                if Forget in map(type, kept):
+                    kept = [fact for fact in kept if not isinstance(fact, Forget)]
             elif len(kept) < len(known):
                 for version in {one.version for one in known} - {one.version for one in kept}:
                     changes[fact_key(layout.DEAD + digest, version)] = b""
             changes[layout.PHOTO + digest] = layout.encode(kept) if kept else None
-            before, after = settle(old) if old else (None, None), settle(kept)
-            labeled.note(before[0], after.labeled)
-            references.note(before[1], after.reference)
+            before, after = settle(old) if old else nothing, settle(kept)
+            if before.labeled != after.labeled:
+                labeled.note(before.labeled, after.labeled)
+            if before.reference != after.reference:
+                references.note(before.reference, after.reference)
             if after.labeled and after.labeled.verdicts:
                 changes[layout.REVIEWED + digest] = b""
-            elif before[0] and before[0].verdicts:
+            elif before.labeled and before.labeled.verdicts:
                 changes[layout.REVIEWED + digest] = None
         changes.update(dict.fromkeys(layout.DEAD + key for key in buried))
 
@@ -240,10 +255,10 @@ class State:
             self._rebuild_tables()
 
     def _rebuild_tables(self) -> None:
-        summary = deepcopy(self.summary)
+        summary = self.summary.copy()
         summary.tally, summary.tables, summary.subtracted = "", {}, 0
         self._commit(summary, {}, erase=layout.SEGMENT)
-        summary = deepcopy(summary)
+        summary = summary.copy()
         if self._tally and summary.photos:
             for examples in batched(self.view().examples(), EXAMPLES_PER_COUNT):
                 self._database.write(
@@ -257,7 +272,7 @@ class State:
         with self._lock:
             self._rebuild_tables()
             self._database.compact()
-            shutil.rmtree(self.folder / "models", ignore_errors=True)
+            shutil.rmtree(self.folder / MODELS_FOLDER, ignore_errors=True)
 
     def copy_to(self, folder: Path) -> None:
         """Make `folder` a state of its own, holding what this one holds now."""
@@ -273,6 +288,11 @@ class State:
 
     def close(self) -> None:
         with self._lock:
+            # Failing to costs the next process time, and nothing else.
+            with suppress(StateError):
+                if self._sums and not self._database.read_only:
+                    self._store_sums()
+            self._sums = {}
             self._database.close()
 
 
@@ -284,11 +304,10 @@ class _Difference:
         self.removed: list[Example] = []
 
     def note(self, before: Example | None, after: Example | None) -> None:
-        if before != after:
-            if before:
-                self.removed.append(before)
-            if after:
-                self.added.append(after)
+        if before:
+            self.removed.append(before)
+        if after:
+            self.added.append(after)
 
     @property
     def growth(self) -> int:

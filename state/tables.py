@@ -15,6 +15,9 @@ _CELLS_PER_NAME = 10
 # Segments this large are left alone, which bounds the time and memory of one write.
 _SEALED_SIZE = 150_000
 _LARGEST_SUM = 12_000_000
+# Just under the half that a table of pairs can fill.
+_DENSE_FROM = 0.45
+_SEGMENTS_WORTH_REPLACING = 8
 
 
 def tally_name(tally: Tally | None) -> str:
@@ -44,13 +47,17 @@ def count_changes(
         new += [unpack_counts(stored) for stored in database.get(keys) if stored]
         merged = total(new) if len(new) > 1 else new[0]
         if merged.values.nnz:
-            summary.segments_made += 1
-            is_dense = 3 * merged.values.nnz > len(merged.rows) * len(merged.columns)
-            segments.append(Segment(summary.segments_made, _size(merged), is_dense))
+            segments.append(_new_segment(summary, merged))
             changes[segments[-1].key] = pack_counts(merged)
         if segments:
             summary.tables[table] = segments
     return changes
+
+
+def _new_segment(summary: Summary, part: Counts) -> Segment:
+    summary.segments_made += 1
+    is_dense = part.values.nnz > _DENSE_FROM * len(part.rows) * len(part.columns)
+    return Segment(summary.segments_made, _size(part), is_dense)
 
 
 def _size(part: Counts) -> int:
@@ -93,3 +100,16 @@ class SealedSum:
         self._sum = covered, summed
         yield from summed
         yield from read(segments[len(covered) :])
+
+    def replace_segments(self, summary: Summary, table: str) -> dict[bytes, bytes | None]:
+        """The writes that store the sum in place of its many segments, which spares the next
+        process too. `summary` is changed to match."""
+        covered, summed = self._sum
+        segments = summary.tables.get(table, [])
+        if len(covered) < _SEGMENTS_WORTH_REPLACING or segments[: len(covered)] != covered:
+            return {}
+        [whole] = summed
+        segment = _new_segment(summary, whole)
+        summary.tables[table] = [segment, *segments[len(covered) :]]
+        self._sum = [segment], summed
+        return {**dict.fromkeys(one.key for one in covered), segment.key: pack_counts(whole)}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from photolore.errors import VocabularyError
-from photolore.facts import Forget, NewVocabulary, Withdrawal, settle
+from photolore.facts import Forget, Held, NewVocabulary, Withdrawal, settle
 from photolore.knowledge import photo_digest
 from photolore.settings import DEFAULT_VOCABULARY
 from photolore.state.store import State
@@ -43,7 +43,7 @@ def check_related(state: State, vocabulary: Vocabulary) -> None:
 def forget_photos(state: State, ids: Sequence[str]) -> list[str]:
     """Unlearn photos. Returns the ids that were not held."""
     digests = list(map(photo_digest, ids))
-    held = [any(settle(facts)) for facts in state.facts_of(digests)]
+    held = [settle(facts) != Held() for facts in state.facts_of(digests)]
     state.apply(map(Forget, state.local_versions(len(digests)), digests))
     return [photo_id for photo_id, was_held in zip(ids, held, strict=True) if not was_held]
 

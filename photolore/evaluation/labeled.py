@@ -47,7 +47,8 @@ def read_examples(
         labeled.unseen |= admitted.unseen
         for fact in admitted.facts:
             facts[fact.photo.id] = living([*facts.get(fact.photo.id, ()), fact], {})
-    labeled.examples = [example for held in facts.values() for example in settle(held) if example]
+    settled = map(settle, facts.values())
+    labeled.examples = [one for held in settled for one in (held.labeled, held.reference) if one]
     return labeled
 
 

@@ -7,7 +7,7 @@ from photolore import Annotator
 from photolore.events import Photo
 from photolore.examples import Example
 from photolore.knowledge import HeldInMemory
-from photolore.methods.ridge import term_table, terms, word_fit
+from photolore.methods.ridge import head, term_table, terms, word_fit
 from photolore.methods.ridge.evidence import Evidence
 from photolore.methods.ridge.options import Options
 from photolore.methods.ridge.tables import MAX_TERMS_A_PHOTO, TALLY, learned_terms
@@ -127,7 +127,7 @@ def test_left_out_scores_are_those_of_a_model_without_the_photo():
 def test_rare_words_get_the_weights_of_an_exact_solve(monkeypatch):
     examples, photos = examples_of(SMALL, noisy_labels(200)), [Photo("a", (w,)) for w in WORDS]
     exact = fitted_words(examples)[2].hear(photos).sums
-    monkeypatch.setattr(word_fit, "_HEAD_WORDS", 2)
+    monkeypatch.setattr(head, "_WORDS", 2)
     assert fitted_words(examples)[2].hear(photos).sums == pytest.approx(exact, abs=0.002)
 
 

@@ -2,17 +2,31 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy import sparse
 
-from photolore.counts import Counts, Parts, gather
+from photolore.counts import (
+    Counts,
+    Parts,
+    commonest,
+    gather,
+    moving,
+    numbered,
+    positions,
+    row_numbers,
+)
 from photolore.examples import Example, judged_mask, label_matrices
 from photolore.knowledge import Knowledge
-from photolore.methods.ridge.tables import learned_terms, table_name
+from photolore.methods.ridge.tables import (
+    CONCEPT_TAG,
+    EVERY,
+    TERM_SCALE,
+    table_name,
+    term_rows,
+)
 
 # Each bounds the cells of a photos-by-concepts array, and so the memory of a fit.
 _SAMPLE_CELLS = 2_000_000
@@ -35,6 +49,34 @@ class Labeled:
     def seen_by(self, model: str) -> list[int]:
         sights = (example.sight for example in self.examples)
         return [row for row, sight in enumerate(sights) if sight and sight.model == model]
+
+
+@dataclass
+class Terms:
+    """Some examples' X."""
+
+    names: list[str]
+    rows: sparse.csr_array
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "Terms":
+        names, rows = term_rows([example.photo for example in examples])
+        rows.data = rows.data.astype(np.float32) / TERM_SCALE
+        return cls(names, rows)
+
+    def first_photos(self, limit: int) -> "Terms":
+        """As many of the first photos as have at most `limit` terms between them."""
+        if len(self.names) <= limit:
+            return self
+        columns = self.rows.tocsc()
+        first_uses = columns.indices[columns.indptr[:-1]]
+        photos = np.sort(first_uses)[limit]
+        is_used = first_uses < photos
+        return Terms(list(compress(self.names, is_used)), self.rows[:photos][:, is_used])
+
+    def over(self, column_of: Mapping[str, int]) -> sparse.csr_array:
+        """X with these columns, leaving out all other terms."""
+        return self.rows @ moving(positions(self.names, column_of), len(column_of), np.float32)
 
 
 @dataclass
@@ -62,14 +104,15 @@ class Evidence:
 
         size = int(np.clip(_SAMPLE_CELLS // len(vocabulary), _LEAST_SAMPLED, _MOST_SAMPLED))
         # Verdicts are given where the model is unsure, so they would be an unfair sample.
-        listed = islice((one for one in knowledge.examples() if one.judged), size)
-        sampled = list(_with_few_terms(listed, term_limit(len(vocabulary))))
+        sampled = list(islice((one for one in knowledge.examples() if one.judged), size))
+        self.sample_terms = Terms.of(sampled).first_photos(term_limit(len(vocabulary)))
+        del sampled[self.sample_terms.rows.shape[0] :]
         self.sample = self._labeled(sampled)
         self.sample.judged = self._listed(sampled)
 
     def _labeled(self, examples: list[Example]) -> Labeled:
-        whole = [replace(one, concepts=one.concepts + one.implied) for one in examples]
-        return Labeled(examples, *label_matrices(whole, self.vocabulary, self._judged_sets))
+        labels = label_matrices(examples, self.vocabulary, self._judged_sets, implied=True)
+        return Labeled(examples, *labels)
 
     def _listed(self, examples: Sequence[Example]) -> NDArray[np.bool_]:
         masks = np.array([np.zeros(len(self.vocabulary), bool), *self._masks.values()])
@@ -88,35 +131,33 @@ class Evidence:
         tables = [self._tables.get(table_name(table, name, *model), ()) for name in names]
         return Parts(lambda: chain(*tables))
 
-    def symmetric(
-        self, parts: Iterable[Counts], row_of: Mapping[str, int], scale: int, kind: type
-    ) -> sparse.csr_array:
-        """A table of pairs in full, from the half that is stored, and no longer scaled."""
-        half = gather(parts, row_of, row_of)
-        half.data = half.data.astype(kind) / scale**2
-        rows = np.repeat(np.arange(len(row_of), dtype=np.int32), np.diff(half.indptr))
-        half.data[half.indices == rows] /= 2
-        # Transposing sorts, so the order of the sums does not depend on how the parts were cut.
-        other_half = half.T.tocsr()
-        return other_half.T.tocsr() + other_half
+    def commonest_terms(self, limit: int) -> list[str]:
+        def uses(part: Counts) -> Counts:
+            only_every = moving(positions(part.columns, {EVERY: 0}), 1, np.int64)
+            return Counts(part.rows, [EVERY], part.values @ only_every)
+
+        return commonest(Parts(lambda: map(uses, self.parts(CONCEPT_TAG))), limit)
 
     def by_concept(
         self, parts: Iterable[Counts], row_of: Mapping[str, int], cohort: Cohort
-    ) -> NDArray[np.float64]:
-        keys = self.vocabulary.keys
-        column_of = {keys[column]: at for at, column in enumerate(cohort.columns.tolist())}
-        return gather(parts, row_of, column_of).astype(np.float64).toarray()
+    ) -> sparse.csr_array:
+        """A column for each concept of the cohort, and a last for any or none."""
+        keys = [*(self.vocabulary.keys[column] for column in cohort.columns.tolist()), EVERY]
+        return gather(parts, row_of, numbered(keys))
+
+
+def half_of_pairs(
+    parts: Iterable[Counts], row_of: Mapping[str, int], scale: int, kind: type
+) -> sparse.csr_array:
+    """A matrix that, plus its transpose, is a table of pairs in full and no longer scaled."""
+    half = gather(parts, row_of, row_of)
+    half.data = half.data.astype(kind)
+    half.data /= scale**2
+    half.data[half.indices == row_numbers(half)] /= 2
+    # Transposing sorts, so the order of the sums does not depend on how the parts were cut.
+    return half.T.tocsr()
 
 
 def term_limit(concepts: int) -> int:
     """How many terms an array of terms by concepts may have."""
     return int(np.clip(_TERM_CELLS // concepts, _LEAST_TERMS, _MOST_TERMS))
-
-
-def _with_few_terms(examples: Iterable[Example], limit: int) -> Iterator[Example]:
-    terms: set[str] = set()
-    for example in examples:
-        terms.update(learned_terms(example.photo))
-        if len(terms) > limit:
-            break
-        yield example

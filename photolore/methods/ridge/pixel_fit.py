@@ -8,9 +8,15 @@ from numpy.typing import NDArray
 
 from photolore.counts import numbered
 from photolore.methods.ridge import tables
-from photolore.methods.ridge.evidence import Evidence, Labeled
+from photolore.methods.ridge.evidence import Evidence, Labeled, half_of_pairs
 from photolore.methods.ridge.options import Options
-from photolore.methods.ridge.solver import Matrix, conjugate_gradients, inverse, left_out, odds_of
+from photolore.methods.ridge.solver import (
+    Matrix,
+    conjugate_gradients,
+    inverse_root,
+    left_out,
+    odds_of,
+)
 from photolore.methods.ridge.tables import (
     COLUMNS_BEFORE_EMBEDDING,
     PIXEL_SCALE,
@@ -58,13 +64,15 @@ def fit_pixels(evidence: Evidence, eyes: Eyes, options: Options) -> PixelFit | N
     for cohort in evidence.cohorts():
         columns = cohort.columns
         pairs = evidence.parts(tables.PIXEL_PIXEL, cohort.judged_sets, model)
-        gram = evidence.symmetric(pairs, row_of, PIXEL_SCALE, np.float64).toarray()
+        gram = half_of_pairs(pairs, row_of, PIXEL_SCALE, np.float64).toarray()
+        gram = gram + gram.T
         sums = evidence.parts(tables.CONCEPT_PIXEL, cohort.judged_sets, model)
-        targets = evidence.by_concept(sums, row_of, cohort) / PIXEL_SCALE
+        targets = evidence.by_concept(sums, row_of, cohort).toarray()[:, :-1] / PIXEL_SCALE
         usual = targets[0] / (gram[0, 0] + options.pixel_penalty)
         asked = verdicts.judged[:, columns]
         targets += reviewed.T @ (verdicts.shown[:, columns] & asked)
-        divided = inverse(gram + options.pixel_penalty * np.eye(width))
+        root = inverse_root(gram + options.pixel_penalty * np.eye(width))
+        divided = root.T @ root
         weights[:, columns] = _solve(
             gram, divided, targets, prior[:, columns], reviewed, asked, options.pixel_penalty
         )
@@ -101,9 +109,8 @@ def _solve(
 
     return prior + conjugate_gradients(
         lambda weights: gram_times(weights) + penalty * weights,
-        lambda residual: divided @ residual,
         targets - gram_times(prior),
-        _STEPS,
+        [(lambda residual: divided @ residual, _STEPS)],
     )
 
 

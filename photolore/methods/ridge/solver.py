@@ -1,41 +1,44 @@
 """Solves one ridge regression for each concept, all at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg
 
 Matrix = NDArray[np.floating[Any]]
+Operator = Callable[[Matrix], Matrix]
 _TOLERANCE = 1e-3
+_SMALL_BLOCK = 64
 
 
 def conjugate_gradients(
-    times: Callable[[Matrix], Matrix],
-    roughly_divide: Callable[[Matrix], Matrix],
-    targets: Matrix,
-    steps: int,
+    times: Operator, targets: Matrix, stages: Sequence[tuple[Operator, int]]
 ) -> Matrix:
     """Solve `times(x) = targets`, where each column may have a matrix of its own.
 
-    It always starts from zero, so that the result depends on the tables alone.
+    A stage is a rough inverse of `times`, and the most steps to take with it. The first starts
+    from zero, so that the result depends on the tables alone.
     """
     solution, residual = np.zeros_like(targets), targets.copy()
-    direction = roughly_divide(residual)
-    size = _dots(residual, direction)
-    good_enough = np.maximum(size * _TOLERANCE**2, 1e-12)
-    for _ in range(steps):
-        unsolved = size > good_enough
-        if not unsolved.any():
-            break
-        product = times(direction)
-        length = unsolved * size / np.maximum(_dots(direction, product), 1e-30)
-        solution += length * direction
-        residual -= length * product
-        correction = roughly_divide(residual)
-        size, last_size = _dots(residual, correction), size
-        direction = correction + unsolved * size / np.maximum(last_size, 1e-30) * direction
+    for roughly_divide, steps in stages:
+        direction = roughly_divide(residual)
+        size = _dots(residual, direction)
+        good_enough = np.maximum(size * _TOLERANCE**2, 1e-12)
+        for steps_left in reversed(range(steps)):
+            unsolved = size > good_enough
+            if not unsolved.any():
+                break
+            product = times(direction)
+            length = unsolved * size / np.maximum(_dots(direction, product), 1e-30)
+            solution += length * direction
+            product *= length
+            residual -= product
+            if steps_left:
+                correction = roughly_divide(residual)
+                size, last_size = _dots(residual, correction), size
+                direction *= unsolved * size / np.maximum(last_size, 1e-30)
+                direction += correction
     return solution
 
 
@@ -43,10 +46,25 @@ def _dots(left: Matrix, right: Matrix) -> Matrix:
     return np.einsum("ij,ij->j", left, right)
 
 
-def inverse(positive_definite: Matrix) -> Matrix:
-    factor = linalg.cholesky(positive_definite, lower=True, check_finite=False)
-    half, _ = linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)
-    return half + np.tril(half, -1).T
+def inverse_root(positive_definite: Matrix) -> Matrix:
+    """The lower triangular R whose RᵀR is the inverse. Its leading blocks do the same for theirs.
+
+    It is made of NumPy's products, which let other threads run. SciPy's LAPACK calls do not.
+    """
+    root = np.zeros_like(positive_definite)
+    _fill_root(positive_definite, root)
+    return root
+
+
+def _fill_root(matrix: Matrix, root: Matrix) -> None:
+    if len(matrix) <= _SMALL_BLOCK:
+        root[:] = np.tril(np.linalg.inv(np.linalg.cholesky(matrix)))
+        return
+    first, second = slice(len(matrix) // 2), slice(len(matrix) // 2, None)
+    _fill_root(matrix[first, first], root[first, first])
+    across = matrix[second, first] @ root[first, first].T
+    _fill_root(matrix[second, second] - across @ across.T, root[second, second])
+    root[second, first] = -root[second, second] @ (across @ root[first, first])
 
 
 def left_out(fitted: Matrix, shown: NDArray[np.bool_], odds: Matrix) -> Matrix:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
-from photolore.counts import Counts, incidence
+from photolore.counts import Counts, incidence, numbered, pairs, positions
 from photolore.events import Photo
 from photolore.examples import Example
 from photolore.knowledge import Tally
@@ -31,11 +31,9 @@ COLUMNS_BEFORE_EMBEDDING = 1 + len(_FACE_COUNTS)
 TAG_TAG = "tag-tag"
 """Σ xᵢxⱼ, for i ≤ j by text."""
 CONCEPT_TAG = "concept-tag"
-"""Photos by term and concept."""
-SCALED_CONCEPT_TAG = "scaled-concept-tag"
-"""Σ xᵢ, by term and concept."""
-USES = "uses"
-"""Photos by term."""
+"""By term and concept: `PHOTO` for each photo, plus Σ xᵢ."""
+PHOTO = 1 << 35
+"""Two sums in one cell take half the work. They stay apart for 2²⁷ photos."""
 PIXEL_PIXEL = "pixel-pixel"
 CONCEPT_PIXEL = "concept-pixel"
 
@@ -89,7 +87,7 @@ def count(examples: Sequence[Example]) -> dict[str, Counts]:
 
     tables = {}
     for judged, group in by_judged.items():
-        concepts, shown = incidence([(EVERY, *one.concepts, *one.implied) for one in group])
+        concepts, shown = _label_rows(group)
         for table, counts in _count_terms(group, concepts, shown).items():
             tables[table_name(table, judged)] = counts
         for model in {example.sight.model for example in group if example.sight}:
@@ -104,17 +102,23 @@ def count(examples: Sequence[Example]) -> dict[str, Counts]:
     return tables
 
 
+def _label_rows(examples: Sequence[Example]) -> tuple[list[str], sparse.csr_array]:
+    """The examples' concepts, sorted, and Y. `EVERY` is the first column."""
+    lists = [example.concepts + example.implied for example in examples]
+    row_of = numbered(list(set(lists)))
+    concepts, distinct = incidence([(EVERY, *listed) for listed in row_of])
+    return concepts, distinct[positions(lists, row_of)]
+
+
 def _count_terms(
     examples: Sequence[Example], concepts: list[str], shown: sparse.csr_array
 ) -> dict[str, Counts]:
     terms, rows = term_rows([example.photo for example in examples])
-    columns = rows.T.tocsr()
-    uses = np.diff(columns.indptr).astype(np.int64)
+    counted = rows.copy()
+    counted.data += PHOTO
     return {
-        TAG_TAG: Counts(terms, terms, sparse.triu(columns @ rows, format="csr")),
-        SCALED_CONCEPT_TAG: Counts(terms, concepts, columns @ shown),
-        CONCEPT_TAG: Counts(terms, concepts, columns.sign() @ shown),
-        USES: Counts(terms, [EVERY], sparse.csr_array(uses[:, None])),
+        TAG_TAG: Counts(terms, terms, pairs(rows)),
+        CONCEPT_TAG: Counts(terms, concepts, counted.T.tocsr() @ shown),
     }
 
 
@@ -124,11 +128,11 @@ def _count_pixels(
     # These sums of whole numbers stay far below 2⁵³, so float64 adds them exactly.
     rows = np.rint(pixel_rows(sights) * PIXEL_SCALE).astype(np.float64)
     names = pixel_names(rows.shape[1])
-    pairs, by_concept = np.triu(rows.T @ rows), (shown.T @ rows).T
+    by_pair, by_concept = np.triu(rows.T @ rows), (shown.T @ rows).T
     return {
-        PIXEL_PIXEL: Counts(names, names, sparse.csr_array(pairs.astype(np.int64))),
+        PIXEL_PIXEL: Counts(names, names, sparse.csr_array(by_pair.astype(np.int64))),
         CONCEPT_PIXEL: Counts(names, concepts, sparse.csr_array(by_concept.astype(np.int64))),
     }
 
 
-TALLY = Tally("ridge", 1, count)
+TALLY = Tally("ridge", 2, count)
