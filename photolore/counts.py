@@ -102,7 +102,7 @@ def gather(
     shape = len(rows), len(columns)
     waiting = [(np.zeros(0, np.int32), sparse.csr_array((0, shape[1]), dtype=np.int64))]
     for part in parts if rows and columns else ():
-        if sum(values.nnz for _, values in waiting[1:]) > _CELLS_PER_SUM:
+        if sum(values.nnz for _, values in waiting[2:]) > _CELLS_PER_SUM:
             waiting = [(np.arange(shape[0], dtype=np.int32), _added(waiting, shape))]
         at_rows = positions(part.rows, rows)
         is_square = part.columns is part.rows and columns is rows

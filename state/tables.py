@@ -96,7 +96,8 @@ class SealedSum:
             waiting = segments[len(covered) : sealed]
             fitting = bisect(list(accumulate(one.size for one in waiting)), _LARGEST_SUM)
             more = waiting[: max(fitting, 1)]
-            covered, summed = covered + more, [total([*summed, *read(more)])]
+            covered, summed = covered + more, [*summed, *read(more)]
+            summed = [total(summed)] if len(summed) > 1 else summed
         self._sum = covered, summed
         yield from summed
         yield from read(segments[len(covered) :])

@@ -10,7 +10,9 @@ from photolore.methods.ridge.judging import Floats
 
 DEFAULT_THRESHOLD = 0.5
 _NEWTON_STEPS = 30
-_CELLS_PER_STEP = 250_000
+# Each step squares the error, so after one this small there is next to none.
+_LAST_CHANGE = 0.003
+_CELLS_PER_STEP = 50_000
 _CANDIDATES = np.arange(0.15, 0.6, 0.025, dtype=np.float32)
 _F1_THAT_MATTERS = 0.002
 _POSITIVES_TO_TRUST = 5
@@ -51,9 +53,8 @@ def fit_slopes(
     step = max(1, _CELLS_PER_STEP // max(photos, 1))
     for start in range(0, concepts if photos else 0, step):
         some = slice(start, start + step)
-        stacked = np.stack(
-            [one[:, some].T for one in inputs if one is not None], axis=1, dtype=float
-        )
+        stacked = np.empty((len(range(concepts)[some]), len(given), photos), np.float32)
+        np.stack([one[:, some].T for one in inputs if one is not None], axis=1, out=stacked)
         spreads = np.array(belief.spreads, float)[given]
         slopes[given, some] = _newton(
             stacked, shown[:, some].T, judged[:, some].T, slopes[given, some].T, spreads**-2
@@ -74,25 +75,28 @@ def _trust(shown: NDArray[np.bool_], judged: NDArray[np.bool_]) -> NDArray[np.fl
 
 
 def _newton(
-    inputs: NDArray[np.float64],
+    inputs: Floats,
     shown: NDArray[np.bool_],
     judged: NDArray[np.bool_],
     start: NDArray[np.float64],
     firmness: NDArray[np.float64],
 ) -> NDArray[np.float64]:
     """Concepts are the first axis of all but `firmness`, and photos the last."""
-    slopes = start.copy()
+    slopes, across = start.copy(), inputs.transpose(0, 2, 1)
+    # As tanh(logit / 2), a probability runs from -1 to 1.
+    signs = np.ascontiguousarray(shown, np.float32) * 2 - 1
+    asked = np.ascontiguousarray(judged, np.float32)
+    mean_squares = inputs @ across / inputs.shape[2]
     for _ in range(_NEWTON_STEPS):
-        likely = np.tanh((slopes[:, None] @ inputs)[:, 0] / 2) / 2 + 0.5
-        gradient = inputs @ ((shown - likely) * judged)[..., None]
-        gradient -= (firmness * (slopes - start))[..., None]
-        weighted = inputs * (likely * (1 - likely) * judged)[:, None]
-        curvature = weighted @ inputs.transpose(0, 2, 1) + np.diag(firmness)
-        change = np.linalg.solve(curvature, gradient)[..., 0]
+        likely = np.tanh((slopes[:, None] / 2).astype(np.float32) @ inputs)[:, 0]
+        gradient = (inputs @ ((signs - likely) * asked)[..., None])[..., 0] / 2
+        weighted = inputs * ((1 - likely * likely) * asked)[:, None]
+        curvature = weighted @ across / 4 + np.diag(firmness)
+        change = np.linalg.solve(curvature, (gradient - firmness * (slopes - start))[..., None])
         # Far from the optimum a full step overshoots, so bound how far it moves the typical logit.
-        moved = np.sqrt(((change[:, None] @ inputs)[:, 0] ** 2).mean(axis=1))
-        slopes += change / np.maximum(moved, 1)[:, None]
-        if np.abs(change).max() < 1e-4:
+        moved_squared = (change * (mean_squares @ change)).sum(axis=1)
+        slopes += change[..., 0] / np.sqrt(np.maximum(moved_squared, 1))
+        if np.abs(change).max() < _LAST_CHANGE:
             break
     return slopes
 

@@ -23,6 +23,7 @@ from photolore.knowledge import Knowledge
 from photolore.methods.ridge.tables import (
     CONCEPT_TAG,
     EVERY,
+    PHOTO,
     TERM_SCALE,
     table_name,
     term_rows,
@@ -87,6 +88,19 @@ class Cohort:
     judged_sets: tuple[str, ...]
 
 
+@dataclass
+class TermCounts:
+    """What the tables hold on some concepts of one cohort. Arrays are terms by those concepts."""
+
+    columns: NDArray[np.intp]
+    sums: NDArray[np.float32]
+    """XᵀY."""
+    shown: NDArray[np.float32]
+    """Photos that have the term and show the concept."""
+    uses: NDArray[np.float32]
+    """One column: photos that have the term."""
+
+
 class Evidence:
     """The tables, the verdicts that they lack, and a sample of full labels to calibrate on."""
 
@@ -144,6 +158,18 @@ class Evidence:
         """A column for each concept of the cohort, and a last for any or none."""
         keys = [*(self.vocabulary.keys[column] for column in cohort.columns.tolist()), EVERY]
         return gather(parts, row_of, numbered(keys))
+
+    def term_counts(
+        self, cohort: Cohort, row_of: Mapping[str, int], at_once: int
+    ) -> Iterator[TermCounts]:
+        cells = self.by_concept(self.parts(CONCEPT_TAG, cohort.judged_sets), row_of, cohort).tocsc()
+        uses = (cells[:, -1:].toarray() // PHOTO).astype(np.float32)
+        for start in range(0, len(cohort.columns), at_once):
+            columns = cohort.columns[start : start + at_once]
+            both = cells[:, start : start + len(columns)].toarray(order="C")
+            shown = both // PHOTO
+            sums = (both - shown * PHOTO).astype(np.float32) / TERM_SCALE
+            yield TermCounts(columns, sums, shown.astype(np.float32), uses)
 
 
 def half_of_pairs(

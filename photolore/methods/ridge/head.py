@@ -33,18 +33,20 @@ class Head:
         # Single precision leaves an error that grows with the counts; the ridge must exceed it.
         block[np.diag_indices_from(block)] += penalty + 1e-6 * block.diagonal()
         self._root = inverse_root(block).astype(np.float32, order="F")
+        self._inverse = self._root.T @ self._root
 
     def divide_words(self, residual: Matrix) -> Matrix:
         """Solve for the head's words, as if there were no other unknowns."""
-        root = self._root[: len(self._head), : len(self._head)]
-        divided = np.zeros_like(residual)
-        divided[self._head] = root.T @ (root @ residual[self._head])
+        words, divided = len(self._head), np.zeros_like(residual)
+        common, by_embedding = residual[self._head], self._root[words:, :words]
+        both = self._inverse[:words, :words] @ common
+        divided[self._head] = both - by_embedding.T @ (by_embedding @ common)
         return divided
 
     def roughly_divide(self, residual: Matrix) -> Matrix:
         divided, words = np.empty_like(residual), len(self._diagonal)
         np.divide(residual[:words], (self._diagonal + self._penalty)[:, None], divided[:words])
-        divided[self._rows] = self._root.T @ (self._root @ residual[self._rows])
+        divided[self._rows] = self._inverse @ residual[self._rows]
         return divided
 
     def odds(self, photos: sparse.csr_array) -> Matrix:

@@ -21,10 +21,11 @@ def conjugate_gradients(
     from zero, so that the result depends on the tables alone.
     """
     solution, residual = np.zeros_like(targets), targets.copy()
+    good_enough = np.full(targets.shape[1], 1e-12)
     for roughly_divide, steps in stages:
         direction = roughly_divide(residual)
         size = _dots(residual, direction)
-        good_enough = np.maximum(size * _TOLERANCE**2, 1e-12)
+        good_enough = np.maximum(size * _TOLERANCE**2, good_enough)
         for steps_left in reversed(range(steps)):
             unsolved = size > good_enough
             if not unsolved.any():

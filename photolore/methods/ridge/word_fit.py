@@ -13,7 +13,14 @@ from scipy import sparse
 
 from photolore.counts import numbered, positions
 from photolore.methods.ridge import tables
-from photolore.methods.ridge.evidence import Cohort, Evidence, Terms, half_of_pairs, term_limit
+from photolore.methods.ridge.evidence import (
+    Cohort,
+    Evidence,
+    TermCounts,
+    Terms,
+    half_of_pairs,
+    term_limit,
+)
 from photolore.methods.ridge.head import Head
 from photolore.methods.ridge.options import Options
 from photolore.methods.ridge.solver import Matrix, conjugate_gradients, left_out
@@ -56,17 +63,23 @@ def fit_words(evidence: Evidence, bank: TermBank, options: Options) -> WordFit:
     odds = np.zeros(evidence.sample.shown.shape, np.float32)
     strongest = np.zeros_like(odds)
     for cohort in evidence.cohorts():
-        parts = evidence.parts(tables.CONCEPT_TAG, cohort.judged_sets)
-        cells = evidence.by_concept(parts, problem.row_of, cohort)
-        photos, sums = (
-            sparse.csr_array((one.astype(np.float32), cells.indices, cells.indptr), cells.shape)
-            for one in np.divmod(cells.data, tables.PHOTO)
-        )
-        targets = sums.toarray()[:, :-1] / TERM_SCALE
-        odds[:, cohort.columns] = problem.solve(cohort, targets, sample.solved_rows)[:, None]
-        strongest[:, cohort.columns] = problem.count_strengths(cohort, photos.toarray(), sample)
+        gram = problem.gram(cohort)
+        odds[:, cohort.columns] = gram.head.odds(sample.solved_rows)[:, None]
+        for counted in evidence.term_counts(cohort, problem.row_of, _CONCEPTS_PER_SOLVE):
+            problem.solve(gram, counted)
+            strongest[:, counted.columns] = problem.count_strengths(counted, sample)
     fitted = sample.rows @ weights.weights(sample.meanings, options.enrichment)
     return WordFit(weights, left_out(fitted, evidence.sample.shown, odds), strongest)
+
+
+@dataclass
+class _Gram:
+    """One cohort's XᵀX, which is `half` plus its transpose."""
+
+    half: sparse.csr_array
+    head: Head
+    steps: int
+    """The most that conjugate gradients may take."""
 
 
 class _Sample:
@@ -103,25 +116,16 @@ class _Problem:
     def _to_unknowns(self, by_term: Matrix) -> Matrix:
         return np.concatenate([self._words.T @ by_term, self._embeddings.T @ by_term])
 
-    def solve(self, cohort: Cohort, targets: Matrix, sample: sparse.csr_array) -> Matrix:
-        """Fill in the cohort's weights. Returns the odds of each sampled photo's leverage."""
-        columns, pairs = cohort.columns, self._evidence.parts(tables.TAG_TAG, cohort.judged_sets)
+    def gram(self, cohort: Cohort) -> _Gram:
+        pairs = self._evidence.parts(tables.TAG_TAG, cohort.judged_sets)
         half = half_of_pairs(pairs, self.row_of, TERM_SCALE, np.float32)
-        head = Head(half, self._words, self._embeddings, self._penalty)
-        steps = np.clip(_PRODUCTS // max(1, half.nnz * len(columns)), _LEAST_STEPS, _MOST_STEPS)
-        for start in range(0, len(columns), _CONCEPTS_PER_SOLVE):
-            some = slice(start, start + _CONCEPTS_PER_SOLVE)
-            self._solve_columns(columns[some], half, head, targets[:, some], int(steps))
-        return head.odds(sample)
+        affordable = _PRODUCTS // max(1, half.nnz * len(cohort.columns))
+        steps = min(max(affordable, _LEAST_STEPS), _MOST_STEPS)
+        return _Gram(half, Head(half, self._words, self._embeddings, self._penalty), steps)
 
-    def _solve_columns(
-        self,
-        columns: NDArray[np.intp],
-        half: sparse.csr_array,
-        head: Head,
-        targets: Matrix,
-        steps: int,
-    ) -> None:
+    def solve(self, gram: _Gram, counted: TermCounts) -> None:
+        """Fill in some concepts' weights."""
+        half, head, columns = gram.half, gram.head, counted.columns
         reviewed, verdicts = self._reviewed, self._evidence.verdicts
         asked = verdicts.judged[:, columns]
 
@@ -137,33 +141,31 @@ class _Problem:
             product += self._penalty * unknowns
             return product
 
-        targets = targets + reviewed.T @ (verdicts.shown[:, columns] & asked)
+        targets = counted.sums + reviewed.T @ (verdicts.shown[:, columns] & asked)
         unexplained = self._to_unknowns(targets - gram_times(self._meanings.prior.take(columns, 1)))
         # Most of the error lies in the commonest words. A step on those alone saves about eight.
-        stages = [(head.divide_words, 1), (head.roughly_divide, steps)]
+        stages = [(head.divide_words, 1), (head.roughly_divide, gram.steps)]
         solution = conjugate_gradients(times, unexplained, stages)
         self._weights.by_word[:, columns] = solution[:-EMBEDDING_WIDTH]
         self._weights.by_embedding[:, columns] = solution[-EMBEDDING_WIDTH:]
 
-    def count_strengths(
-        self, cohort: Cohort, photos: NDArray[np.float32], sample: _Sample
-    ) -> NDArray[np.float32]:
-        """Fill in the cohort's strengths. Returns each sampled photo's strongest, left out."""
-        evidence, columns, row_of = self._evidence, cohort.columns, self.row_of
+    def count_strengths(self, counted: TermCounts, sample: _Sample) -> NDArray[np.float32]:
+        """Fill in some concepts' strengths. Returns each sampled photo's strongest, left out."""
+        evidence, columns, row_of = self._evidence, counted.columns, self.row_of
         asked, has_term = evidence.verdicts.judged[:, columns], self._reviewed.sign().T
-        shown, uses = photos[:, :-1], photos[:, -1:]
-        base_rates = shown[row_of[EVERY]] / np.float32(uses[row_of[EVERY], 0] + _BASE_RATE_PHOTOS)
+        shown, uses = counted.shown, counted.uses
+        base_rates = shown[row_of[EVERY]] / (uses[row_of[EVERY]] + _BASE_RATE_PHOTOS)
         base_rates = np.minimum(base_rates, np.float32(0.99))
-        shown += has_term @ (evidence.verdicts.shown[:, columns] & asked)
-        judged = (uses + has_term @ asked).astype(np.float32)
-        strengths = strength(self._meanings.matches[:, columns], shown, judged, base_rates)
+        shown = shown + has_term @ (evidence.verdicts.shown[:, columns] & asked)
+        judged = uses + has_term @ asked
+        strengths = strength(self._meanings.matches.take(columns, 1), shown, judged, base_rates)
         strengths[row_of[EVERY]] = 0
         self._weights.strengths[:, columns] = strengths
 
         # A term's strength without one photo depends only on whether that photo shows the concept.
-        matches, at = sample.meanings.matches[:, columns], sample.solved_row
-        counted = ((at >= 0) & (at != row_of[EVERY]))[:, None]
-        others = np.maximum(judged[at] - 1, 0) * counted
+        matches, at = sample.meanings.matches.take(columns, 1), sample.solved_row
+        is_counted = ((at >= 0) & (at != row_of[EVERY]))[:, None]
+        others = np.maximum(judged[at] - 1, 0) * is_counted
         without = [
             sample.rows.sign()
             @ for_pooling(
