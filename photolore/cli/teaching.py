@@ -1,7 +1,7 @@
 """`learn` and `forget`."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,14 +16,18 @@ from photolore.cli.options import (
     vocabulary_option,
 )
 from photolore.cli.reporting import Problems, counted, say
-from photolore.errors import UsageError
+from photolore.errors import EventError, UsageError
 from photolore.garbage import collect_rarely
 from photolore.methods import METHOD_MODULES
 
 if TYPE_CHECKING:
     from photolore.api import Annotator
+    from photolore.events import Rejection
+    from photolore.files.chunk import Chunk
     from photolore.streams.connection import Connection
 
+# The more photos are counted together, the more of their tags and pairs they share.
+_BYTES_PER_WRITE = 3_000_000
 _kept_method_option = option(
     "--method",
     type=click.Choice(list(METHOD_MODULES)),
@@ -64,16 +68,40 @@ def learn(
         state, vocabulary, method=method, images=images, image_model=image_model
     ) as annotator:
         collect_rarely()
-        for chunk in chunks:
-            admitted = annotator.learn_events(chunk.events, reference=reference, batch=batch)
+        # A pipe's photos, and those with images to look at, are learned as they come.
+        is_bulk = not images and all(name != "-" and Path(name).is_file() for name in files)
+        for group in _grouped(chunks, _BYTES_PER_WRITE if is_bulk else 0):
+            events = [event for chunk in group for event in chunk.events]
+            admitted = annotator.learn_events(events, reference=reference, batch=batch)
             accepted += len(admitted.facts)
-            problems.add(chunk.rejected(admitted.errors))
+            problems.add(_rejected(group, admitted.errors))
             problems.add(
                 f"{photo_id!r} was learned without its image: {reason}"
                 for photo_id, reason in admitted.unseen.items()
             )
         _finish(annotator, f"Learned {counted(accepted, 'reference' if reference else 'photo')}")
     problems.finish()
+
+
+def _grouped(chunks: Iterable["Chunk"], least_bytes: int) -> Iterator[list["Chunk"]]:
+    group, size = [], 0
+    for chunk in chunks:
+        group.append(chunk)
+        size += sum(map(len, chunk.events))
+        if size >= least_bytes or chunk.rejections:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _rejected(group: list["Chunk"], errors: dict[int, EventError]) -> Iterator["Rejection"]:
+    """`errors` are by position among all of the group's events."""
+    start = 0
+    for chunk in group:
+        end = start + len(chunk.events)
+        yield from chunk.rejected({at - start: errors[at] for at in errors if start <= at < end})
+        start = end
 
 
 @click.command()

@@ -4,6 +4,7 @@ The unknowns are a weight for each word and each embedding dimension; a term's w
 plus theirs.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 
@@ -31,7 +32,7 @@ from photolore.words.embedding import WIDTH as EMBEDDING_WIDTH
 
 # Large tables get fewer steps, down to the least, to keep a fit within about this many products.
 _PRODUCTS, _LEAST_STEPS, _MOST_STEPS = 1_600_000_000, 8, 25
-_CONCEPTS_PER_SOLVE = 64
+_THREADS, _CONCEPTS_PER_SOLVE = 2, 64
 # A few photos that all show one concept say little about how common it is.
 _BASE_RATE_PHOTOS = 20
 
@@ -45,31 +46,33 @@ class WordFit:
 
 
 def fit_words(evidence: Evidence, bank: TermBank, options: Options) -> WordFit:
-    concepts = len(evidence.vocabulary)
-    limit = min(options.max_terms, term_limit(concepts))
+    limit = min(options.max_terms, term_limit(len(evidence.vocabulary)))
     listed, reviewed = evidence.commonest_terms(limit), Terms.of(evidence.verdicts.examples)
     terms = [*listed, *sorted({EVERY, *reviewed.names}.difference(listed))[:limit]]
-    meanings = bank.meanings(bank.rows(terms))
-    forms = set(chain.from_iterable(meanings.forms)) if options.enrichment else set()
-    all_words = [*terms, *sorted(forms.difference(terms))]
-    weights = WordWeights(
-        all_words,
-        np.zeros((len(all_words), concepts), np.float32),
-        np.zeros((EMBEDDING_WIDTH, concepts), np.float32),
-        meanings.matches.copy(),
-    )
-    problem = _Problem(evidence, reviewed, meanings, weights, options)
-    sample = _Sample(evidence, bank, problem.row_of)
+    row_of, cohorts = numbered(terms), list(evidence.cohorts())
+
+    def half_of(cohort: Cohort) -> sparse.csr_array:
+        pairs = evidence.parts(tables.TAG_TAG, cohort.judged_sets)
+        return half_of_pairs(pairs, row_of, TERM_SCALE, np.float32)
+
     odds = np.zeros(evidence.sample.shown.shape, np.float32)
     strongest = np.zeros_like(odds)
-    for cohort in evidence.cohorts():
-        gram = problem.gram(cohort)
-        odds[:, cohort.columns] = gram.head.odds(sample.solved_rows)[:, None]
-        for counted in evidence.term_counts(cohort, problem.row_of, _CONCEPTS_PER_SOLVE):
-            problem.solve(gram, counted)
-            strongest[:, counted.columns] = problem.count_strengths(counted, sample)
-    fitted = sample.rows @ weights.weights(sample.meanings, options.enrichment)
-    return WordFit(weights, left_out(fitted, evidence.sample.shown, odds), strongest)
+    # The threads' work is matrix products, which need no GIL.
+    with ThreadPoolExecutor(_THREADS, "fit") as threads:
+        first_half = threads.submit(half_of, cohorts[0])
+        problem = _Problem(evidence, reviewed, bank.meanings(bank.rows(terms)), row_of, options)
+        sample = _Sample(evidence, bank, row_of)
+        for cohort in cohorts:
+            blocks = list(evidence.term_counts(cohort, row_of, _CONCEPTS_PER_SOLVE))
+            half = first_half.result() if cohort is cohorts[0] else half_of(cohort)
+            gram = problem.gram(half, len(cohort.columns))
+            solving = [threads.submit(problem.solve, gram, counted) for counted in blocks]
+            odds[:, cohort.columns] = gram.head.odds(sample.solved_rows)[:, None]
+            for counted, solved in zip(blocks, solving, strict=True):
+                strongest[:, counted.columns] = problem.count_strengths(counted, sample)
+                solved.result()
+    fitted = sample.rows @ problem.weights.weights(sample.meanings, options.enrichment)
+    return WordFit(problem.weights, left_out(fitted, evidence.sample.shown, odds), strongest)
 
 
 @dataclass
@@ -97,16 +100,23 @@ class _Problem:
         evidence: Evidence,
         reviewed: Terms,
         meanings: Meanings,
-        weights: WordWeights,
+        row_of: dict[str, int],
         options: Options,
     ) -> None:
-        self._evidence, self._meanings, self._weights = evidence, meanings, weights
-        self._penalty = options.penalty
-        self.row_of = numbered(meanings.terms)
-        self._words = word_features(meanings, weights.feature_of, options.enrichment)
+        self._evidence, self._meanings, self._row_of = evidence, meanings, row_of
+        self._penalty, concepts = options.penalty, len(evidence.vocabulary)
+        forms = set(chain.from_iterable(meanings.forms)) if options.enrichment else set()
+        words = [*row_of, *sorted(forms.difference(row_of))]
+        self.weights = WordWeights(
+            words,
+            np.zeros((len(words), concepts), np.float32),
+            np.zeros((EMBEDDING_WIDTH, concepts), np.float32),
+            meanings.matches.copy(),
+        )
+        self._words = word_features(meanings, self.weights.feature_of, options.enrichment)
         embeddings = meanings.embeddings
         self._embeddings = embeddings if options.enrichment else np.zeros_like(embeddings)
-        self._reviewed = reviewed.over(self.row_of)
+        self._reviewed = reviewed.over(self._row_of)
 
     def _to_terms(self, unknowns: Matrix) -> Matrix:
         by_term: Matrix = self._words @ unknowns[:-EMBEDDING_WIDTH]
@@ -116,10 +126,8 @@ class _Problem:
     def _to_unknowns(self, by_term: Matrix) -> Matrix:
         return np.concatenate([self._words.T @ by_term, self._embeddings.T @ by_term])
 
-    def gram(self, cohort: Cohort) -> _Gram:
-        pairs = self._evidence.parts(tables.TAG_TAG, cohort.judged_sets)
-        half = half_of_pairs(pairs, self.row_of, TERM_SCALE, np.float32)
-        affordable = _PRODUCTS // max(1, half.nnz * len(cohort.columns))
+    def gram(self, half: sparse.csr_array, concepts: int) -> _Gram:
+        affordable = _PRODUCTS // max(1, half.nnz * concepts)
         steps = min(max(affordable, _LEAST_STEPS), _MOST_STEPS)
         return _Gram(half, Head(half, self._words, self._embeddings, self._penalty), steps)
 
@@ -130,8 +138,10 @@ class _Problem:
         asked = verdicts.judged[:, columns]
 
         def gram_times(by_term: Matrix) -> Matrix:
-            product: Matrix = half @ by_term
-            product += half.T @ by_term
+            with ThreadPoolExecutor(1, "fit") as beside:
+                other_half = beside.submit(half.T.dot, by_term)
+                product: Matrix = half @ by_term
+            product += other_half.result()
             if reviewed.nnz:
                 product += reviewed.T @ (asked * (reviewed @ by_term))
             return product
@@ -146,12 +156,12 @@ class _Problem:
         # Most of the error lies in the commonest words. A step on those alone saves about eight.
         stages = [(head.divide_words, 1), (head.roughly_divide, gram.steps)]
         solution = conjugate_gradients(times, unexplained, stages)
-        self._weights.by_word[:, columns] = solution[:-EMBEDDING_WIDTH]
-        self._weights.by_embedding[:, columns] = solution[-EMBEDDING_WIDTH:]
+        self.weights.by_word[:, columns] = solution[:-EMBEDDING_WIDTH]
+        self.weights.by_embedding[:, columns] = solution[-EMBEDDING_WIDTH:]
 
     def count_strengths(self, counted: TermCounts, sample: _Sample) -> NDArray[np.float32]:
         """Fill in some concepts' strengths. Returns each sampled photo's strongest, left out."""
-        evidence, columns, row_of = self._evidence, counted.columns, self.row_of
+        evidence, columns, row_of = self._evidence, counted.columns, self._row_of
         asked, has_term = evidence.verdicts.judged[:, columns], self._reviewed.sign().T
         shown, uses = counted.shown, counted.uses
         base_rates = shown[row_of[EVERY]] / (uses[row_of[EVERY]] + _BASE_RATE_PHOTOS)
@@ -160,7 +170,7 @@ class _Problem:
         judged = uses + has_term @ asked
         strengths = strength(self._meanings.matches.take(columns, 1), shown, judged, base_rates)
         strengths[row_of[EVERY]] = 0
-        self._weights.strengths[:, columns] = strengths
+        self.weights.strengths[:, columns] = strengths
 
         # A term's strength without one photo depends only on whether that photo shows the concept.
         matches, at = sample.meanings.matches.take(columns, 1), sample.solved_row
