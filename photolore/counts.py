@@ -1,8 +1,10 @@
 """Co-occurrence tables: sparse sums of integers, with named rows and columns."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, compress, repeat
+from itertools import chain, compress, count, repeat
+from operator import ne
 from typing import TypeVar
 
 import numpy as np
@@ -10,6 +12,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 Name = TypeVar("Name")
+_Placed = tuple[NDArray[np.int32], NDArray[np.int32], sparse.csr_array]
+"""A part's values, after the places of their rows and columns in the whole."""
 _CELLS_PER_SUM = 12_000_000
 
 
@@ -46,6 +50,26 @@ class Parts:
         return self.read()
 
 
+class _Numbering:
+    """Numbers names as they come, so that each is looked up once, and sorts them afterwards."""
+
+    def __init__(self) -> None:
+        self._number_of: dict[str, int] = defaultdict(count().__next__)
+
+    def numbers(self, names: Iterable[str]) -> NDArray[np.intp]:
+        return np.fromiter(map(self._number_of.__getitem__, names), np.intp)
+
+    def sorted(self, spelled: Callable[[str], str] = str) -> tuple[list[str], NDArray[np.int32]]:
+        """The distinct names, and the place of each number among them."""
+        names = list(map(spelled, self._number_of))
+        order = sorted(range(len(names)), key=names.__getitem__)
+        names = list(map(names.__getitem__, order))
+        is_new = list(map(ne, names, [None, *names]))
+        places = np.empty(len(names), np.int32)
+        places[order] = np.cumsum(is_new) - 1
+        return list(compress(names, is_new)), places
+
+
 def incidence(
     groups: Sequence[Collection[str]], spelled: Callable[[str], str] = str
 ) -> tuple[list[str], sparse.csr_array]:
@@ -53,18 +77,13 @@ def incidence(
 
     Names that are `spelled` alike are one. `X.T @ X` of such a matrix counts co-occurrences.
     """
-    flat = list(chain.from_iterable(groups))
-    # Sorting their hashes finds the distinct ones sooner than a dictionary, which misses the cache.
-    hashes, at = np.unique(np.fromiter(map(hash, flat), np.int64, len(flat)), return_inverse=True)
-    one_of_each = np.empty(len(hashes), np.intp)
-    one_of_each[at] = np.arange(len(flat))
-    distinct = list(map(spelled, map(flat.__getitem__, one_of_each.tolist())))
-    names = sorted(set(distinct))
-    indices = positions(distinct, numbered(names))[at]
+    numbering = _Numbering()
+    numbers = numbering.numbers(chain.from_iterable(groups))
+    names, places = numbering.sorted(spelled)
     indptr = np.zeros(len(groups) + 1, np.int32)
     np.cumsum(np.fromiter(map(len, groups), np.int32, len(groups)), out=indptr[1:])
     matrix = sparse.csr_array(
-        (np.ones(len(flat), bool), indices, indptr), (len(groups), len(names))
+        (np.ones(len(numbers), bool), places[numbers], indptr), (len(groups), len(names))
     )
     matrix.sum_duplicates()
     return names, matrix.astype(np.int64)
@@ -99,15 +118,22 @@ def gather(
 
     Names that share a position are added up.
     """
-    shape = len(rows), len(columns)
-    waiting = [(np.zeros(0, np.int32), sparse.csr_array((0, shape[1]), dtype=np.int64))]
-    for part in parts if rows and columns else ():
-        if sum(values.nnz for _, values in waiting[2:]) > _CELLS_PER_SUM:
-            waiting = [(np.arange(shape[0], dtype=np.int32), _added(waiting, shape))]
+
+    def placed(part: Counts) -> _Placed:
         at_rows = positions(part.rows, rows)
         is_square = part.columns is part.rows and columns is rows
-        at_columns = at_rows if is_square else positions(part.columns, columns)
-        waiting.append((at_rows, _in_columns(part.values, at_columns, shape[1])))
+        return at_rows, at_rows if is_square else positions(part.columns, columns), part.values
+
+    return _summed(map(placed, parts if rows and columns else ()), (len(rows), len(columns)))
+
+
+def _summed(parts: Iterable[_Placed], shape: tuple[int, int]) -> sparse.csr_array:
+    waiting = [(np.zeros(0, np.int32), sparse.csr_array((0, shape[1]), dtype=np.int64))]
+    for at_rows, at_columns, values in parts:
+        # The first part may be a sum itself, and is not worth adding up alone.
+        if sum(cells.nnz for _, cells in waiting[2:]) > _CELLS_PER_SUM:
+            waiting = [(np.arange(shape[0], dtype=np.int32), _added(waiting, shape))]
+        waiting.append((at_rows, _in_columns(values, at_columns, shape[1])))
     return _added(waiting, shape)
 
 
@@ -141,26 +167,23 @@ def moving(places: NDArray[np.int32], width: int, kind: type) -> sparse.csr_arra
 
 def total(parts: Iterable[Counts]) -> Counts:
     """The whole sum of parts: names sorted, and none kept whose cells are all zero."""
-    parts = list(parts)
-    rows = _union(part.rows for part in parts)
-    is_square = all(part.columns is part.rows for part in parts)
-    columns = rows if is_square else _union(part.columns for part in parts)
-    row_of = numbered(rows)
-    values = gather(parts, row_of, row_of if is_square else numbered(columns))
-    has_row, has_column = np.diff(values.indptr) > 0, np.zeros(len(columns), bool)
+    numbering, numbered_parts, is_square = _Numbering(), [], True
+    for part in parts:
+        rows = numbering.numbers(part.rows)
+        columns = rows if part.columns is part.rows else numbering.numbers(part.columns)
+        numbered_parts.append((rows, columns, part.values))
+        is_square &= columns is rows
+    names, places = numbering.sorted()
+    placed = ((places[rows], places[columns], values) for rows, columns, values in numbered_parts)
+    values = _summed(placed, (len(names), len(names)))
+    has_row, has_column = np.diff(values.indptr) > 0, np.zeros(len(names), bool)
     has_column[values.indices] = True
     if is_square:
         has_row = has_column = has_row | has_column
     if not (has_row.all() and has_column.all()):
         values = values[has_row][:, has_column]
-        rows = list(compress(rows, has_row))
-        columns = rows if is_square else list(compress(columns, has_column))
-    return Counts(rows, columns, values)
-
-
-def _union(lists: Iterable[Sequence[str]]) -> list[str]:
-    # In their own order, which is mostly sorted, they sort many times faster than a set would.
-    return sorted(dict.fromkeys(chain.from_iterable(lists)))
+    kept = list(compress(names, has_row))
+    return Counts(kept, kept if is_square else list(compress(names, has_column)), values)
 
 
 def commonest(

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from photolore.counts import Counts, total
 from photolore.examples import Example
@@ -96,8 +96,8 @@ class SealedSum:
             waiting = segments[len(covered) : sealed]
             fitting = bisect(list(accumulate(one.size for one in waiting)), _LARGEST_SUM)
             more = waiting[: max(fitting, 1)]
-            covered, summed = covered + more, [*summed, *read(more)]
-            summed = [total(summed)] if len(summed) > 1 else summed
+            covered, parts = covered + more, chain(summed, read(more))
+            summed = [total(parts)] if len(covered) > 1 else list(parts)
         self._sum = covered, summed
         yield from summed
         yield from read(segments[len(covered) :])
