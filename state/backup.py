@@ -4,7 +4,7 @@ import gzip
 import zlib
 from collections.abc import Iterator
 from contextlib import closing
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedReader, BufferedWriter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,16 +14,21 @@ from photolore.state.database import FORMAT_VERSION, Database
 
 _HEADER = b"photolore snapshot "
 _BYTES_PER_WRITE = 16 << 20
+# Entries are small, and each call to `gzip` is slow.
+_BUFFER_BYTES = 1 << 20
 
 
 def write_snapshot(folder: Path, file: Path) -> None:
     """Gzip of a header line with the format version, then each key and value behind its length."""
     with closing(Database(folder, read_only=True)) as database:
         try:
-            with replacing(file) as pending, gzip.open(pending, "wb", compresslevel=1) as packed:
+            with (
+                replacing(file) as pending,
+                BufferedWriter(gzip.open(pending, "wb", compresslevel=1), _BUFFER_BYTES) as packed,
+            ):
                 packed.write(b"%s%d\n" % (_HEADER, FORMAT_VERSION))
-                for entry in database.snapshot().scan(b""):
-                    packed.write(b"".join(len(part).to_bytes(4) + part for part in entry))
+                for key, value in database.snapshot().scan(b""):
+                    packed.write(len(key).to_bytes(4) + key + len(value).to_bytes(4) + value)
         except OSError as error:
             raise StateError(f"cannot write {file}: {error.strerror}") from None
 
@@ -34,7 +39,10 @@ def restore_snapshot(file: Path, folder: Path) -> None:
         raise StateError(f"{folder} is not empty; restore into a new folder, with --state")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with gzip.open(file) as packed, TemporaryDirectory(dir=folder) as pending:
+        with (
+            BufferedReader(gzip.open(file), _BUFFER_BYTES) as packed,
+            TemporaryDirectory(dir=folder) as pending,
+        ):
             _check_header(packed.readline(100), file)
             with closing(Database(Path(pending), read_only=False)) as database:
                 for changes in _entries(packed):

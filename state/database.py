@@ -21,6 +21,7 @@ from rocksdict import (
     DBRecoveryMode,
     Options,
     Rdict,
+    ReadOptions,
     WriteBatch,
     WriteOptions,
 )
@@ -143,9 +144,13 @@ class Database:
         with self.explained("write to"):
             self._db.write(batch, self._synced if sync else None)
 
-    def snapshot(self) -> "Snapshot":
+    def snapshot(self, below: bytes | None = None) -> "Snapshot":
+        """A scan loads the value after its last, however large, unless it is not `below`."""
+        bounds = ReadOptions()
+        if below:
+            bounds.set_iterate_upper_bound(below)
         with self.explained("read"):
-            snapshot = Snapshot(self, self._db.iter())
+            snapshot = Snapshot(self, self._db.iter(bounds))
         self._snapshots.add(snapshot)
         return snapshot
 

@@ -75,7 +75,7 @@ class State:
         with self._database.explained("read"):
             [stored] = self._database.get([layout.SUMMARY])
             self.summary = layout.decode_summary(stored) if stored else layout.Summary()
-            for _, rule in self._database.snapshot().scan(layout.RULE):
+            for _, rule in self._database.snapshot(below=layout.SEGMENT).scan(layout.RULE):
                 self._note(layout.decode_rule(rule))
 
     def _note(self, rule: layout.Rule) -> None:

@@ -14,7 +14,9 @@ from photolore.state.layout import Segment, Summary, pack_counts, unpack_counts
 _CELLS_PER_NAME = 10
 # Segments this large are left alone, which bounds the time and memory of one write.
 _SEALED_SIZE = 150_000
-_LARGEST_SUM = 12_000_000
+# A merge has a fixed cost, which a few writes share.
+_SEGMENTS_PER_MERGE = 4
+_LARGEST_SUM, _ADDED_AT_ONCE = 12_000_000, 8_000_000
 # Just under the half that a table of pairs can fill.
 _DENSE_FROM = 0.45
 _SEGMENTS_WORTH_REPLACING = 8
@@ -70,10 +72,11 @@ def _is_sealed(segment: Segment) -> bool:
 
 def _take_small(segments: list[Segment], size: int) -> list[Segment]:
     """Pop the segments to merge with a new one, so that sizes keep halving towards the end."""
-    taken = []
-    while segments and segments[-1].size < 2 * size + 1000 and not _is_sealed(segments[-1]):
-        taken.append(segments.pop())
-        size += taken[-1].size
+    kept = len(segments)
+    while kept and (last := segments[kept - 1]).size < 2 * size + 1000 and not _is_sealed(last):
+        kept, size = kept - 1, size + last.size
+    taken = segments[kept:] if len(segments) - kept >= _SEGMENTS_PER_MERGE else []
+    del segments[len(segments) - len(taken) :]
     return taken
 
 
@@ -94,7 +97,7 @@ class SealedSum:
         sealed = max((at + 1 for at, one in enumerate(segments) if _is_sealed(one)), default=0)
         while len(covered) < sealed and sum(map(_size, summed)) < _LARGEST_SUM:
             waiting = segments[len(covered) : sealed]
-            fitting = bisect(list(accumulate(one.size for one in waiting)), _LARGEST_SUM)
+            fitting = bisect(list(accumulate(one.size for one in waiting)), _ADDED_AT_ONCE)
             more = waiting[: max(fitting, 1)]
             covered, parts = covered + more, chain(summed, read(more))
             summed = [total(parts)] if len(covered) > 1 else list(parts)

@@ -52,7 +52,7 @@ def withdraw_batch(state: State, batch: str) -> int:
     """Take out a batch's labels, and bring back what they replaced. Returns how many photos."""
     photos = sum(
         any(getattr(fact, "batch", None) == batch for fact in facts)
-        for facts in state.view().facts()
+        for facts in state.view().facts(mentioning=batch)
     )
     state.apply([Withdrawal(state.local_versions(1)[0], batch)])
     return photos

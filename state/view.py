@@ -29,9 +29,10 @@ class View(Knowledge):
         self.references = summary.references
         self.references_fingerprint = summary.references_fingerprint
 
-    def facts(self) -> Iterator[list[PhotoFact]]:
-        """The living facts, a photo at a time."""
-        return (layout.decode_facts(stored) for _, stored in self._snapshot.scan(layout.PHOTO))
+    def facts(self, mentioning: str = "") -> Iterator[list[PhotoFact]]:
+        """The living facts, a photo at a time. Photos that lack a text are quickly passed over."""
+        text, photos = mentioning.encode(), self._snapshot.scan(layout.PHOTO)
+        return (layout.decode_facts(stored) for _, stored in photos if text in stored)
 
     def _held(self) -> Iterator[Held]:
         return map(settle, self.facts())
