@@ -56,6 +56,9 @@ class _Numbering:
     def __init__(self) -> None:
         self._number_of: dict[str, int] = defaultdict(count().__next__)
 
+    def __len__(self) -> int:
+        return len(self._number_of)
+
     def numbers(self, names: Iterable[str]) -> NDArray[np.intp]:
         return np.fromiter(map(self._number_of.__getitem__, names), np.intp)
 
@@ -205,15 +208,21 @@ def _commonest_in_shares(
 ) -> list[str] | None:
     best: list[tuple[int, str]] = []
     for share in range(shares):
-        sums: dict[str, int] = {}
+        numbering, sums = _Numbering(), np.zeros(0, np.int64)
         for part in parts:
-            for name, count in zip(part.rows, part.values.sum(axis=1).tolist(), strict=True):
-                if shares == 1 or hash(name) % shares == share:
-                    sums[name] = sums.get(name, 0) + count
-            if len(sums) > names_in_memory:
+            names, counts = part.rows, part.values.sum(axis=1)
+            if shares > 1:
+                is_ours = [hash(name) % shares == share for name in names]
+                names, counts = list(compress(names, is_ours)), counts[is_ours]
+            numbers = numbering.numbers(names)
+            if len(numbering) > names_in_memory:
                 return None
-        counts = np.fromiter(sums.values(), np.int64, len(sums))
-        least = max(1, int(np.partition(counts, -limit)[-limit])) if len(sums) > limit else 1
-        best.extend((-count, name) for name, count in sums.items() if count >= least)
-        best = sorted(best)[:limit]
+            sums = np.pad(sums, (0, len(numbering) - len(sums)))
+            np.add.at(sums, numbers, counts)
+        names, places = numbering.sorted()
+        top = np.lexsort((places, -sums))[: min(limit, np.count_nonzero(sums > 0))]
+        ranked = zip(
+            (-sums[top]).tolist(), map(names.__getitem__, places[top].tolist()), strict=True
+        )
+        best = sorted([*best, *ranked])[:limit]
     return [name for _, name in best]

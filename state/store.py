@@ -158,12 +158,14 @@ class State:
             self._store_sums()
 
     def _store_sums(self) -> None:
-        """Keep what fits have added up."""
-        summary, changes = self.summary.copy(), {}
+        """Keep what fits have added up. Failing to costs time, and nothing else."""
+        summary = self.summary.copy()
+        changes: dict[bytes, bytes | None] = {}
         for table, sealed in list(self._sums.items()):
             changes |= sealed.replace_segments(summary, table)
         if changes:
-            self._commit(summary, changes)
+            with suppress(StateError):
+                self._commit(summary, changes)
 
     def _add_rules(self, rules: list[layout.Rule]) -> None:
         summary = self.summary.copy()
@@ -288,11 +290,8 @@ class State:
 
     def close(self) -> None:
         with self._lock:
-            # Failing to costs the next process time, and nothing else.
-            with suppress(StateError):
-                if self._sums and not self._database.read_only:
-                    self._store_sums()
-            self._sums = {}
+            if not self._database.read_only:
+                self._store_sums()
             self._database.close()
 
 

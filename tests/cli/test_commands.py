@@ -74,6 +74,15 @@ def test_bad_lines_are_named_and_the_good_ones_go_on(tmp_path):
     assert status()["photos"] == 1
 
 
+def test_bad_lines_of_files_that_are_learned_together_keep_their_places(tmp_path):
+    (tmp_path / "one.jsonl").write_text('{"id": "a"}\n{"id": "b", "concepts": []}\n')
+    (tmp_path / "two.jsonl").write_text('{"id": "c", "concepts": []}\n\n{"id": "d"}\n')
+    problems = photolore("learn", "one.jsonl", "two.jsonl", status=1).stderr
+    assert "one.jsonl, line 1: a labeled photo needs" in problems
+    assert "two.jsonl, line 3: a labeled photo needs" in problems
+    assert status()["photos"] == 2
+
+
 @pytest.mark.parametrize(
     "call",
     [

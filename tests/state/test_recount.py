@@ -142,3 +142,20 @@ def test_sealed_segments_and_rebuilds_keep_the_sums(tmp_path, monkeypatch):
             state.apply([fact_of(history[-1], Version("", at, 0))])
             assert contents(state.view(), "ridge") == contents(outcome(history), "ridge")
         assert state.summary.subtracted <= 25
+
+
+def test_a_fit_leaves_its_sums_to_the_next_process(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "_SEALED_SIZE", 1)
+    monkeypatch.setattr(tables, "_DENSE_FROM", 1)
+    history = [("label", f"p{at % 9}", "", (f"tag{at}", "sky"), ("dog",)) for at in range(12)]
+    with closing(State(tmp_path)) as state:
+        state.apply([FIRST])
+        for at, step in enumerate(history[:-1]):
+            state.apply([fact_of(step, Version("", at, 0))])
+        earlier = state.view()
+        summed = contents(earlier, "ridge")
+        state.apply([fact_of(history[-1], Version("", len(history), 0))])
+        assert {len(segments) for segments in state.summary.tables.values()} == {2}
+        assert contents(earlier, "ridge") == summed
+    with closing(State(tmp_path, read_only=True)) as state:
+        assert contents(state.view(), "ridge") == contents(outcome(history), "ridge")
