@@ -1,4 +1,5 @@
 import random
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -6,7 +7,8 @@ import pytest
 from photolore import Annotator
 from photolore.events import Photo
 from photolore.examples import Example
-from photolore.knowledge import HeldInMemory
+from photolore.facts import Forget, Label, NewVocabulary, Version
+from photolore.knowledge import HeldInMemory, photo_digest
 from photolore.methods.ridge import head, term_table, terms, word_fit
 from photolore.methods.ridge.evidence import Evidence
 from photolore.methods.ridge.options import Options
@@ -15,6 +17,7 @@ from photolore.methods.ridge.terms import TermBank, TermReader
 from photolore.pipeline import Pipeline
 from photolore.settings import Settings
 from photolore.sight import Sight
+from photolore.state.store import State
 from photolore.vocabulary.loading import load_vocabulary
 from photolore.vocabulary.model import Concept, Vocabulary
 from tests.support import concepts_for, examples_of, pipeline_of
@@ -196,3 +199,16 @@ def test_photos_with_and_without_images_mix():
     untaught = pipeline.score([Photo("a", ("stars",))], sights[1:2])
     assert untaught.chosen[0, SMALL.column_of_id["stars"]]
     assert dog[1:201].mean() > 0.7 > 0.2 > dog[201:].mean()
+
+
+def test_a_forgotten_image_leaves_no_trace(tmp_path):
+    sight = sight_of(True, np.random.default_rng(0))
+    label = Label(Version("", 1, 0), Photo("a", ("blax",)), ("dog",), SMALL.judged, sight=sight)
+    with closing(State(tmp_path)) as state:
+        state.apply([NewVocabulary(Version("", 0, 0), SMALL), label])
+        state.apply([Forget(Version("", 2, 0), photo_digest("a"))])
+        forgotten, fresh = (
+            Pipeline(knowledge, Settings(), NamedEyes()).score([label.photo], [sight]).values
+            for knowledge in (state.view(), HeldInMemory(SMALL))
+        )
+    assert forgotten == pytest.approx(fresh)

@@ -21,6 +21,7 @@ from photolore.counts import (
 from photolore.examples import Example, judged_mask, label_matrices
 from photolore.knowledge import Knowledge
 from photolore.methods.ridge.tables import (
+    CONCEPT_PIXEL,
     CONCEPT_TAG,
     EVERY,
     PHOTO,
@@ -108,7 +109,6 @@ class Evidence:
         self.vocabulary = vocabulary = knowledge.vocabulary
         self._tables, self._judged_sets = tables, knowledge.judged_sets
         in_use = sorted({name.split(" ", 2)[1] for name in tables})
-        self.image_models = {model for name in tables for model in name.split(" ", 2)[2:]}
         self._masks = {name: judged_mask(self._judged_sets[name], vocabulary) for name in in_use}
 
         reviewed = list(islice(knowledge.reviewed_examples(), _MOST_REVIEWED))
@@ -144,6 +144,15 @@ class Evidence:
         names = self._masks if judged_sets is None else judged_sets
         tables = [self._tables.get(table_name(table, name, *model), ()) for name in names]
         return Parts(lambda: chain(*tables))
+
+    def image_widths(self) -> dict[str, int]:
+        """By image model, the columns of its X. One whose photos are all forgotten is left out."""
+        models = {model for name in self._tables for model in name.split(" ", 2)[2:]}
+        return {
+            model: int(row.partition("/")[2])
+            for model in models
+            for row in commonest(self.parts(CONCEPT_PIXEL, None, model), 1)
+        }
 
     def commonest_terms(self, limit: int) -> list[str]:
         def uses(part: Counts) -> Counts:

@@ -24,7 +24,8 @@ def fit(fitting: Fitting, bank: TermBank) -> Learned:
     inputs = judging.word_inputs(words.sums, words.strongest, cues)
     learned = Learned(words.weights, _judge(inputs, sample, calibration.WORD_BELIEF, precision))
 
-    if eyes and fitting.previous is None and (others := evidence.image_models - {eyes.model}):
+    is_first = fitting.previous is None
+    if eyes and is_first and (others := evidence.image_widths().keys() - {eyes.model}):
         log.warning(
             "photos were learned with the image model %s, and their pixels do not count for %s",
             ", ".join(sorted(others)),

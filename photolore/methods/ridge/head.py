@@ -37,6 +37,7 @@ class Head:
 
     def divide_words(self, residual: Matrix) -> Matrix:
         """Solve for the head's words, as if there were no other unknowns."""
+        # Their block's inverse is that of the head, less what the embedding's rows of R add to it.
         words, divided = len(self._head), np.zeros_like(residual)
         common, by_embedding = residual[self._head], self._root[words:, :words]
         both = self._inverse[:words, :words] @ common

@@ -91,8 +91,7 @@ def _width(
     for example in verdicts.examples:
         if example.sight:
             return pixel_rows([example.sight]).shape[1]
-    parts = evidence.parts(tables.CONCEPT_PIXEL, None, model)
-    return next((int(part.rows[0].partition("/")[2]) for part in parts), None)
+    return evidence.image_widths().get(model)
 
 
 def _solve(

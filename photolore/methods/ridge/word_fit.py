@@ -57,7 +57,7 @@ def fit_words(evidence: Evidence, bank: TermBank, options: Options) -> WordFit:
 
     odds = np.zeros(evidence.sample.shown.shape, np.float32)
     strongest = np.zeros_like(odds)
-    # The threads' work is matrix products, which need no GIL.
+    # Nearly all of the threads' work is matrix products, which need no GIL.
     with ThreadPoolExecutor(_THREADS, "fit") as threads:
         first_half = threads.submit(half_of, cohorts[0])
         problem = _Problem(evidence, reviewed, bank.meanings(bank.rows(terms)), row_of, options)
