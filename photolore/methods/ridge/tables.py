@@ -5,6 +5,7 @@ second X holds its embedding.
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,9 +88,15 @@ def count(examples: Sequence[Example]) -> dict[str, Counts]:
 
     tables = {}
     for judged, group in by_judged.items():
-        concepts, shown = _label_rows(group)
-        for table, counts in _count_terms(group, concepts, shown).items():
-            tables[table_name(table, judged)] = counts
+        terms, rows = term_rows([example.photo for example in group])
+        # The largest product needs no GIL, so the labels are counted meanwhile.
+        with ThreadPoolExecutor(1, "count") as beside:
+            paired = beside.submit(pairs, rows)
+            concepts, shown = _label_rows(group)
+            columns = rows.T.tocsr()
+            columns.data += PHOTO
+            tables[table_name(CONCEPT_TAG, judged)] = Counts(terms, concepts, columns @ shown)
+        tables[table_name(TAG_TAG, judged)] = Counts(terms, terms, paired.result())
         for model in {example.sight.model for example in group if example.sight}:
             sights = {
                 row: example.sight
@@ -108,18 +115,6 @@ def _label_rows(examples: Sequence[Example]) -> tuple[list[str], sparse.csr_arra
     row_of = numbered(list(set(lists)))
     concepts, distinct = incidence([(EVERY, *listed) for listed in row_of])
     return concepts, distinct[positions(lists, row_of)]
-
-
-def _count_terms(
-    examples: Sequence[Example], concepts: list[str], shown: sparse.csr_array
-) -> dict[str, Counts]:
-    terms, rows = term_rows([example.photo for example in examples])
-    counted = rows.copy()
-    counted.data += PHOTO
-    return {
-        TAG_TAG: Counts(terms, terms, pairs(rows)),
-        CONCEPT_TAG: Counts(terms, concepts, counted.T.tocsr() @ shown),
-    }
 
 
 def _count_pixels(
