@@ -27,7 +27,9 @@ class Assistant:
         with theirs:
             # In a session of its own, so that Ctrl-C leaves it to finish the batches in hand.
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__], stdin=theirs, start_new_session=True
+                [sys.executable, "-P", "-m", __name__],
+                stdin=theirs.fileno(),
+                start_new_session=True,
             )
         self._sender, self._receiver = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._held: Pipeline | None = None

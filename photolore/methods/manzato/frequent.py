@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.methods.manzato.matrices import Cells, heaviest_in_rows, row, rows_of
+from photolore.counts import row_numbers
+from photolore.methods.manzato.matrices import Cells, heaviest_in_rows, row
 from photolore.methods.manzato.options import ManzatoOptions
 from photolore.methods.manzato.similarity import open_wordnet, resnik, wu_palmer
 from photolore.methods.manzato.tables import Tables
@@ -31,7 +32,7 @@ class FrequentConcepts:
         self._terms, self._vocabulary, self._options = terms, vocabulary, options
         shares = tables.tag_concept().astype(float)
         # This ranks as w(c, t) does, but a concept added later is not held to older photos.
-        shares.data /= tables.judged_beside_tags().at(rows_of(shares), shares.indices) + 1
+        shares.data /= tables.judged_beside_tags().at(row_numbers(shares), shares.indices) + 1
         self._candidates = heaviest_in_rows(shares, options.candidates if options.frequent else 0)
         self._candidates.resize((len(terms), len(vocabulary)))
         # WordNet takes milliseconds a term, so each is worked out when a photo first has it.

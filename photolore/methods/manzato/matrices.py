@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from photolore.counts import row_numbers
+
 
 class Cells(NamedTuple):
     """A batch's sparse matrix. Making one of SciPy's takes longer than scoring a few photos."""
@@ -50,11 +52,6 @@ def cells(
     return matrix[rows, columns] if len(rows) and matrix.nnz else np.zeros(len(rows), np.int64)
 
 
-def rows_of(matrix: sparse.csr_array) -> NDArray[np.intp]:
-    """The row of each stored cell."""
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-
-
 def without_diagonal(matrix: sparse.csr_array) -> sparse.csr_array:
     return sparse.triu(matrix, 1, "csr") + sparse.tril(matrix, -1, "csr")
 
@@ -73,7 +70,7 @@ def heaviest(cells: Cells, most: NDArray[np.intp]) -> Cells:
 def heaviest_in_rows(matrix: sparse.csr_array, most: int) -> sparse.csr_array:
     """The same of a table, stored in that order; of equals, the leftmost."""
     matrix, height = matrix.sorted_indices(), matrix.shape[0]
-    kept = heaviest(Cells(rows_of(matrix), matrix.indices, matrix.data), np.full(height, most))
+    kept = heaviest(Cells(row_numbers(matrix), matrix.indices, matrix.data), np.full(height, most))
     starts = np.searchsorted(kept.rows, np.arange(height + 1))
     return sparse.csr_array((kept.values, kept.columns, starts), matrix.shape)
 

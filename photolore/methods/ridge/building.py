@@ -5,14 +5,16 @@ from pathlib import Path
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
+from photolore.knowledge import MODELS_FOLDER
 from photolore.methods.base import Fitting
 from photolore.methods.ridge import learned as saving
+from photolore.methods.ridge.fitting import fit
 from photolore.methods.ridge.model import Ridge
 from photolore.methods.ridge.terms import bank_of
 from photolore.settings import threshold_overrides
 from photolore.words.reading import READER_VERSION
 
-VERSION = 1
+VERSION = 2
 
 
 def build(fitting: Fitting) -> Ridge:
@@ -21,9 +23,6 @@ def build(fitting: Fitting) -> Ridge:
     file = fitting.folder and _file(fitting.folder, fitting)
     learned = saving.load(file) if file else None
     if learned is None:
-        # Imported here, as a saved model needs none of SciPy's linear algebra.
-        from photolore.methods.ridge.fitting import fit
-
         learned = fit(fitting, bank)
         if file:
             saving.save(learned, file)
@@ -38,4 +37,4 @@ def _file(folder: Path, fitting: Fitting) -> Path:
         (fitting.options, fitting.settings.precision, eyes and eyes.model),
     )
     digest = xxh3_64_hexdigest(msgspec.json.encode(made_from))
-    return folder / "models" / f"{knowledge.fingerprint}-{digest}.npz"
+    return folder / MODELS_FOLDER / f"{knowledge.fingerprint}-{digest}.npz"
