@@ -79,7 +79,7 @@ class AnnotatorAgent:
         records, refused = begun.batch.records, Refused()
         try:
             answers = await begun.answers
-            parts = [self._annotated(records, begun.events, answers)]
+            parts = [self._annotated(begun.pipeline, records, begun.events, answers)]
             self.pace.note(len(records), answers.seconds)
         except Exception as error:
             log.warning("a batch failed (%r), and is annotated again in parts", error)
@@ -97,17 +97,18 @@ class AnnotatorAgent:
 
     def _annotate(self, pipeline: Pipeline, records: Sequence[Record]) -> _Annotated:
         events = _events_of(records)
-        return self._annotated(records, events, answer(pipeline, events))
+        return self._annotated(pipeline, records, events, answer(pipeline, events))
 
     def _annotated(
-        self, records: Sequence[Record], events: list[bytes], answers: Answers
+        self, pipeline: Pipeline, records: Sequence[Record], events: list[bytes], answers: Answers
     ) -> _Annotated:
-        topic, annotations = self._context.names.annotations, answers.annotations
+        topic, annotations = self._context.names.annotations, answers.rendered(pipeline)
         values = annotations.encoded
         room = self._context.room(topic) - _BYTES_BESIDE_A_VALUE
         if len(annotations.lines) > room and max(map(len, values)) > room:
             values = [_within(room, annotation) for annotation in annotations]
-        output = Output(topic, list(map(str.encode, answers.ids)), values)
+        keys = [photo_id.encode() for listing in answers.listings for photo_id in listing.ids]
+        output = Output(topic, keys, values)
         if answers.errors:
             events = [event for at, event in enumerate(events) if at not in answers.errors]
         annotated = _Annotated(output, EncodedPhotos(events), annotations, [])

@@ -8,20 +8,21 @@ from msgspec import Struct
 from photolore.decoding import photo_decoder
 from photolore.errors import EventError
 from photolore.pipeline import Pipeline
-from photolore.rendering import Annotations
+from photolore.rendering import Annotations, Listing
 
 
 class Answers(Struct):
-    ids: list[str]
-    """Of the good events, in order, like `annotations`."""
-    annotations: Annotations
+    listings: list[Listing]
+    """Of the good events. Whoever asked renders them, which evens out the work of two processes."""
     errors: dict[int, EventError]
     """Of the others, by position."""
     seconds: float
+
+    def rendered(self, pipeline: Pipeline) -> Annotations:
+        return Annotations.joined(map(pipeline.render, self.listings))
 
 
 def answer(pipeline: Pipeline, events: Sequence[bytes]) -> Answers:
     started = perf_counter()
     photos, errors = photo_decoder.decode_batch(events)
-    annotations = pipeline.annotate(photos)
-    return Answers([photo.id for photo in photos], annotations, errors, perf_counter() - started)
+    return Answers(list(pipeline.listings(photos)), errors, perf_counter() - started)

@@ -16,14 +16,14 @@ from photolore.events import Explanation, Photo, Stage
 from photolore.knowledge import Knowledge
 from photolore.methods import find_method
 from photolore.methods.base import Fitting, Method, Model, Scores
-from photolore.rendering import Annotations, Renderer
+from photolore.rendering import Annotations, Listing, Renderer
 from photolore.settings import Settings, threshold_overrides
 from photolore.sight import Eyes, Sight, Unseen
 from photolore.vocabulary.model import Vocabulary
 
 # Scoring works on photos-by-concepts arrays of about this size, which stay in the CPU's cache.
 _CELLS_PER_STEP = 100_000
-_IMAGES_PER_STEP = 256
+_PHOTOS_PER_STEP, _IMAGES_PER_STEP = 2000, 256
 
 
 class Pipeline:
@@ -41,8 +41,8 @@ class Pipeline:
         options = read_options(method, settings.options)
         self.vocabulary = vocabulary = knowledge.vocabulary
         self.settings, self.eyes = settings, eyes
-        fitting = max(1, _CELLS_PER_STEP // len(vocabulary))
-        self.photos_per_step = min(fitting, _IMAGES_PER_STEP) if eyes else fitting
+        most = _IMAGES_PER_STEP if eyes else _PHOTOS_PER_STEP
+        self.photos_per_step = min(most, max(1, _CELLS_PER_STEP // len(vocabulary)))
         self.fingerprint = knowledge.fingerprint
         self.references_fingerprint = knowledge.references_fingerprint
         self._denied = _columns(settings.deny, vocabulary)
@@ -60,7 +60,7 @@ class Pipeline:
         )
         digest = xxh32_hexdigest(msgspec.json.encode(made_from, order="sorted"))
         self.name = f"{method.name}:{digest}"
-        self._renderer = Renderer(vocabulary.ids, [*self.model.sources, "verdict"], self.name)
+        self.render = Renderer(vocabulary.ids, [*self.model.sources, "verdict"], self.name).render
 
     @property
     def is_portable(self) -> bool:
@@ -76,18 +76,18 @@ class Pipeline:
         seen: Sequence[Sight | Unseen | None] | None = None,
     ) -> Annotations:
         """One annotation a photo, in order. Pass `seen` if the images were already looked at."""
-        steps = self.annotate_in_steps(photos, explain=explain, all_scores=all_scores, seen=seen)
-        return Annotations.joined(steps)
+        listings = self.listings(photos, explain=explain, all_scores=all_scores, seen=seen)
+        return Annotations.joined(map(self.render, listings))
 
-    def annotate_in_steps(
+    def listings(
         self,
         photos: Sequence[Photo],
         *,
         explain: bool | None = None,
         all_scores: bool | None = None,
         seen: Sequence[Sight | Unseen | None] | None = None,
-    ) -> Iterator[Annotations]:
-        """The same, a bounded number at a time."""
+    ) -> Iterator[Listing]:
+        """The same, a bounded number at a time, and yet to be passed to `render`."""
         explain = self.settings.explain if explain is None else explain
         all_scores = self.settings.all_scores if all_scores is None else all_scores
         step = self.photos_per_step
@@ -102,7 +102,7 @@ class Pipeline:
         looks: Sequence[Sight | Unseen | None],
         explain: bool,
         all_scores: bool,
-    ) -> Annotations:
+    ) -> Listing:
         sights = [one if isinstance(one, Sight) else None for one in looks] or None
         scores = self.score(photos, sights)
         listed = scores.chosen
@@ -117,7 +117,7 @@ class Pipeline:
             extras[row]["keywords"] = keywords
         for row, photo in enumerate(photos if explain else ()):
             extras[row]["explanation"] = self._explain(photo, sights[row] if sights else None)
-        return self._renderer.render([photo.id for photo in photos], scores, listed, extras)
+        return Listing.of([photo.id for photo in photos], scores, listed, extras)
 
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
         """The model's scores, with the user's thresholds, verdicts and denials on top."""

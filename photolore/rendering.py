@@ -14,7 +14,37 @@ from photolore.events import Annotation
 from photolore.methods.base import Scores
 
 _SCORE_STEPS = 10_000
+_OPENING = b'{"id":'
 _encoder, _decoder = msgspec.json.Encoder(), msgspec.json.Decoder(Annotation)
+
+
+@dataclass
+class Listing:
+    """What to write of some photos: small, and so cheap to pass to another process."""
+
+    ids: list[str]
+    cells: NDArray[np.int64]
+    """For each listed concept, sorted: the photo's row, the steps by which its score is below 1,
+    its column and its source, in 16, 16, 24 and 8 bits."""
+    extras: Mapping[int, Mapping[str, Any]]
+    """By row, the optional fields of `Annotation`."""
+
+    @classmethod
+    def of(
+        cls,
+        ids: list[str],
+        scores: Scores,
+        listed: NDArray[np.bool_],
+        extras: Mapping[int, Mapping[str, Any]],
+    ) -> "Listing":
+        [places], width = listed.ravel().nonzero(), listed.shape[1]
+        rows = places // width
+        below = _SCORE_STEPS - np.rint(scores.values.take(places) * _SCORE_STEPS).astype(np.int64)
+        cells = (
+            rows << 48 | below << 32 | (places - rows * width) << 8 | scores.sources.take(places)
+        )
+        cells.sort()
+        return cls(ids, cells, extras)
 
 
 @dataclass
@@ -63,76 +93,58 @@ class Renderer:
 
     def __init__(self, concept_ids: Sequence[str], sources: Sequence[str], model: str) -> None:
         self._model, self._sources = model, len(sources)
-        openings = [b'{"id":%s,"score":' % name for name in _each_json(concept_ids)]
-        # For each concept and source: with a comma, and as the last of its list.
-        fragments = [
-            b'%s0.0000,"source":%s}%s' % (opening, source, comma)
-            for opening in openings
-            for source in _each_json(sources)
-            for comma in (b",", b"")
+        # For each concept and source: as a later one of its list, and as the first.
+        halves = [
+            (b'%s{"id":%s,"score":' % (before, name), b'0.0000,"source":%s}' % source)
+            for name in map(_encoder.encode, concept_ids)
+            for source in map(_encoder.encode, sources)
+            for before in (b",", b',"concepts":[')
         ]
-        fragments.append(self._ending({}))
-        self._fragments = np.array(fragments, object)
-        self._sizes, self._opening_sizes = _sizes(fragments), _sizes(openings)
+        fragments = [*map(b"".join, halves), self._ending({}, True), self._ending({}, False)]
+        self._fragments, self._sizes = np.array(fragments, object), _sizes(fragments)
+        self._from_scores = _sizes([second for _, second in halves])
 
-    def _ending(self, extras: Mapping[str, Any]) -> bytes:
+    def _ending(self, extras: Mapping[str, Any], is_empty: bool) -> bytes:
+        """From a photo's last concept, or else its id, to the next one's id."""
         whole = _encoder.encode_lines([Annotation("", [], self._model, **extras)])
-        return whole.partition(b'"concepts":[')[2]
+        return whole.partition(b'""' if is_empty else b"[")[2] + _OPENING
 
-    def render(
-        self,
-        ids: Sequence[str],
-        scores: Scores,
-        listed: NDArray[np.bool_],
-        extras: Mapping[int, Mapping[str, Any]],
-    ) -> Annotations:
-        """`extras` holds, by row, the optional fields of `Annotation`."""
-        rows, columns, steps = _in_falling_order(scores.values, listed)
-        counts = np.bincount(rows, minlength=len(ids))
-        # A photo takes a beginning, a fragment for each concept, and an ending.
-        ends = np.cumsum(counts + 2)
-        beginnings, places = ends - counts - 2, 2 * rows + np.arange(1, len(rows) + 1)
-        picks = np.full(ends[-1], -1)
-        picks[places] = 2 * (columns * self._sources + scores.sources[rows, columns])
-        picks[ends - 2] += 1
+    def render(self, listing: Listing) -> Annotations:
+        cells, photos = listing.cells, len(listing.ids)
+        rows = cells >> 48
+        counts = np.bincount(rows, minlength=photos)
+        # After the opening, a photo takes its id, a fragment for each concept, and an ending.
+        ends = (counts + 2).cumsum()
+        id_places, places = ends - counts - 1, 2 * rows + np.arange(2, len(rows) + 2)
+        picks = np.zeros(ends[-1] + 1, np.intp)
+        picks[places] = 2 * ((cells >> 8 & 0xFFFFFF) * self._sources + (cells & 0xFF))
+        picks[id_places + 1] += 1
+        picks[ends] = np.minimum(counts, 1) - 2
         fragments, sizes = self._fragments.take(picks), self._sizes.take(picks)
 
-        named = _encoder.encode_lines(ids).replace(b"\n", b',"concepts":[\n{"id":')
-        own = (b'{"id":' + named).split(b"\n")[:-1]
-        own += [self._ending(fields) for fields in extras.values()]
-        own_places = np.concatenate([beginnings, ends[list(extras)] - 1])
-        fragments[own_places], sizes[own_places] = np.array(own, object), _sizes(own)
+        own = [_OPENING, *_encoder.encode_lines(listing.ids).splitlines()]
+        own += [self._ending(fields, not counts[row]) for row, fields in listing.extras.items()]
+        own_places = np.concatenate([[0], id_places, ends[list(listing.extras)]])
+        fragments[own_places], sizes[own_places] = np.fromiter(own, object, len(own)), _sizes(own)
 
         lines = bytearray().join(fragments.tolist())
-        _write_scores(lines, np.cumsum(sizes)[places - 1] + self._opening_sizes[columns], steps)
-        image_errors = sum("image_error" in fields for fields in extras.values())
-        return Annotations(bytes(lines), len(ids), int((counts == 0).sum()), image_errors)
+        starts = sizes.cumsum().take(places) - self._from_scores.take(picks.take(places))
+        _write_scores(lines, starts, cells >> 32 & 0xFFFF)
+        del lines[-len(_OPENING) :]
+        image_errors = sum("image_error" in fields for fields in listing.extras.values())
+        return Annotations(bytes(lines), photos, photos - np.count_nonzero(counts), image_errors)
 
 
-def _in_falling_order(
-    values: NDArray[np.float32], listed: NDArray[np.bool_]
-) -> tuple[NDArray[np.intp], ...]:
-    """The listed cells' rows, columns and rounded scores: by row, then score, then column."""
-    cells = np.flatnonzero(listed)
-    rows = cells // listed.shape[1]
-    steps = np.rint(values.take(cells) * _SCORE_STEPS).astype(np.intp)
-    keys = np.sort(rows << 40 | (_SCORE_STEPS - steps) << 24 | cells - rows * listed.shape[1])
-    return rows, keys & 0xFFFFFF, _SCORE_STEPS - (keys >> 24 & 0xFFFF)
-
-
-def _write_scores(lines: bytearray, places: NDArray[np.intp], steps: NDArray[np.intp]) -> None:
-    """Overwrite each `0.0000`."""
-    from_each_byte = np.ndarray(len(lines) - 5, "S6", lines, strides=(1,))
-    from_each_byte[places] = _score_texts()[steps]
+def _write_scores(lines: bytearray, places: NDArray[np.intp], below: NDArray[np.int64]) -> None:
+    """Overwrite each `0.0000,"` as one number of eight bytes."""
+    from_each_byte = np.ndarray(len(lines) - 7, np.uint64, lines, strides=(1,))
+    from_each_byte[places] = _score_texts().take(below)
 
 
 @cache
-def _score_texts() -> NDArray[np.bytes_]:
-    return np.array([b"%d.%04d" % divmod(step, _SCORE_STEPS) for step in range(_SCORE_STEPS + 1)])
-
-
-def _each_json(values: Sequence[str]) -> list[bytes]:
-    return list(map(_encoder.encode, values))
+def _score_texts() -> NDArray[np.uint64]:
+    texts = [b'%d.%04d,"' % divmod(step, _SCORE_STEPS) for step in range(_SCORE_STEPS, -1, -1)]
+    return np.frombuffer(b"".join(texts), np.uint64)
 
 
 def _sizes(fragments: Sequence[bytes]) -> NDArray[np.intp]:

@@ -15,7 +15,7 @@ class _PartitionRecords(fetcher.PartitionRecords):
 
     def _consumer_record(self, place: TopicPartition, one: Any) -> Record:
         return Record(
-            place[0], place[1], one.offset, one.timestamp, one.key, one.value, one.headers
+            place[0], place[1], one.offset, one.timestamp, one.key, one.value, one.headers or ()
         )
 
 

@@ -23,7 +23,7 @@ def annotate_chunks(pipeline: Pipeline, chunks: Iterable[Chunk], report: Report)
 
     def finish(step: Chunk, answering: Future[Answers]) -> None:
         answers = answer(pipeline, step.events) if answering.exception() else answering.result()
-        report(answers.annotations, step.rejected(answers.errors))
+        report(answers.rendered(pipeline), step.rejected(answers.errors))
 
     with ThreadPoolExecutor(1) as reporter, ExitStack() as stack:
         reports = deque[Future[None]]()

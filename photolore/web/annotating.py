@@ -104,9 +104,8 @@ class Annotating:
         """A piece at a time, so that a long list's answer is never in memory whole."""
         began, done = monotonic(), 0
         all_scores = switches.get("all_scores", pipeline.settings.all_scores)
-        steps = pipeline.annotate_in_steps(
-            photos, explain=switches.get("explain"), all_scores=all_scores
-        )
+        listings = pipeline.listings(photos, explain=switches.get("explain"), all_scores=all_scores)
+        steps = map(pipeline.render, listings)
         while done < len(photos):
             annotations = await self._threads.run(partial(next, steps))
             some = photos[done : done + len(annotations)]

@@ -37,10 +37,11 @@ def test_it_answers_as_this_process_does_with_whichever_pipeline_is_given(assist
     asked = [(one, assistant.answer(one, events)) for one in (*pipelines, *pipelines)]
     for pipeline, future in asked:
         theirs, ours = future.result(), answer(pipeline, events)
-        assert theirs.ids == ["p0", "p1"]
-        assert theirs.annotations == ours.annotations
+        assert [one.id for one in theirs.rendered(pipeline)] == ["p0", "p1"]
+        assert theirs.rendered(pipeline) == ours.rendered(pipeline)
         assert (theirs.errors[1].code, str(theirs.errors[1])) == ("json", str(ours.errors[1]))
-    assert asked[0][1].result().annotations != asked[1][1].result().annotations
+    car, tree = (future.result().rendered(pipeline)[0] for pipeline, future in asked[:2])
+    assert car.concepts != tree.concepts
 
 
 def test_a_failure_there_leaves_the_later_answers_in_their_places(assistant):
@@ -48,7 +49,7 @@ def test_a_failure_there_leaves_the_later_answers_in_their_places(assistant):
     failing, next_one = assistant.answer(pipeline, [None]), assistant.answer(pipeline, EVENTS[:1])
     with pytest.raises(RuntimeError, match="TypeError"):
         failing.result()
-    assert next_one.result().ids == ["p0"]
+    assert next_one.result().listings[0].ids == ["p0"]
 
 
 def test_pauses_cut_no_message_short(assistant):
@@ -58,7 +59,7 @@ def test_pauses_cut_no_message_short(assistant):
         process.send_signal(signal.SIGSTOP)
         process.send_signal(signal.SIGCONT)
         time.sleep(0.001)
-    assert [len(future.result().ids) for future in futures] == [len(EVENTS)] * 20
+    assert [len(future.result().rendered(pipeline)) for future in futures] == [len(EVENTS)] * 20
 
 
 def test_its_death_fails_what_it_held_and_it_takes_no_more(assistant):

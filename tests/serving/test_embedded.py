@@ -80,14 +80,14 @@ async def test_calls_made_at_once_take_effect_in_their_order(tmp_path):
 
 
 async def test_an_event_that_breaks_the_method_is_rejected_alone(tmp_path, monkeypatch):
-    annotate = Pipeline.annotate
+    listings = Pipeline.listings
 
     def fragile(pipeline, photos):
         if any(photo.id == "poison" for photo in photos):
             raise ZeroDivisionError
-        return annotate(pipeline, photos)
+        return listings(pipeline, photos)
 
-    monkeypatch.setattr(Pipeline, "annotate", fragile)
+    monkeypatch.setattr(Pipeline, "listings", fragile)
     async with embedded(tmp_path) as (worker, seen):
         await worker.upload([Photo(name) for name in ("a", "b", "poison", "c", "d")])
         assert [annotation.id for annotation in seen.annotations] == ["a", "b", "c", "d"]
@@ -95,7 +95,7 @@ async def test_an_event_that_breaks_the_method_is_rejected_alone(tmp_path, monke
 
 
 async def test_an_agent_that_fails_on_everything_ends_the_worker(tmp_path, monkeypatch):
-    monkeypatch.setattr(Pipeline, "annotate", lambda *_: 1 / 0)
+    monkeypatch.setattr(Pipeline, "listings", lambda *_: 1 / 0)
     with pytest.raises(PhotoloreError, match="an agent failed: ZeroDivisionError"):
         async with embedded(tmp_path) as (worker, seen):
             await worker.upload([Photo("a"), Photo("b")])
