@@ -64,7 +64,7 @@ class AnnotatorAgent:
         pipeline, events = self._context.pipeline, _events_of(batch.records)
         assert pipeline is not None, "uploads are fed only once the worker is ready"
         if self.assistant and self.assistant.takes(pipeline):
-            answers = asyncio.wrap_future(self.assistant.answer(pipeline, events))
+            answers = asyncio.wrap_future(self.assistant.submit(answer, pipeline, events))
         else:
             answers = self._thread.run(partial(answer, pipeline, events))
         # A stop may leave it unawaited, and asyncio would then log its failure.

@@ -7,15 +7,16 @@ import pickle
 import socket
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
-from photolore.answering import Answers, answer
 from photolore.garbage import collect_rarely
 from photolore.pipeline import Pipeline
 
+T = TypeVar("T")
+Events = Sequence[bytes]
 _SIZE_BYTES = 8
 
 
@@ -37,14 +38,16 @@ class Assistant:
     def takes(self, pipeline: Pipeline) -> bool:
         return pipeline.is_portable and self._process.poll() is None
 
-    def answer(self, pipeline: Pipeline, events: Sequence[bytes]) -> Future[Answers]:
-        """The future fails if annotating does, or if the process has gone."""
+    def submit(
+        self, work: Callable[[Pipeline, Events], T], pipeline: Pipeline, events: Events
+    ) -> Future[T]:
+        """`work` is a module's function. The future fails if it does, or the process has gone."""
         new = None if pipeline is self._held else pickle.dumps(pipeline)
         self._held = pipeline
-        sent = self._sender.submit(_send, self._socket, (new, events))
-        return self._receiver.submit(self._answer_to, sent)
+        sent = self._sender.submit(_send, self._socket, (work, new, events))
+        return self._receiver.submit(self._reply_to, sent)
 
-    def _answer_to(self, sent: Future[None]) -> Answers:
+    def _reply_to(self, sent: Future[None]) -> Any:
         try:
             sent.result()
             reply = _receive(self._socket)
@@ -89,11 +92,11 @@ def _read(link: socket.socket, size: int) -> bytes:
 def _assist(link: socket.socket) -> None:
     collect_rarely()
     while True:
-        new, events = _receive(link)
+        work, new, events = _receive(link)
         if new:
             pipeline = pickle.loads(new)
         try:
-            reply: Answers | Exception = answer(pipeline, events)
+            reply = work(pipeline, events)
         except Exception as error:
             reply = RuntimeError(repr(error))
         _send(link, reply)

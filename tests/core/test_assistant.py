@@ -34,7 +34,7 @@ def test_it_answers_as_this_process_does_with_whichever_pipeline_is_given(assist
         pipeline_of(VOCABULARY, [(["zorb"], [concept])] * 30, thresholds={"sky": 0}, deny=("dog",))
         for concept in ("car", "tree")
     ]
-    asked = [(one, assistant.answer(one, events)) for one in (*pipelines, *pipelines)]
+    asked = [(one, assistant.submit(answer, one, events)) for one in (*pipelines, *pipelines)]
     for pipeline, future in asked:
         theirs, ours = future.result(), answer(pipeline, events)
         assert [one.id for one in theirs.rendered(pipeline)] == ["p0", "p1"]
@@ -46,7 +46,10 @@ def test_it_answers_as_this_process_does_with_whichever_pipeline_is_given(assist
 
 def test_a_failure_there_leaves_the_later_answers_in_their_places(assistant):
     pipeline = pipeline_of(VOCABULARY)
-    failing, next_one = assistant.answer(pipeline, [None]), assistant.answer(pipeline, EVENTS[:1])
+    failing, next_one = (
+        assistant.submit(answer, pipeline, [None]),
+        assistant.submit(answer, pipeline, EVENTS[:1]),
+    )
     with pytest.raises(RuntimeError, match="TypeError"):
         failing.result()
     assert next_one.result().listings[0].ids == ["p0"]
@@ -54,7 +57,7 @@ def test_a_failure_there_leaves_the_later_answers_in_their_places(assistant):
 
 def test_pauses_cut_no_message_short(assistant):
     pipeline, process = pipeline_of(VOCABULARY), process_of(assistant)
-    futures = [assistant.answer(pipeline, EVENTS) for _ in range(20)]
+    futures = [assistant.submit(answer, pipeline, EVENTS) for _ in range(20)]
     while not futures[-1].done():
         process.send_signal(signal.SIGSTOP)
         process.send_signal(signal.SIGCONT)
@@ -65,7 +68,7 @@ def test_pauses_cut_no_message_short(assistant):
 def test_its_death_fails_what_it_held_and_it_takes_no_more(assistant):
     pipeline = pipeline_of(VOCABULARY)
     assert assistant.takes(pipeline)
-    futures = [assistant.answer(pipeline, EVENTS) for _ in range(2)]
+    futures = [assistant.submit(answer, pipeline, EVENTS) for _ in range(2)]
     process_of(assistant).kill()
     assert all(future.exception() for future in futures)
     assert not assistant.takes(pipeline)
