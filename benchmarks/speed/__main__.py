@@ -36,7 +36,7 @@ def spread(figures: list[float], unit: str) -> str:
 
 def line(row: Row) -> str:
     figures = (spread(row.ours, row.unit), spread(row.theirs, row.unit))
-    outcome = f"{row.target:g}×, {'met' if row.ratio >= row.target else '**missed**'}"
+    outcome = f"{row.target:g}×, {'**missed**' if row.is_missed else 'met'}" if row.target else ""
     return "| " + " | ".join((row.what, row.against, *figures, f"{row.ratio:.2f}×", outcome)) + " |"
 
 
@@ -45,7 +45,7 @@ def plot(rows: list[Row], file: Path) -> None:
 
     figure = Figure((9, 0.5 * len(rows) + 0.8), layout="constrained")
     axes, places = figure.subplots(), range(len(rows))
-    colours = ["#2f7d6d" if row.ratio >= row.target else "#c8553d" for row in rows]
+    colours = ["#c8553d" if row.is_missed else "#2f7d6d" for row in rows]
     axes.barh(places, [row.ratio for row in rows], 0.6, color=colours)
     axes.plot([row.target for row in rows], places, "k|", markersize=20, label="target")
     axes.set_yticks(places, [f"{row.what}\nagainst {row.against}".replace("`", "") for row in rows])

@@ -23,10 +23,14 @@ class Row:
     what: str
     against: str
     unit: str
-    target: float
+    target: float | None
     """The least ratio that meets it. A ratio above 1 is always in our favour."""
     ours: list[float] = field(default_factory=list)
     theirs: list[float] = field(default_factory=list)
+
+    @property
+    def is_missed(self) -> bool:
+        return self.target is not None and self.ratio < self.target
 
     @property
     def ratio(self) -> float:

@@ -19,7 +19,6 @@ from benchmarks.speed.processes import PHOTOLORE, RIVALS, free_port, running, se
 from photolore.streams.broker import LocalBroker
 
 PARTITIONS = 6
-_SECONDS_OF_LOAD = 15
 _LABELS_A_SECOND = 10
 Pairs = list[tuple[bytes, bytes]]
 
@@ -106,6 +105,7 @@ def annotating(bench: Bench) -> list[Row]:
     rate = Row("annotating, Kafka to Kafka", "fastText, confluent-kafka", "photos/s", 2)
     overhead = Row("the same", "bare aiokafka", "photos/s", 0.5, rate.ours)
     latency = Row("p99 latency at half the rival's top rate", "fastText, confluent-kafka", "ms", 1)
+    settled = Row("the same, over the run's second half", latency.against, "ms", None)
     photos = pairs_of(workload.uploads(bench.photos))
     with LocalBroker(bench.folder / "kafka", free_port()) as broker:
         top_rate(broker.address, bare, photos[: bench.photos // 3])  # warms the broker's JVM
@@ -113,11 +113,17 @@ def annotating(bench: Bench) -> list[Row]:
             for start, rates in ((ours, rate.ours), (rival, rate.theirs), (bare, overhead.theirs)):
                 rates.append(top_rate(broker.address, start, photos))
                 note(f"{start.__name__}: {rates[-1]:,.0f} photos/s")
-        p99(broker.address, rival, photos, median(rate.theirs) / 2)  # warms it for small batches
+        steady = median(rate.theirs) / 2
+        delays(broker.address, rival, photos, steady)  # warms it for small batches
         for _ in range(bench.repeats):
-            for start, delays in ((ours, latency.ours), (rival, latency.theirs)):
-                delays.append(p99(broker.address, start, photos, median(rate.theirs) / 2))
-    return [rate, overhead, latency]
+            for start, whole, late in (
+                (ours, latency.ours, settled.ours),
+                (rival, latency.theirs, settled.theirs),
+            ):
+                each = delays(broker.address, start, photos, steady)
+                whole.append(np.percentile(each, 99))
+                late.append(np.percentile(each[len(each) // 2 :], 99))
+    return [rate, overhead, latency, settled]
 
 
 def top_rate(broker: str, start: Start, photos: Pairs) -> float:
@@ -132,10 +138,9 @@ def top_rate(broker: str, start: Start, photos: Pairs) -> float:
     return 1000 * len(photos) / (max(times.values()) - min(times.values()))
 
 
-def p99(broker: str, start: Start, photos: Pairs, rate: float) -> float:
+def delays(broker: str, start: Start, load: Pairs, rate: float) -> np.ndarray:
     """From a photo's being sent to its annotation's reaching the broker, while labels arrive."""
-    load = photos[: int(rate * _SECONDS_OF_LOAD)]
-    labels = iter(pairs_of(workload.labeled(2 * _LABELS_A_SECOND * _SECONDS_OF_LOAD)))
+    labels = iter(pairs_of(workload.labeled(int(2 * _LABELS_A_SECOND * len(load) / rate))))
     with closing(Stream(broker)) as stream, start(stream) as process:
         stream.send("unlabeled", pairs_of({"id": f"first-{number}"} for number in range(60)))
         wait_until(lambda: stream.count() >= 60, process)
@@ -150,6 +155,6 @@ def p99(broker: str, start: Start, photos: Pairs, rate: float) -> float:
         stream.producer.flush()
         wait_until(lambda: stream.count() >= len(load) + 60, process)
         asked, answered = stream.times("unlabeled"), stream.times("annotations")
-    delays = np.array([answered[key] - asked[key] for key, _ in load])
-    note(f"{start.__name__}: p50, p90, p99 of {np.percentile(delays, [50, 90, 99])} ms")
-    return float(np.percentile(delays, 99))
+    each = np.array([answered[key] - asked[key] for key, _ in load])
+    note(f"{start.__name__}: p50, p90, p99 of {np.percentile(each, [50, 90, 99])} ms")
+    return each
