@@ -301,17 +301,19 @@ class _Difference:
     def __init__(self) -> None:
         self.added: list[Example] = []
         self.removed: list[Example] = []
+        self._hashes = 0
 
     def note(self, before: Example | None, after: Example | None) -> None:
         if before:
             self.removed.append(before)
+            self._hashes -= example_hash(before)
         if after:
             self.added.append(after)
+            self._hashes += example_hash(after)
 
     @property
     def growth(self) -> int:
         return len(self.added) - len(self.removed)
 
     def applied_to(self, fingerprint: str) -> str:
-        change = sum(map(example_hash, self.added)) - sum(map(example_hash, self.removed))
-        return fingerprint_text(int(fingerprint, 16) + change)
+        return fingerprint_text(int(fingerprint, 16) + self._hashes)

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 from urllib.request import ProxyHandler, build_opener
 
+import psutil
+
 PHOTOLORE = (sys.executable, "-m", "photolore")
 RIVALS = (sys.executable, Path(__file__).with_name("rivals.py"))
 _loopback = build_opener(ProxyHandler({}))
@@ -76,6 +78,7 @@ def wait_until(
 
 
 def mebibytes(process: subprocess.Popen[bytes], field: str = "VmRSS") -> float:
-    """Its memory now or, with `VmHWM`, at its peak. Linux only."""
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(status.partition(f"{field}:")[2].split()[0]) / 1024
+    """Of the process and its children together."""
+    family = [process.pid, *(child.pid for child in psutil.Process(process.pid).children())]
+    statuses = [Path(f"/proc/{pid}/status").read_text() for pid in family]
+    return sum(int(status.partition(f"{field}:")[2].split()[0]) for status in statuses) / 1024

@@ -1,5 +1,7 @@
 """Annotates files: a step at a time, in order, and on a second core if there is much to do."""
 
+import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -31,7 +33,7 @@ def annotate_chunks(pipeline: Pipeline, chunks: Iterable[Chunk], report: Report)
     with ThreadPoolExecutor(1) as reporter, ExitStack() as stack:
         reports, handed = deque[Future[None]](), deque[Future[_Outcome]]()
         for number, step in enumerate(steps):
-            if number == _STEPS_ALONE and pipeline.is_portable:
+            if number == _STEPS_ALONE and pipeline.is_portable and _cores() > 1:
                 assistant = stack.enter_context(closing(Assistant()))
                 # Until it has started up, it counts as fully busy.
                 handed += [assistant.submit(_annotate, pipeline, [])] * _STEPS_HANDED_OVER
@@ -51,3 +53,7 @@ def annotate_chunks(pipeline: Pipeline, chunks: Iterable[Chunk], report: Report)
 def _annotate(pipeline: Pipeline, events: Sequence[bytes]) -> _Outcome:
     photos, errors = photo_decoder.decode_batch(events)
     return pipeline.annotate(photos), errors
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -1,5 +1,6 @@
 import gzip
 import os
+import re
 import subprocess
 import sys
 
@@ -152,3 +153,15 @@ def test_an_export_says_nothing_of_concepts_added_later(tmp_path):
     assert json_lines(photolore("export").stdout) == [
         {"id": "a", "confirmed": ["dog"], "rejected": ["cat"]}
     ]
+
+
+def test_a_file_shared_with_a_second_process_keeps_its_order_and_its_rejections(taught):
+    lines = [f'{{"id": "{n}", "tags": ["zorblax", "dog", "tag{n}"]}}' for n in range(150_000)]
+    bad = range(7, len(lines), 5000)
+    for at in bad:
+        lines[at] = "{"
+    done = photolore("annotate", "-", stdin="\n".join(lines), status=1)
+    annotations = json_lines(done.stdout)
+    assert [one["id"] for one in annotations] == [str(n) for n in range(len(lines)) if n not in bad]
+    assert all("dog" in [concept["id"] for concept in one["concepts"]] for one in annotations)
+    assert re.findall(r"line (\d+)", done.stderr) == [str(at + 1) for at in bad]

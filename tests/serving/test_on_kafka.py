@@ -1,7 +1,9 @@
 """A worker process between a stranger's producer and consumer."""
 
 import json
+import time
 
+import psutil
 from aiokafka import AIOKafkaProducer
 from aiokafka.producer.message_accumulator import BatchBuilder
 from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
@@ -197,3 +199,16 @@ def test_an_offset_that_an_operator_set_is_kept_to(outsider, serve, concepts):
     serve(*outsider.options, "--vocabulary", concepts)
     eventually(lambda: "annotations" in outsider.topics())
     assert outsider.annotations_of("wanted").keys() == {"wanted"}
+
+
+def test_no_upload_is_lost_with_the_workers_second_process(outsider, serve, concepts):
+    worker = serve(*outsider.options, "--vocabulary", concepts).ready()
+    [assistant] = psutil.Process(worker.process.pid).children()
+    ids = [f"p{number}" for number in range(3000)]
+    assistant.suspend()
+    outsider.send("unlabeled", [{"id": name, "tags": ["dog"]} for name in ids])
+    time.sleep(1)
+    assert worker.annotated() == 0
+    assistant.kill()
+    assert {one["concepts"][0]["id"] for one in outsider.annotations_of(*ids).values()} == {"dog"}
+    assert outsider.rejections() == []
