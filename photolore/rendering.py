@@ -132,7 +132,7 @@ class Renderer:
         _write_scores(lines, starts, cells >> 32 & 0xFFFF)
         del lines[-len(_OPENING) :]
         image_errors = sum("image_error" in fields for fields in listing.extras.values())
-        return Annotations(bytes(lines), photos, photos - np.count_nonzero(counts), image_errors)
+        return Annotations(bytes(lines), photos, int((counts == 0).sum()), image_errors)
 
 
 def _write_scores(lines: bytearray, places: NDArray[np.intp], below: NDArray[np.int64]) -> None:
