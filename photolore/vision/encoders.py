@@ -34,11 +34,13 @@ class Encoder:
 
     def __init__(self, source: str, network: Any) -> None:
         # By weights and not by name, so that a copy in a folder is the same model, and an update
-        # under the same name is not.
-        digest = xxhash.xxh3_64()
-        for _, weights in sorted(network.named_parameters()):
-            digest.update(np.ascontiguousarray(weights.detach().numpy()).data)
-        self.name = f"{network.config.model_type}-{digest.hexdigest()[:8]}@{self.side}"
+        # under the same name is not. By their sum, as releases of transformers rename the tensors.
+        checksum = sum(
+            int(weights.detach().numpy().view(np.uint32).sum(dtype=np.uint64))
+            for weights in network.parameters()
+        )
+        digest = xxhash.xxh32_hexdigest(b"%d" % checksum)
+        self.name = f"{network.config.model_type}-{digest}@{self.side}"
         self.device = torch.accelerator.current_accelerator(True) or torch.device("cpu")
         self.network = network.to(self.device).eval()
         self._turn = threading.Lock()  # one pass already takes every core

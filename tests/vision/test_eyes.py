@@ -219,7 +219,8 @@ def test_faces_are_counted(eyes):
 def test_a_copy_in_a_folder_is_the_same_model(dino, tmp_path):
     dino.network.save_pretrained(tmp_path)
     copy = open_eyes(Settings(image_model=str(tmp_path)))
-    assert copy.model == dino.name
+    # States hold the name, so no release of ours or of transformers may change it.
+    assert copy.model == dino.name == "dinov2-d1420b44@154"
     assert copy.imagine(["a dog"]) is None
 
 
