@@ -14,6 +14,7 @@ from benchmarks.speed.processes import (
     PHOTOLORE,
     free_port,
     mebibytes,
+    peak_mebibytes,
     seconds_of,
     serving,
     wait_until,
@@ -55,6 +56,7 @@ def working(folder: Path, labeled: Path, photos: int) -> None:
             print(
                 f"\nA worker learned them through Kafka in {time.perf_counter() - started:.0f} s."
             )
+            print(f"Its peak until then: {peak_mebibytes(worker):,.0f} MiB.")
             usual, memory = pairs_of(workload.uploads(int(photos * (1 - NOVEL)))), []
             for turn in range(1, _ROUNDS + 1):
                 novel = workload.uploads(photos - len(usual), seed=100 + turn, novel=1)
@@ -63,7 +65,7 @@ def working(folder: Path, labeled: Path, photos: int) -> None:
                 wait_until(lambda due=turn * photos: stream.count() >= due, worker, pause=0.5)
                 memory.append(f"{mebibytes(worker):,.0f}")
             print(f"Its MiB after each {photos:,} annotations: {', '.join(memory)}.")
-            print(f"Its peak: {mebibytes(worker, 'VmHWM'):,.0f} MiB.")
+            print(f"Its peak while annotating: {peak_mebibytes(worker):,.0f} MiB.")
 
 
 def main() -> None:

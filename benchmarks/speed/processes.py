@@ -78,7 +78,19 @@ def wait_until(
 
 
 def mebibytes(process: subprocess.Popen[bytes], field: str = "VmRSS") -> float:
-    """Of the process and its children together."""
-    family = [process.pid, *(child.pid for child in psutil.Process(process.pid).children())]
-    statuses = [Path(f"/proc/{pid}/status").read_text() for pid in family]
+    """The memory of the process and its children together. Linux only."""
+    statuses = [(folder / "status").read_text() for folder in _family(process)]
     return sum(int(status.partition(f"{field}:")[2].split()[0]) for status in statuses) / 1024
+
+
+def peak_mebibytes(process: subprocess.Popen[bytes]) -> float:
+    """The sum of each one's peak since the last call."""
+    peak = mebibytes(process, "VmHWM")
+    for folder in _family(process):
+        (folder / "clear_refs").write_text("5")  # starts its peak anew; see proc(5)
+    return peak
+
+
+def _family(process: subprocess.Popen[bytes]) -> list[Path]:
+    children = psutil.Process(process.pid).children()
+    return [Path(f"/proc/{one.pid}") for one in (process, *children)]
