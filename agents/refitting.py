@@ -7,6 +7,7 @@ from time import monotonic
 
 from photolore.agents.context import Thread
 from photolore.errors import StateError
+from photolore.garbage import give_back_memory
 from photolore.pipeline import Pipeline
 from photolore.settings import Settings
 from photolore.sight import Eyes
@@ -84,4 +85,6 @@ class Refitter:
             previous.vocabulary,
         ):
             return previous
-        return Pipeline(view, self._settings, self._eyes, previous, self._state.folder)
+        pipeline = Pipeline(view, self._settings, self._eyes, previous, self._state.folder)
+        give_back_memory()
+        return pipeline

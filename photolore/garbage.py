@@ -1,5 +1,6 @@
 """Tunes the interpreter, for a process that is ours alone."""
 
+import ctypes
 import gc
 import sys
 
@@ -17,3 +18,9 @@ def collect_rarely() -> None:
 def switch_promptly() -> None:
     """Keep a busy thread from holding up those that pass batches on. Python's default is 5 ms."""
     sys.setswitchinterval(_SWITCH_SECONDS)
+
+
+def give_back_memory() -> None:
+    """glibc keeps what each thread has freed: after a large fit, hundreds of megabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
