@@ -45,6 +45,8 @@ class Knowledge(ABC):
     fingerprint: str
     references: int
     references_fingerprint: str
+    """Of the references and the sampled uploads."""
+    sampled: int = 0
 
     @abstractmethod
     def examples(self) -> Iterator[Example]:
@@ -53,6 +55,10 @@ class Knowledge(ABC):
     @abstractmethod
     def reference_examples(self) -> Iterator[Example]:
         """The reference photos, in the same order."""
+
+    def sampled_examples(self) -> Iterator[Example]:
+        """The sampled uploads, in the same order. No other photo's answer may show their words."""
+        return iter(())
 
     def reviewed_examples(self) -> Iterator[Example]:
         """The labeled photos that have verdicts, in the same order."""
@@ -79,19 +85,25 @@ class HeldInMemory(Knowledge):
         examples: Iterable[Example] = (),
         references: Iterable[Example] = (),
         judged_sets: Mapping[str, Sequence[str]] | None = None,
+        sampled: Iterable[Example] = (),
     ) -> None:
         self.vocabulary = vocabulary
         self.judged_sets = {**(judged_sets or {}), vocabulary.judged: vocabulary.keys}
         self._examples, self._references = _in_digest_order(examples), _in_digest_order(references)
         self.photos, self.references = len(self._examples), len(self._references)
         self.fingerprint = fingerprint_text(sum(map(example_hash, self._examples)))
-        self.references_fingerprint = fingerprint_text(sum(map(example_hash, self._references)))
+        self._sampled = _in_digest_order(sampled)
+        self.sampled, unlabeled = len(self._sampled), (*self._references, *self._sampled)
+        self.references_fingerprint = fingerprint_text(sum(map(example_hash, unlabeled)))
 
     def examples(self) -> Iterator[Example]:
         return iter(self._examples)
 
     def reference_examples(self) -> Iterator[Example]:
         return iter(self._references)
+
+    def sampled_examples(self) -> Iterator[Example]:
+        return iter(self._sampled)
 
 
 def _in_digest_order(examples: Iterable[Example]) -> list[Example]:
