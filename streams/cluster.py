@@ -84,7 +84,7 @@ class Cluster:
     async def _describe(self, names: Sequence[str]) -> dict[str, Topic]:
         """Those that exist."""
         found = {}
-        for code, name, topic_id, _, partitions, _ in (await self._admin.topic_ids(names)).topics:
+        for code, name, topic_id, _, partitions, *_ in (await self._admin.topic_ids(names)).topics:
             if _exists(code, name):
                 found[name] = (id_text(topic_id), len(partitions))
         resources = [ConfigResource(ConfigResourceType.TOPIC, name, _CONFIGS) for name in found]

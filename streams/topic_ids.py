@@ -14,9 +14,11 @@ from aiokafka.protocol.types import (
     Int32,
     Int64,
     Schema,
+    TaggedFields,
 )
 
 _TEXT = CompactString("utf-8")
+_TAGS = ("tags", TaggedFields)
 _UUID = Schema(("high", Int64), ("low", Int64))
 
 
@@ -32,7 +34,7 @@ class _Response(Response):
                 ("host", _TEXT),
                 ("port", Int32),
                 ("rack", _TEXT),
-                tagged_fields=(),
+                _TAGS,
             ),
         ),
         ("cluster_id", _TEXT),
@@ -54,28 +56,29 @@ class _Response(Response):
                         ("replicas", CompactArray(Int32)),
                         ("in_sync_replicas", CompactArray(Int32)),
                         ("offline_replicas", CompactArray(Int32)),
-                        tagged_fields=(),
+                        _TAGS,
                     ),
                 ),
                 ("topic_operations", Int32),
-                tagged_fields=(),
+                _TAGS,
             ),
         ),
         ("cluster_operations", Int32),
-        tagged_fields=(),
+        _TAGS,
     )
 
 
 class _Request(RequestStruct):
     API_KEY = 3
     API_VERSION = 10
+    FLEXIBLE_VERSION = True
     RESPONSE_TYPE = _Response
     SCHEMA = Schema(
-        ("topics", CompactArray(("topic_id", _UUID), ("name", _TEXT), tagged_fields=())),
+        ("topics", CompactArray(("topic_id", _UUID), ("name", _TEXT), _TAGS)),
         ("allow_auto_topic_creation", Boolean),
         ("include_cluster_operations", Boolean),
         ("include_topic_operations", Boolean),
-        tagged_fields=(),
+        _TAGS,
     )
 
 
@@ -86,7 +89,8 @@ class TopicIdsRequest(Request[_Request]):
         self._names = names
 
     def build(self, request_struct_class: type[_Request]) -> _Request:
-        return request_struct_class([((0, 0), name) for name in self._names], False, False, False)
+        topics = [((0, 0), name, {}) for name in self._names]
+        return request_struct_class(topics, False, False, False, {})
 
 
 def id_text(topic_id: tuple[int, int]) -> str:
