@@ -209,5 +209,4 @@ class KafkaWorker(Worker):
         return self._session.cluster.topics[topic].source(partition)
 
     def room(self, topic: str) -> int:
-        assert self._session is not None
-        return self._session.sender.room(topic)
+        return (self._session or self._live()).sender.room(topic)

@@ -17,7 +17,7 @@ from photolore.agents.intake import IntakeAgent
 from photolore.agents.learner import LearnerAgent
 from photolore.agents.refitting import Refitter
 from photolore.decoding import encode
-from photolore.errors import EventError, PhotoloreError
+from photolore.errors import PhotoloreError
 from photolore.events import Photo, Rejection
 from photolore.facts import LOCAL, Version
 from photolore.intake import Intake
@@ -28,6 +28,7 @@ from photolore.sight import Eyes
 from photolore.state.store import State
 from photolore.status import Status
 from photolore.streams.control import keys_of
+from photolore.streams.publishing import Kind, Sorted, sort_events
 from photolore.streams.records import Output
 from photolore.streams.topics import Topics
 from photolore.vocabulary.model import Vocabulary
@@ -124,38 +125,33 @@ class Worker(ABC):
         }
 
     async def learn(self, events: Sequence[bytes], *, reference: bool = False) -> list[Rejection]:
-        topic = self.names.reference if reference else self.names.labeled
-        await self._sync_vocabulary()
-        good, rejections = await asyncio.to_thread(self._check, topic, events)
-        if good.keys:
-            await self._submit(good)
-        if rejections:
+        return await self.publish(events, "reference" if reference else "labeled")
+
+    async def upload(self, photos: Sequence[Photo]) -> list[Rejection]:
+        return await self.publish(list(map(encode, photos)), "unlabeled")
+
+    async def publish(self, events: Sequence[bytes], kind: Kind) -> list[Rejection]:
+        if kind == "labeled":
+            await self._sync_vocabulary()
+        ready = await asyncio.to_thread(self._sort, events, kind)
+        for output in ready.outputs.values():
+            await self._submit(output)
+        if rejections := Rejection.of_input(ready.errors, events):
             tell(self, lambda observer: observer.rejected(rejections))
         return rejections
 
-    def _check(self, topic: str, events: Sequence[bytes]) -> tuple[Output, list[Rejection]]:
-        """Refuse now what the intake would. It is left to look at the images."""
-        checker = self._checker
-        if checker is None or checker.vocabulary is not self.vocabulary:
-            checker = self._checker = Intake(self.vocabulary)
-        version_at = partial(Version, LOCAL, timestamp=0)
-        admitted = checker.admit(events, version_at, reference=topic == self.names.reference)
-        keys, values, errors, room = [], [], admitted.errors, self.room(topic)
-        for fact in admitted.facts:
-            key, at = fact.photo.id.encode(), fact.version.offset
-            if len(key) + len(events[at]) > room:
-                errors[at] = EventError("limit", f"the event is past {topic}'s {room:,} bytes")
-            else:
-                keys.append(key)
-                values.append(bytes(events[at]))
-        return Output(topic, keys, values), Rejection.of_input(errors, events)
+    def _sort(self, events: Sequence[bytes], kind: Kind) -> Sorted:
+        """Also refuse now the labels that the intake would. It is left to look at the images."""
+        refused = None
+        if kind == "labeled":
+            checker = self._checker
+            if checker is None or checker.vocabulary is not self.vocabulary:
+                checker = self._checker = Intake(self.vocabulary)
+            refused = checker.admit(events, partial(Version, LOCAL, timestamp=0)).errors
+        return sort_events(events, self.names, self.room, kind, refused=refused)
 
     async def forget(self, ids: Sequence[str]) -> None:
         await self._submit(Output(self.names.labeled, keys_of(ids), [None] * len(ids)))
-
-    async def upload(self, photos: Sequence[Photo]) -> None:
-        keys = [photo.id.encode() for photo in photos]
-        await self._submit(Output(self.names.unlabeled, keys, list(map(encode, photos))))
 
     async def withdraw(self, ids: Sequence[str]) -> None:
         await self._submit(Output(self.names.unlabeled, keys_of(ids), [None] * len(ids)))

@@ -1,7 +1,7 @@
 """What the web side needs of a running worker, whether it is embedded or on Kafka."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from photolore.events import Photo, Rejection
 from photolore.facts import Label
@@ -52,8 +52,8 @@ class Service(Protocol):
     async def forget_batch(self, batch: str) -> None:
         """Withdraw a batch of labels, durably."""
 
-    async def upload(self, photos: Sequence[Photo]) -> None:
-        """Put photos on the stream of uploads."""
+    async def publish(self, events: Sequence[bytes], kind: Literal["unlabeled"]) -> list[Rejection]:
+        """Put JSON events on the stream of uploads, and reject the bad ones as `learn` does."""
 
     async def withdraw(self, ids: Sequence[str]) -> None:
         """Withdraw uploads."""

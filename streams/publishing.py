@@ -1,6 +1,6 @@
-"""Checks users' events, and sorts them into the topics that they belong on."""
+"""Checks, strips, keys and sizes users' events, whichever way they come in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -31,10 +31,12 @@ def sort_events(
     kind: Kind | None = None,
     batch: str = "",
     headers: Sequence[Header] = (),
+    refused: Mapping[int, EventError] | None = None,
 ) -> Sorted:
     """Key each event by its id. With no `kind`, those with labels are labeled, and others not.
 
-    Events are written anew from the fields that Photolore knows, so nothing else leaves a file.
+    Events are written anew from the fields that Photolore knows, so nothing else is sent.
+    `refused` are the errors that the caller has found, by position.
     """
     _check_call(kind, batch)
     decoder = labeled_decoder if kind in (None, "labeled") else photo_decoder
@@ -44,6 +46,9 @@ def sort_events(
     rooms = {one: room(getattr(topics, one)) - header_bytes for one in KINDS}
     columns: dict[Kind, tuple[list[bytes], list[bytes]]] = {one: ([], []) for one in KINDS}
     for place, photo in zip(places, photos, strict=True):
+        if refused and place in refused:
+            errors[place] = refused[place]
+            continue
         if photo.exif is not None:
             photo.exif = kept_exif(photo.exif)
         to = kind or "unlabeled"

@@ -170,10 +170,8 @@ class Api:
     async def _upload(self, request: web.BaseRequest) -> web.Response:
         read_switches(request, ())
         events, _ = await read_events(request)
-        photos, rejections = await self._decode_aside(events)
-        self._tell_rejected(rejections)
+        rejections = await self._service.publish(events, "unlabeled")
         _refuse_if_all_bad(rejections, len(events))
-        await self._service.upload(photos)
         return _receipt(len(events), rejections)
 
     async def _withdraw(self, request: web.BaseRequest) -> web.Response:
