@@ -47,6 +47,8 @@ class Knowledge(ABC):
     references_fingerprint: str
     """Of the references and the sampled uploads."""
     sampled: int = 0
+    read_only: bool = False
+    """It is a reader's view of a state, so no model of it may be saved: it may be outdated."""
 
     @abstractmethod
     def examples(self) -> Iterator[Example]:

@@ -1,9 +1,8 @@
 """Opens, reads and writes the RocksDB database, and says in words what goes wrong with it."""
 
 import logging
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -27,12 +26,13 @@ from rocksdict import (
 )
 
 from photolore.errors import PhotoloreError, StateError, UsageError
+from photolore.state.pinning import pinned
 
 FORMAT_VERSION = 1
 _FORMAT_FILE = "FORMAT"
-_READER_ATTEMPTS = 8
 _BYTES_PER_READ = 1 << 16
 _MIB = 1 << 20
+_BLOBS_COLLECTED = "blob_garbage_collection_age_cutoff"
 log = logging.getLogger(__name__)
 
 
@@ -51,21 +51,17 @@ class Database:
     def __init__(self, folder: Path, *, read_only: bool) -> None:
         self.folder, self.read_only = folder, read_only
         self._snapshots: WeakSet[Snapshot] = WeakSet()
-        self._lock = FileLock(folder / "LOCK", thread_local=False)
-        with self.explained("open"):
+        with self.explained("open"), ExitStack() as held:
             if read_only:
                 require_state(folder)
             else:
-                self._claim()
-            try:
-                self._db = self._open()
-            except BaseException:
-                self._lock.release()
-                raise
+                self._claim(held)
+            self._db = self._open(held)
+            self._held = held.pop_all()
         self._synced = WriteOptions()
         self._synced.sync = True
 
-    def _claim(self) -> None:
+    def _claim(self, held: ExitStack) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         ours = {"LOCK", "db", "lost+found", f"{_FORMAT_FILE}.new"}
         if not holds_state(self.folder) and {path.name for path in self.folder.iterdir()} - ours:
@@ -73,32 +69,24 @@ class Database:
                 f"{self.folder} holds other files and is not a state; name an empty or new folder"
             )
         try:
-            self._lock.acquire(timeout=0)
+            held.enter_context(FileLock(self.folder / "LOCK", timeout=0, thread_local=False))
         except Timeout:
             raise StateError(
                 f"the state {self.folder} is in use by another process. Stop that one, teach it"
                 " through HTTP or Kafka, or name another folder with --state"
             ) from None
 
-    def _open(self) -> Rdict:
-        path, is_new = str(self.folder / "db"), not holds_state(self.folder)
+    def _open(self, held: ExitStack) -> Rdict:
+        path, is_new = self.folder / "db", not holds_state(self.folder)
         if not is_new:
             self._check_format()
         if self.read_only:
-            return self._open_beside_writer(path)
-        db = Rdict(path, _options(create=is_new))
+            path = held.enter_context(pinned(path))
+            return Rdict(str(path), _options(create=False), access_type=AccessType.read_only())
+        db = Rdict(str(path), _options(create=is_new))
         if is_new:
             _write_format(self.folder)
         return db
-
-    def _open_beside_writer(self, path: str) -> Rdict:
-        # A writer may compact files away between our reading their list and opening them.
-        for attempt in range(_READER_ATTEMPTS - 1):
-            try:
-                return Rdict(path, _options(create=False), access_type=AccessType.read_only())
-            except Exception:
-                time.sleep(0.02 * attempt)
-        return Rdict(path, _options(create=False), access_type=AccessType.read_only())
 
     def _check_format(self) -> None:
         text = (self.folder / _FORMAT_FILE).read_text().strip()
@@ -157,10 +145,18 @@ class Database:
     def compact(self) -> None:
         with self.explained("compact"):
             self._db.flush(True)
-            self._db.set_options({"blob_garbage_collection_age_cutoff": "1"})
+            before = self._table_files()
+            self._db.set_options({_BLOBS_COLLECTED: "1"})
             everything = CompactOptions()
             everything.set_bottommost_level_compaction(BottommostLevelCompaction.force())
             self._db.compact_range(None, None, everything)
+            self._db.set_options({_BLOBS_COLLECTED: "0.25"})
+            # rocksdict does not say when a compaction fails.
+            if before & self._table_files():
+                raise StateError(f"cannot compact the state {self.folder}. Is its disk full?")
+
+    def _table_files(self) -> set[str]:
+        return {file["name"] for file in self._db.live_files()}
 
     def copy_to(self, folder: Path) -> None:
         with self.explained("copy"):
@@ -179,7 +175,7 @@ class Database:
             # Every write is already in the log.
             log.debug("closed %s without a flush: %s", self.folder, error)
         finally:
-            self._lock.release()
+            self._held.close()
 
 
 class Snapshot:
@@ -190,7 +186,7 @@ class Snapshot:
 
     def __init__(self, database: Database, cursor: Any) -> None:
         self._database, self._cursor = database, cursor
-        self._moving = Lock()
+        self.read_only, self._moving = database.read_only, Lock()
 
     def get(self, key: bytes) -> bytes:
         """The value of a key that must be there."""
@@ -261,8 +257,6 @@ def _options(*, create: bool) -> Options:
     options.set_min_blob_size(1 << 16)
     options.set_blob_compression_type(DBCompressionType.lz4())
     options.set_enable_blob_gc(True)
-    # Open every file at once, so that a reader keeps them when a writer compacts them away.
-    options.set_max_open_files(-1)
     blocks = BlockBasedOptions()
     blocks.set_bloom_filter(10, False)
     blocks.set_block_cache(Cache(16 * _MIB))

@@ -24,6 +24,7 @@ class View(Knowledge):
         sums: dict[str, SealedSum],
     ) -> None:
         self._snapshot, self._summary, self._sums = snapshot, summary, sums
+        self.read_only = snapshot.read_only
         self.vocabulary, self.judged_sets = vocabulary, judged_sets
         self.photos, self.fingerprint = summary.photos, summary.fingerprint
         self.references = summary.references

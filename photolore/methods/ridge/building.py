@@ -24,7 +24,7 @@ def build(fitting: Fitting) -> Ridge:
     learned = saving.load(file) if file else None
     if learned is None:
         learned = fit(fitting, bank)
-        if file:
+        if file and not fitting.knowledge.read_only:
             saving.save(learned, file)
     thresholds = threshold_overrides(fitting.settings, vocabulary)
     return Ridge(learned, vocabulary, fitting.options, thresholds)
