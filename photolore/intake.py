@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from functools import lru_cache
 from itertools import chain
 
@@ -13,7 +12,7 @@ from photolore.events import LabeledPhoto, Photo
 from photolore.facts import Label, Reference, Version
 from photolore.sight import Eyes, Sight, Unseen, kept_exif
 from photolore.vocabulary.model import Vocabulary
-from photolore.vocabulary.source import spelling_of
+from photolore.vocabulary.source import nearest, spelling_of
 
 # An image store gets this long to come back, before photos are learned from their words alone.
 _SECONDS_OF_RETRIES = 30
@@ -42,6 +41,7 @@ class Intake:
         self._key_of: dict[str, str] = {}
         self._key_of_spelling: dict[str, str] = {}
         self._lists: dict[Names, tuple[Names, Names]] = {}
+        self._sorted_ids = sorted(vocabulary.ids)
         self._refusal = lru_cache(_REMEMBERED)(self._word_refusal)
         pairs = list(zip(vocabulary.concepts, vocabulary.keys, strict=True))
         for concept, key in pairs:
@@ -126,10 +126,7 @@ class Intake:
 
     def _word_refusal(self, name: str) -> str:
         reason = f"{name!r} is not a concept of the vocabulary {self.vocabulary.name!r}"
-        for nearest in get_close_matches(spelling_of(name), self._key_of_spelling, 1, cutoff=0):
-            column = self.vocabulary.column_of_key[self._key_of_spelling[nearest]]
-            reason += f"; the nearest is {self.vocabulary.ids[column]!r}"
-        return reason
+        return reason + nearest(name, self._sorted_ids)
 
     def _look(self, photos: Sequence[Photo]) -> list[Sight | Unseen | None]:
         if self._eyes is None:

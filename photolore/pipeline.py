@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from difflib import get_close_matches
 from pathlib import Path
 from time import time
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh32_hexdigest
 
 from photolore.errors import UsageError
@@ -20,6 +20,7 @@ from photolore.rendering import Annotations, Listing, Renderer
 from photolore.settings import Settings, threshold_overrides
 from photolore.sight import Eyes, Sight, Unseen
 from photolore.vocabulary.model import Vocabulary
+from photolore.vocabulary.source import nearest
 
 # Scoring works on photos-by-concepts arrays of about this size, which stay in the CPU's cache.
 _CELLS_PER_STEP = 100_000
@@ -119,6 +120,17 @@ class Pipeline:
             extras[row]["explanation"] = self._explain(photo, sights[row] if sights else None)
         return Listing.of([photo.id for photo in photos], scores, listed, extras)
 
+    def predict(self, photos: Sequence[Photo], sights: Sequence[Sight | None]) -> NDArray[np.bool_]:
+        """Photos by concepts: what they would be given if they had no labels of their own."""
+        # No labeled photo has an empty id.
+        nameless = [msgspec.structs.replace(photo, id="") for photo in photos]
+        model, step = self.eyes and self.eyes.model, self.photos_per_step
+        usable = [sight if sight and sight.model == model else None for sight in sights]
+        chosen = np.zeros((len(photos), len(self.vocabulary)), bool)
+        for rows in (slice(start, start + step) for start in range(0, len(photos), step)):
+            chosen[rows] = self.score(nameless[rows], usable[rows] if model else None).chosen
+        return chosen
+
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
         """The model's scores, with the user's thresholds, verdicts and denials on top."""
         scores = self.model.score(photos, sights)
@@ -207,9 +219,8 @@ def check_settings(settings: Settings, vocabulary: Vocabulary) -> None:
     outlives the removal of a concept that its settings name."""
     read_options(find_method(settings.method), settings.options)
     for name in {*settings.deny, *settings.thresholds} - {"*", *vocabulary.ids}:
-        nearest = get_close_matches(name, vocabulary.ids, 1, cutoff=0)[0]
         raise UsageError(
-            f"{name!r} is not a concept of {vocabulary.name!r}; the nearest is {nearest!r}"
+            f"{name!r} is not a concept of {vocabulary.name!r}{nearest(name, vocabulary.ids)}"
         )
     if not all(0 <= threshold <= 1 for threshold in settings.thresholds.values()):
         raise UsageError("a threshold must be between 0 and 1")
