@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import yaml
@@ -11,6 +12,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from photolore.vocabulary.model import Concept, Vocabulary
 from photolore.vocabulary.source import Mistake, Source, nearest, spelling_of
 
+MOST_REPEATED_CHARACTERS = 1_000_000
 # The base loader leaves every scalar as text, so that `no` and `2019` can be ids.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _TOP_KEYS = ("name", "concepts", "exclusive")
@@ -39,7 +41,27 @@ def parse_yaml(text: str, name: str) -> Source:
         root = yaml.compose(text, _LOADER)
     except yaml.YAMLError as error:
         return Source(Vocabulary(name, ()), {}, [_syntax_mistake(error, text)])
+    if root and (node := _first_past(root, len(text) + MOST_REPEATED_CHARACTERS)):
+        told = (
+            f"YAML aliases (*name) repeat this and others past the limit of"
+            f" {MOST_REPEATED_CHARACTERS:,} characters; give shared words to one broader concept"
+        )
+        return Source(Vocabulary(name, ()), {}, [Mistake(node.start_mark.line + 1, told)])
     return _Reader().read(root, name)
+
+
+def _first_past(root: Node, limit: int) -> Node | None:
+    """The node at which the document, with its aliases written out, outgrows `limit`."""
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        if (limit := limit - len(node.value)) < 0:
+            return node
+        if isinstance(node, SequenceNode):
+            waiting += node.value
+        elif isinstance(node, MappingNode):
+            waiting += chain.from_iterable(node.value)
+    return None
 
 
 def _syntax_mistake(error: yaml.YAMLError, text: str) -> Mistake:

@@ -1,12 +1,16 @@
 """Finds the mistakes in how a vocabulary's concepts refer to each other."""
 
 from collections.abc import Iterator
+from functools import reduce
 from graphlib import CycleError, TopologicalSorter
+from operator import or_
 
 from photolore.vocabulary.source import Mistake, Source, nearest, spelling_of
 
 MOST_CONCEPTS = 20_000
 LONGEST_ID = 200
+MOST_IMPLICATIONS = 1_000_000
+"""Pairs of a concept and a broader one, however far up."""
 
 
 def structural_mistakes(source: Source) -> Iterator[Mistake]:
@@ -19,8 +23,7 @@ def structural_mistakes(source: Source) -> Iterator[Mistake]:
     else:
         yield from _bad_ids(source)
         yield from _unknown_names(source)
-        yield from _cycles(source)
-        yield from _contradictions(source)
+        yield from _hierarchy_mistakes(source)
 
 
 def _bad_ids(source: Source) -> Iterator[Mistake]:
@@ -87,13 +90,31 @@ def _contradictions(source: Source) -> Iterator[Mistake]:
                     yield Mistake(source.line(position, "exclusive"), text)
 
 
-def _cycles(source: Source) -> Iterator[Mistake]:
+def _hierarchy_mistakes(source: Source) -> Iterator[Mistake]:
     vocabulary = source.vocabulary
+    broader = {each.id: each.broader for each in vocabulary.concepts}
     try:
-        TopologicalSorter({each.id: each.broader for each in vocabulary.concepts}).prepare()
+        broadest_first = [
+            one for one in TopologicalSorter(broader).static_order() if one in broader
+        ]
     except CycleError as error:
         circle = error.args[1][::-1]
         yield Mistake(
             source.line(vocabulary.column_of_id[circle[0]], "broader"),
             f"'broader' runs in a circle ({' > '.join(circle)}); remove one of these links",
         )
+        return
+    # A bit for each concept implied, itself included: as lists, a long chain would take gigabytes.
+    implied: dict[str, int] = {}
+    for bit, name in enumerate(broadest_first):
+        implied[name] = reduce(or_, (implied.get(one, 0) for one in broader[name]), 1 << bit)
+    counts = {name: bits.bit_count() - 1 for name, bits in implied.items()}
+    if (total := sum(counts.values())) > MOST_IMPLICATIONS:
+        deepest = max(counts, key=counts.__getitem__)
+        yield Mistake(
+            source.line(vocabulary.column_of_id[deepest], "broader"),
+            f"{deepest!r} implies {counts[deepest]:,} broader concepts, and all together imply"
+            f" {total:,}; the limit is {MOST_IMPLICATIONS:,}, so make 'broader' less deep",
+        )
+    else:
+        yield from _contradictions(source)

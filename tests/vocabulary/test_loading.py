@@ -138,3 +138,31 @@ def test_what_is_written_reads_back_the_same(load, ids):
     groups = (tuple(ids[:-1]),)
     vocabulary = with_aliases(Vocabulary("x", (*map(Concept, ids[:-1]), last), groups))
     assert load(as_yaml(vocabulary)) == vocabulary
+
+
+def chain_of(length):
+    return "c0:\n" + "".join(f"c{n}: {{broader: c{n - 1}}}\n" for n in range(1, length))
+
+
+def test_a_hierarchy_past_the_limit_is_refused(load):
+    assert len(load(chain_of(300)).ancestors[-1]) == 299
+    with pytest.raises(VocabularyError, match=r"line 10000: 'c9999' implies 9,999 .* 1,000,000"):
+        load(chain_of(10_000))
+
+
+@pytest.mark.parametrize(
+    "shared",
+    [
+        pytest.param("[" + ", ".join(f"word{n}" for n in range(5000)) + "]", id="list"),
+        pytest.param(", ".join(f"word{n}" for n in range(5000)), id="text"),
+        pytest.param("{" + ", ".join(f"key{n}: x" for n in range(5000)) + "}", id="mapping"),
+        pytest.param("[*shared]", id="itself"),
+    ],
+)
+def test_yaml_aliases_past_the_limit_are_refused(load, shared):
+    with pytest.raises(VocabularyError, match=r"line \d+: YAML aliases .* 1,000,000 characters"):
+        load(f"first: &shared {shared}\n" + "".join(f"c{n}: *shared\n" for n in range(5000)))
+
+
+def test_yaml_aliases_share_words(load):
+    assert load("dog: &pets [pet]\ncat: *pets").concepts[1].synonyms == ("pet",)
