@@ -4,6 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from photolore.settings import DEFAULT_IMAGE_MODEL
+from tests.image_store import ImageStore, tiny_image_model
 
 
 def pytest_collection_modifyitems(items):
@@ -68,3 +69,32 @@ def server(monkeypatch):
         yield server
         server.ended.set()
         server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    return tiny_image_model(tmp_path_factory.mktemp("model"))
+
+
+@pytest.fixture(scope="session")
+def _seaweed(tmp_path_factory):
+    with ImageStore(tmp_path_factory.mktemp("s3")) as store:
+        yield store
+
+
+@pytest.fixture
+def store(_seaweed, monkeypatch):
+    """The session's S3 server, in good health, for this process and its children."""
+    for name, value in _seaweed.variables.items():
+        monkeypatch.setenv(name, value)
+    yield _seaweed
+    _seaweed.fault = None
+
+
+@pytest.fixture
+def tiny_eyes(store, tiny_model):
+    from photolore.vision.encoders import load_encoder
+    from photolore.vision.eyes import ModelEyes
+    from photolore.vision.roots import open_root
+
+    return ModelEyes(load_encoder(tiny_model), open_root(store.root, 5))
