@@ -1,6 +1,6 @@
 """What was seen in a photo's pixels. Plain data: it needs no vision extra."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -53,7 +53,7 @@ class Unseen(Struct, frozen=True):
 
     reason: str
     passing: bool = False
-    """A time-out or a server error: trying again later may work."""
+    """The store or the model failed, and not the image: trying again later may work."""
 
 
 class Eyes(Protocol):
@@ -63,8 +63,24 @@ class Eyes(Protocol):
     def model(self) -> str:
         """What `Sight.model` will be."""
 
-    def look(self, photos: Sequence[Photo]) -> list[Sight | Unseen | None]:
-        """One result a photo: None where it names no image. Never raises for a bad image."""
+    @property
+    def problem(self) -> str | None:
+        """What is wrong with the image store or the model, if anything."""
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether a look would now have to wait for the store or the model."""
+
+    def look(
+        self, photos: Sequence[Photo], give_up: Callable[[], bool] | None = None
+    ) -> list[Sight | Unseen | None]:
+        """One result a photo: None where it names no image. Never raises for a bad image.
+
+        Once `give_up` returns true, the images that have not arrived count as passing failures.
+        """
+
+    def close(self) -> None:
+        """Make every look give up, now and later."""
 
     def look_at(self, image: bytes) -> Sight | Unseen:
         """The same for an image file's content."""

@@ -41,9 +41,14 @@ class _Recalled:
     """Eyes that open nothing: the examples hold what was seen, so no image model is loaded."""
 
     model: str
+    problem: None = None
+    is_slow: bool = False
 
-    def look(self, photos: Sequence[Photo]) -> list[Sight | Unseen | None]:
+    def look(self, photos: Sequence[Photo], give_up: object = None) -> list[Sight | Unseen | None]:
         return [None] * len(photos)
+
+    def close(self) -> None:
+        pass
 
     def look_at(self, image: bytes) -> Sight | Unseen:
         return Unseen("an audit opens no image")

@@ -2,10 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, wait
+from functools import partial
 from io import BytesIO
 from itertools import islice
-from typing import IO, Any, NamedTuple
+from threading import Semaphore, Thread
+from time import monotonic
+from typing import IO, Any, NamedTuple, TypeVar
 from zlib import crc32
 
 import numpy as np
@@ -18,16 +21,20 @@ from photolore.vision.embedded import embedded_in
 from photolore.vision.encoders import Encoder, load_encoder
 from photolore.vision.exposure import exposure_of
 from photolore.vision.faces import FaceCounter
+from photolore.vision.health import Health
 from photolore.vision.limits import READ_SECONDS, ImageError, SlowImageError, check_bytes
 from photolore.vision.pictures import opened, small_picture
 from photolore.vision.roots import Root, open_root, parts_of
 
+T = TypeVar("T")
 _READERS = 16
 _IMAGES_A_PASS = 16
 _IMAGES_AHEAD = 4 * _IMAGES_A_PASS
 # After this many time-outs the store counts as down, for the rest of the batch.
 _MAX_TIME_OUTS = _READERS
-_NOT_TRIED = Unseen("the image was not read, as too many before it timed out", passing=True)
+_POLL_SECONDS = 0.1
+_SLOW_FETCH_SECONDS, _SLOW_PASS_SECONDS = 5, 60
+_NOT_READ = Unseen("the image was not read, as images are taking too long", passing=True)
 
 
 class _Glimpse(NamedTuple):
@@ -45,17 +52,32 @@ class ModelEyes:
     def __init__(self, encoder: Encoder, root: Root | None, seconds: float = READ_SECONDS) -> None:
         self._encoder, self._root, self._seconds = encoder, root, seconds
         self._faces = FaceCounter()
+        self._store = Health("the image store", _SLOW_FETCH_SECONDS)
+        self._model = Health("the image model", _SLOW_PASS_SECONDS)
+        self._is_closed = False
 
     @property
     def model(self) -> str:
         return self._encoder.name
 
-    def look(self, photos: Sequence[Photo]) -> list[Sight | Unseen | None]:
-        root = self._root
-        if root is None:
+    @property
+    def problem(self) -> str | None:
+        return self._model.problem or self._store.problem
+
+    @property
+    def is_slow(self) -> bool:
+        return self._model.is_slow or self._store.is_slow
+
+    def close(self) -> None:
+        self._is_closed = True
+
+    def look(
+        self, photos: Sequence[Photo], give_up: Callable[[], bool] | None = None
+    ) -> list[Sight | Unseen | None]:
+        if self._root is None:
             return [None] * len(photos)
         images = list(dict.fromkeys(photo.image for photo in photos if photo.image))
-        glimpses = self._glimpses(lambda image: self._glimpse(root.open(parts_of(image))), images)
+        glimpses = self._glimpses(self._root, images, give_up or (lambda: False))
         seen: list[Sight | Unseen] = []
         while some := list(islice(glimpses, _IMAGES_A_PASS)):
             seen += self._embed(some)
@@ -67,13 +89,13 @@ class ModelEyes:
             check_bytes(len(image))
             return self._embed([self._glimpse(BytesIO(image))])[0]
         except ImageError as error:
-            return Unseen(str(error))
+            return Unseen(str(error), error.passing)
 
     def imagine(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
         return self._encoder.imagine(phrases)
 
     def _glimpse(self, file: IO[bytes]) -> _Glimpse:
-        with file, opened(file) as image:
+        with opened(file) as image:
             # Twice the model's size, so that a proper filter does the last of the shrinking.
             picture = small_picture(image, 2 * self._encoder.side)
             exif = exposure_of(embedded_in(image))
@@ -81,47 +103,89 @@ class ModelEyes:
         return _Glimpse(self._encoder.square(picture), self._faces.count(picture), exif, pixels)
 
     def _glimpses(
-        self, read: Callable[[str], _Glimpse], images: list[str]
+        self, root: Root, images: list[str], give_up: Callable[[], bool]
     ) -> Iterator[_Glimpse | Unseen]:
         """In order. Each batch has its own threads, so that a stuck one holds up no other."""
         time_outs: list[str] = []
+        turns, has_given_up = Semaphore(_READERS), False
 
-        def attempt(image: str) -> _Glimpse | Unseen:
-            if len(time_outs) >= _MAX_TIME_OUTS:
-                return _NOT_TRIED
+        def is_over() -> bool:
+            nonlocal has_given_up
+            has_given_up = has_given_up or self._is_closed or give_up()
+            return has_given_up
+
+        def read(image: str) -> _Glimpse | Unseen:
+            if len(time_outs) >= _MAX_TIME_OUTS or is_over():
+                return _NOT_READ
             try:
-                return read(image)
+                parts = parts_of(image)
+                with self._store.watching():
+                    file = root.open(parts)
+                with file:
+                    return _NOT_READ if is_over() else self._glimpse(file)
             except ImageError as error:
                 if isinstance(error, SlowImageError):
                     time_outs.append(image)
                 return Unseen(str(error), error.passing)
 
-        pool = ThreadPoolExecutor(_READERS, "image-reader")
-        tasks = (pool.submit(attempt, image) for image in images)
-        ahead: deque[Future[_Glimpse | Unseen]] = deque(islice(tasks, _IMAGES_AHEAD))
+        tasks = (None if is_over() else _in_daemon(turns, partial(read, one)) for one in images)
+        ahead = deque(islice(tasks, _IMAGES_AHEAD))
         patience = self._seconds
         try:
             while ahead:
-                try:
-                    yield ahead.popleft().result(patience)
-                except TimeoutError:
+                task, deadline = ahead.popleft(), monotonic() + patience
+                while task and not (task.done() or is_over()) and (now := monotonic()) < deadline:
+                    wait([task], min(_POLL_SECONDS, deadline - now))
+                if task and task.done():
+                    yield task.result()
+                elif has_given_up:
+                    yield _NOT_READ
+                else:
                     # A disk, driver or decoder that hangs cannot be stopped, only left behind.
                     # Halving the wait each time bounds the sum of all such waits.
                     yield Unseen(str(SlowImageError(patience)), passing=True)
                     patience /= 2
+                    has_given_up = patience < _POLL_SECONDS
                 ahead.extend(islice(tasks, 1))
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            has_given_up = True
 
     def _embed(self, glimpses: Sequence[_Glimpse | Unseen]) -> list[Sight | Unseen]:
         squares = [one.square for one in glimpses if isinstance(one, _Glimpse)]
-        vectors = iter(self._encoder.embed(squares) if squares else ())
+        try:
+            vectors = iter(self._vectors(squares) if squares else ())
+        except ImageError as error:
+            failure = Unseen(f"the image model failed: {error}", passing=True)
+            return [failure if isinstance(one, _Glimpse) else one for one in glimpses]
         return [
             Sight(self.model, next(vectors).tobytes(), one.faces, one.exif, one.pixels)
             if isinstance(one, _Glimpse)
             else one
             for one in glimpses
         ]
+
+    def _vectors(self, squares: list[NDArray[np.uint8]]) -> NDArray[np.float16]:
+        with self._model.watching():
+            try:
+                return self._encoder.embed(squares)
+            except Exception as error:  # all squares are of one kind, so none is to blame
+                cause = " ".join(str(error).split())[:200]
+                raise ImageError(f"{type(error).__name__}: {cause}", passing=True) from error
+
+
+def _in_daemon(turns: Semaphore, work: Callable[[], T]) -> Future[T]:
+    """Python waits for an executor's threads at exit, and so would for a store that hangs."""
+    future = Future[T]()
+
+    def run() -> None:
+        with turns:
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+    Thread(target=run, name="image-reader", daemon=True).start()
+    return future
 
 
 def open_eyes(settings: Settings) -> ModelEyes:

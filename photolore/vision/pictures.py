@@ -59,6 +59,8 @@ def opened(file: IO[bytes]) -> Iterator[Image.Image]:
         raise ImageError(
             "the file is not a JPEG, HEIC, AVIF, PNG, WebP, TIFF, GIF or BMP image"
         ) from None
+    except MemoryError:
+        raise ImageError("there was no memory to decode the image", passing=True) from None
     except Exception as error:  # decoders raise every kind
         raise ImageError(f"the image is broken: {str(error).strip()[:200]}") from None
 

@@ -19,6 +19,11 @@ from photolore.vision.roots import FORBIDDEN, MISSING
 
 _CHUNK_BYTES = 1 << 20
 _BYTES_IN_MEMORY = 8 << 20
+# Credentials expire, and are renewed.
+_PASSING_STATUSES = (
+    *(HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN),
+    *(HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS),
+)
 
 
 class WebServer:
@@ -65,7 +70,7 @@ class ObjectStore:
         if "::" in root:
             raise UsageError("--images: give a folder or one URL, not a chain of file systems")
         try:
-            self._store, prefix = fsspec.url_to_fs(root)
+            self._store, prefix = fsspec.url_to_fs(root, use_listings_cache=False)
         except ImportError as error:
             raise UsageError(f"--images: {scheme}:// needs a driver. {error}") from None
         except Exception as error:
@@ -80,17 +85,25 @@ class ObjectStore:
 
     def open(self, parts: list[str]) -> IO[bytes]:
         def download(file: IO[bytes]) -> None:
-            deadline = time.monotonic() + self._seconds
-            # A file system's own `open` expands neither globs nor chains; `fsspec.open` would.
-            with self._store.open("/".join([self._prefix, *parts]), "rb") as source:
-                check_bytes(getattr(source, "size", None) or 0)
-                while chunk := source.read(_CHUNK_BYTES):
-                    check_bytes(file.tell() + len(chunk))
-                    file.write(chunk)
-                    if time.monotonic() > deadline:
-                        raise TimeoutError
+            # These two calls expand neither globs nor chains; `cat` and `fsspec.open` would.
+            path, deadline = "/".join([self._prefix, *parts]), time.monotonic() + self._seconds
+            info = self._store.info(path, **self._until(deadline))
+            if info["type"] == "directory":
+                raise IsADirectoryError
+            check_bytes(size := info["size"])
+            for start in range(0, size, _BYTES_IN_MEMORY):
+                end = min(start + _BYTES_IN_MEMORY, size)
+                file.write(
+                    self._store.cat_file(path, start=start, end=end, **self._until(deadline))
+                )
 
         return _downloaded(download, self._seconds)
+
+    def _until(self, deadline: float) -> dict[str, float]:
+        """fsspec can cut short the calls of an asynchronous driver, as all cloud drivers are."""
+        if (left := deadline - time.monotonic()) <= 0:
+            raise TimeoutError
+        return {"timeout": left} if self._store.async_impl else {}
 
 
 def _check_status(status: int) -> None:
@@ -100,8 +113,8 @@ def _check_status(status: int) -> None:
         raise ImageError(MISSING)
     if status // 100 == 3:
         raise ImageError(f"the image server redirects (HTTP {status}), which is never followed")
-    busy = status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
-    raise ImageError(f"the image server answered HTTP {status}", passing=busy or status >= 500)
+    passing = status in _PASSING_STATUSES or status >= 500
+    raise ImageError(f"the image server answered HTTP {status}", passing=passing)
 
 
 def _downloaded(download: Callable[[IO[bytes]], None], seconds: float) -> IO[bytes]:
@@ -125,5 +138,5 @@ def _refusal(error: Exception, seconds: float) -> ImageError:
         case FileNotFoundError() | IsADirectoryError() | NotADirectoryError() | UnicodeError():
             return ImageError(MISSING)
         case PermissionError():
-            return ImageError(FORBIDDEN)
+            return ImageError(FORBIDDEN, passing=True)
     return ImageError(f"the image could not be fetched ({type(error).__name__})", passing=True)

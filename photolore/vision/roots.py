@@ -67,7 +67,17 @@ class Folder:
                 raise ImageError(_OUTSIDE)
             return _open_without_links(folder, path.relative_to(folder).parts)
         except (OSError, UnicodeError) as error:
-            raise _refusal(error) from None
+            refusal = _refusal(error)
+        if not refusal.passing and self._looks_unmounted():
+            raise ImageError("the image folder is empty or gone", passing=True)
+        raise refusal
+
+    def _looks_unmounted(self) -> bool:
+        try:
+            with os.scandir(self._folder) as entries:
+                return not any(entries)
+        except OSError as error:
+            return not isinstance(error, PermissionError)
 
 
 def _open_without_links(folder: Path, parts: tuple[str, ...]) -> IO[bytes]:
@@ -95,5 +105,5 @@ def _refusal(error: OSError | UnicodeError) -> ImageError:
     if isinstance(error, UnicodeError) or error.errno in no_such_file:
         return ImageError(MISSING)
     if isinstance(error, PermissionError):
-        return ImageError(FORBIDDEN)
+        return ImageError(FORBIDDEN, passing=True)
     return ImageError(f"the image could not be read: {error.strerror}", passing=True)

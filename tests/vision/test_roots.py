@@ -126,6 +126,12 @@ def test_a_bad_root_is_a_usage_error(root):
     assert "hunter2" not in str(refusal.value)
 
 
+def test_a_folder_that_is_no_longer_mounted_is_an_outage(tmp_path):
+    with pytest.raises(ImageError, match="empty or gone") as refusal:
+        read(tmp_path, "a.jpg")
+    assert refusal.value.passing
+
+
 def test_an_object_store_is_confined_too(eyes_on, tmp_path):
     import fsspec
 
@@ -156,7 +162,7 @@ def test_credentials_reach_the_server_and_never_a_reason(eyes_on, server):
     root = "http://ann:hunter2@127.0.0.1:{}/p?sig=hunter2%2B"
     seen = look(eyes_on(root.format(server.server_port)), "busy", "denied", "rude", "absent")
     seen += look(eyes_on(root.format(free_port())), "nobody-listens")
-    assert [one.passing for one in seen] == [True, False, True, False, True]
+    assert [one.passing for one in seen] == [True, True, True, False, True]
     assert "hunter2" not in repr(seen)
     request = server.requests[0]
     assert request.path.endswith("?sig=hunter2%2B")
