@@ -4,6 +4,7 @@ A fact never changes, and what is held is a function of the set of facts. So fac
 twice, late or in any order across sources, and every worker still comes to the same examples.
 """
 
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
@@ -15,10 +16,14 @@ from photolore.events import Photo
 from photolore.examples import Example
 from photolore.knowledge import photo_digest
 from photolore.sight import Sight
+from photolore.vocabulary.consistency import broader_keys, consistent
 from photolore.vocabulary.model import Vocabulary
 
 LOCAL = ""
 """The source of facts that did not come through Kafka."""
+DIGEST_BYTES = 16
+SAMPLE_DAYS = 30
+_NO_VOCABULARY = Vocabulary("", ())
 
 
 class Version(Struct, frozen=True, array_like=True, gc=False):
@@ -50,6 +55,8 @@ class Label(_Fact, frozen=True, tag=1):
     sight: Sight | None = None
     implied: tuple[str, ...] = ()
     """The broader concepts that its list leaves out."""
+    cleared: tuple[str, ...] = ()
+    """The concepts whose earlier verdicts it takes back."""
 
 
 class Reference(_Fact, frozen=True, tag=2):
@@ -76,8 +83,29 @@ class NewVocabulary(_Fact, frozen=True, tag=5):
     vocabulary: Vocabulary
 
 
+class Sampled(_Fact, frozen=True, tag=6):
+    """An upload for the sample. It replaces earlier ones of its id."""
+
+    since: int
+    """When its `SAMPLE_DAYS` began, in milliseconds since 1970."""
+    photo: Photo
+    sight: Sight | None = None
+
+    @property
+    def example(self) -> Example:
+        return Example(self.photo, sight=self.sight)
+
+
+class Unsampled(_Fact, frozen=True, tag=7):
+    """Keeps a photo's earlier uploads out of the sample. It expires once they all have."""
+
+    since: int
+    digest: bytes
+
+
 PhotoFact = Label | Reference | Forget
-Fact = PhotoFact | Withdrawal | NewVocabulary
+SampleFact = Sampled | Unsampled
+Fact = PhotoFact | SampleFact | Withdrawal | NewVocabulary
 F = TypeVar("F", bound=_Fact)
 
 
@@ -140,59 +168,75 @@ def _erases(forget: Forget, fact: PhotoFact) -> bool:
 
 def _subjects(label: Label) -> set[object]:
     """The questions that a label answers."""
-    subjects: set[object] = {("verdict", key) for key, _ in label.verdicts}
+    keys = [key for key, _ in label.verdicts]
+    subjects: set[object] = {("verdict", key) for key in (*keys, *label.cleared)}
+    # The words that came with a verdict stay and go with it, as it may be cleared.
+    subjects |= {("content", key) for key in (*(keys if _describes(label) else ()), *label.cleared)}
     if label.concepts is not None:
-        subjects.add("list")
-    if _describes(label):
-        subjects.add("content")
+        subjects |= {"list", "content"} if _describes(label) else {"list"}
     return subjects
 
 
 def _describes(label: Label) -> bool:
-    return label.concepts is not None or label.photo != Photo(label.photo.id)
+    photo = label.photo
+    return bool(photo.tags or photo.title or photo.description or photo.image or label.sight)
 
 
-def settle(facts: Sequence[PhotoFact]) -> Held:
-    """Add up one photo's living facts."""
-    labels, lists, reviews, references = [], [], [], []
+def settle(facts: Sequence[PhotoFact], vocabulary: Vocabulary | None = None) -> Held:
+    """Add up one photo's living facts. Its verdicts are made to agree with `vocabulary`."""
+    labels, references, clearings = [], [], []
     for fact in facts:
         if isinstance(fact, Label):
             labels.append(fact)
-            if fact.concepts is not None:
-                lists.append(fact)
-            if fact.verdicts:
-                reviews.append(fact)
+            if fact.cleared:
+                clearings.append(fact)
         elif isinstance(fact, Reference):
             references.append(fact)
+    if clearings:
+        labels = [_without_cleared(label, clearings) for label in labels]
+    lists = [label for label in labels if label.concepts is not None]
+    reviews = [label for label in labels if label.verdicts]
 
     labeled = reference = None
-    if lists:
-        last = newest(lists)
+    if lists or reviews:
+        last = told = newest(lists or reviews)
+        if not _describes(last):
+            told = newest([*filter(_describes, lists)] or [*filter(_describes, reviews)] or [last])
         concepts = last.concepts or ()
-        labeled = Example(last.photo, concepts, last.judged, (), last.sight, last.implied)
-    elif labels:
-        last = newest(list(filter(_describes, labels)) or labels[:1])
-        labeled = Example(last.photo, sight=last.sight)
+        labeled = Example(told.photo, concepts, last.judged, (), told.sight, last.implied)
     if labeled and reviews:
-        labeled = _with_verdicts(labeled, reviews)
+        labeled = _with_verdicts(labeled, reviews, vocabulary or _NO_VOCABULARY)
     if references:
         latest = newest(references)
         reference = Example(latest.photo, sight=latest.sight)
     return Held(labeled, reference)
 
 
-def _with_verdicts(listed: Example, reviews: list[Label]) -> Example:
-    by_concept: dict[str, list[Label]] = {}
-    for label in reviews:
-        for key, _ in label.verdicts:
-            by_concept.setdefault(key, []).append(label)
-    verdicts = {key: (key, True) in newest(by_concept[key]).verdicts for key in sorted(by_concept)}
-    shown = dict.fromkeys(listed.concepts, True) | verdicts
+def _without_cleared(label: Label, clearings: list[Label]) -> Label:
+    gone = {key for one in clearings if label.version.precedes(one.version) for key in one.cleared}
+    return replace(label, verdicts=tuple(one for one in label.verdicts if one[0] not in gone))
+
+
+def _with_verdicts(listed: Example, reviews: list[Label], vocabulary: Vocabulary) -> Example:
+    """A later verdict beats an earlier one, and any verdict the list. Within one event, a
+    confirmation beats a rejection."""
+    last_said: dict[str, bool] = {}
+    for label in reversed(oldest_first(reviews)):
+        for key, is_shown in sorted(label.verdicts, key=lambda verdict: not verdict[1]):
+            last_said.setdefault(key, is_shown)
+    verdicts = consistent(last_said.items(), vocabulary)
+    shown = {key for key in verdicts if verdicts[key]}
+    shown |= {
+        key
+        for key in listed.concepts
+        if consistent([*verdicts.items(), (key, True)], vocabulary).get(key)
+    }
+    implied = broader_keys(shown, vocabulary) - shown if listed.judged else set()
     return replace(
         listed,
-        concepts=tuple(sorted(key for key in shown if shown[key])),
-        verdicts=tuple(verdicts.items()),
-        implied=tuple(key for key in listed.implied if key not in verdicts),
+        concepts=tuple(sorted(shown)),
+        verdicts=tuple(sorted(verdicts.items())),
+        implied=tuple(sorted(implied)),
     )
 
 
@@ -214,8 +258,13 @@ def oldest_first(facts: Iterable[F]) -> list[F]:
     return ordered[::-1]
 
 
-def digest_of(fact: PhotoFact) -> bytes:
-    return fact.digest if isinstance(fact, Forget) else photo_digest(fact.photo.id)
+def sample_cutoff() -> int:
+    """A sample fact whose `since` is below this has expired."""
+    return int((time.time() - SAMPLE_DAYS * 86_400) * 1000)
+
+
+def digest_of(fact: PhotoFact | SampleFact) -> bytes:
+    return fact.digest if isinstance(fact, Forget | Unsampled) else photo_digest(fact.photo.id)
 
 
 def fact_key(digest: bytes, version: Version) -> bytes:

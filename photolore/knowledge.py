@@ -95,8 +95,10 @@ class HeldInMemory(Knowledge):
         self.photos, self.references = len(self._examples), len(self._references)
         self.fingerprint = fingerprint_text(sum(map(example_hash, self._examples)))
         self._sampled = _in_digest_order(sampled)
-        self.sampled, unlabeled = len(self._sampled), (*self._references, *self._sampled)
-        self.references_fingerprint = fingerprint_text(sum(map(example_hash, unlabeled)))
+        self.sampled = len(self._sampled)
+        self.references_fingerprint = fingerprint_text(
+            sum(map(example_hash, self._references)) + sum(map(sampled_hash, self._sampled))
+        )
 
     def examples(self) -> Iterator[Example]:
         return iter(self._examples)
@@ -126,6 +128,11 @@ def example_hash(example: Example) -> int:
     seen = (photo.image, sight.model, sight.pixels, sight.exif) if sight else None
     labels = (example.concepts, example.judged, example.verdicts, example.implied)
     return xxh3_128_intdigest(_canonical((content, seen, labels)))
+
+
+def sampled_hash(example: Example) -> int:
+    """The same for a sampled upload, which must not pass for a reference."""
+    return xxh3_128_intdigest(example_hash(example).to_bytes(16))
 
 
 def fingerprint_text(hash_sum: int) -> str:

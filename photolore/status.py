@@ -12,6 +12,7 @@ class Status(Struct):
     references_fingerprint: str
     vocabulary: str
     concepts: int
+    sampled: int = 0
 
     @classmethod
     def of(cls, knowledge: Knowledge) -> "Status":
@@ -22,4 +23,5 @@ class Status(Struct):
             knowledge.references_fingerprint,
             knowledge.vocabulary.name,
             len(knowledge.vocabulary),
+            knowledge.sampled,
         )

@@ -28,7 +28,7 @@ from rocksdict import (
 from photolore.errors import PhotoloreError, StateError, UsageError
 from photolore.state.pinning import pinned
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FORMAT_FILE = "FORMAT"
 _BYTES_PER_READ = 1 << 16
 _MIB = 1 << 20
@@ -78,23 +78,23 @@ class Database:
 
     def _open(self, held: ExitStack) -> Rdict:
         path, is_new = self.folder / "db", not holds_state(self.folder)
-        if not is_new:
-            self._check_format()
+        version = 0 if is_new else self._check_format()
         if self.read_only:
             path = held.enter_context(pinned(path))
             return Rdict(str(path), _options(create=False), access_type=AccessType.read_only())
         db = Rdict(str(path), _options(create=is_new))
-        if is_new:
+        if version < FORMAT_VERSION:
             _write_format(self.folder)
         return db
 
-    def _check_format(self) -> None:
+    def _check_format(self) -> int:
         text = (self.folder / _FORMAT_FILE).read_text().strip()
         if int(text) > FORMAT_VERSION:
             raise StateError(
                 f"the state {self.folder} has format version {text}, and this Photolore reads up"
                 f" to {FORMAT_VERSION}. Upgrade Photolore; the state was not changed"
             )
+        return int(text)
 
     @contextmanager
     def explained(self, action: str) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""What is stored under which key, in format version 1. Values are MessagePack."""
+"""What is stored under which key, in format version 2. Values are MessagePack."""
 
 import numpy as np
 from msgspec import Struct, msgpack
@@ -6,13 +6,21 @@ from msgspec.structs import replace
 from scipy import sparse
 
 from photolore.counts import Counts
-from photolore.facts import NewVocabulary, PhotoFact, Withdrawal
+from photolore.facts import NewVocabulary, PhotoFact, SampleFact, Withdrawal
 
 SUMMARY = b"m"
 PHOTO = b"p"
 """+ photo digest: the photo's living facts."""
 REVIEWED = b"v"
 """+ photo digest: present if the photo has verdicts."""
+REFERENCE = b"q"
+"""+ photo digest: present if the photo is a reference."""
+SAMPLED = b"u"
+"""+ photo digest: the sampled upload."""
+UNSAMPLED = b"w"
+"""+ photo digest: the facts that keep its earlier uploads out of the sample."""
+EXPIRY = b"x"
+"""+ `since` + photo digest: present for each fact of the two above."""
 RULE = b"r"
 """+ fact key: a withdrawal or a vocabulary."""
 DEAD = b"d"
@@ -21,6 +29,9 @@ SEGMENT = b"t"
 """+ segment number: one part of one table."""
 
 Rule = Withdrawal | NewVocabulary
+SETTLING_VERSION = 2
+"""Raise it whenever stored facts come to add up to other examples, or need another index. States
+then count their photos again when they are opened."""
 
 
 class Segment(Struct, frozen=True, array_like=True):
@@ -42,6 +53,13 @@ class Summary(Struct):
     fingerprint: str = "0" * 32
     references: int = 0
     references_fingerprint: str = "0" * 32
+    """Of the references and the sample."""
+    sampled: int = 0
+    sample_fingerprint: str = "0" * 32
+    sample_changes: int = 0
+    """How many of the sample's places have changed, ever."""
+    settling: int = 1
+    """The `SETTLING_VERSION` of the counts, fingerprints and indexes."""
     stream: str | None = None
     """The identity of the Kafka topics that this state follows. None if it is taught locally."""
     offsets: dict[int, int] = {}
@@ -108,4 +126,5 @@ def unpack_counts(stored: bytes) -> Counts:
 encode = msgpack.Encoder().encode
 decode_summary = msgpack.Decoder(Summary).decode
 decode_facts = msgpack.Decoder(list[PhotoFact]).decode
+decode_sample_facts = msgpack.Decoder(list[SampleFact]).decode
 decode_rule = msgpack.Decoder(Rule).decode

@@ -11,12 +11,14 @@ from threading import RLock
 from photolore.errors import StateError
 from photolore.examples import Example
 from photolore.facts import (
+    DIGEST_BYTES,
     LOCAL,
     Fact,
     Forget,
     Held,
     NewVocabulary,
     PhotoFact,
+    SampleFact,
     Version,
     Withdrawal,
     digest_of,
@@ -37,11 +39,11 @@ from photolore.methods import find_method
 from photolore.settings import DEFAULT_METHOD
 from photolore.state import layout
 from photolore.state.database import Database
+from photolore.state.sample import Sample
 from photolore.state.tables import SealedSum, count_changes, tally_name
 from photolore.state.view import View
 from photolore.vocabulary.model import Vocabulary
 
-DIGEST_BYTES = 16
 # Sealed segments keep both a photo's counts and their subtraction. Rebuilding once as many were
 # subtracted as are held keeps the disk linear in what is held, at a constant cost for each change.
 _LEAST_SUBTRACTED_FOR_REBUILD = 50_000
@@ -62,9 +64,14 @@ class State:
         self._sums: dict[str, SealedSum] = {}
         self._withdrawals: dict[str, set[Version]] = {}
         self._vocabularies: dict[Version, NewVocabulary] = {}
+        self.sample = Sample(self._database)
         try:
             self._load()
+            if self.summary.settling < layout.SETTLING_VERSION:
+                self._recount()
             if not read_only:
+                self.sample.load()
+                self.trim_sample(None)
                 self._keep_tables_of(method or self.summary.method or DEFAULT_METHOD)
                 self._sweep()
         except BaseException:
@@ -77,6 +84,33 @@ class State:
             self.summary = layout.decode_summary(stored) if stored else layout.Summary()
             for _, rule in self._database.snapshot(below=layout.SEGMENT).scan(layout.RULE):
                 self._note(layout.decode_rule(rule))
+
+    def _recount(self) -> None:
+        """Migrate a state that an older release wrote. A reader does so in memory alone."""
+        summary, vocabulary = self.summary.copy(), self.vocabulary
+        summary.photos = summary.references = labeled = unlabeled = 0
+        indexes: dict[bytes, bytes | None] = {}
+        with self._database.explained("read"):
+            for digest, stored in self._database.snapshot().scan(layout.PHOTO):
+                held = settle(layout.decode_facts(stored), vocabulary)
+                indexes |= _index_changes(digest, Held(), held)
+                if held.labeled:
+                    summary.photos += 1
+                    labeled += example_hash(held.labeled)
+                if held.reference:
+                    summary.references += 1
+                    unlabeled += example_hash(held.reference)
+        summary.fingerprint = fingerprint_text(labeled)
+        summary.references_fingerprint = fingerprint_text(
+            unlabeled + int(summary.sample_fingerprint, 16)
+        )
+        if summary.fingerprint != self.summary.fingerprint:
+            summary.tally = ""
+        if self._database.read_only:
+            self.summary = summary
+        else:
+            summary.settling = layout.SETTLING_VERSION
+            self._commit(summary, indexes)
 
     def _note(self, rule: layout.Rule) -> None:
         if isinstance(rule, Withdrawal):
@@ -101,8 +135,9 @@ class State:
             if vocabulary is None:
                 raise StateError(f"the state {self.folder} has no vocabulary yet")
             judged_sets = {one.judged: one.keys for one in (*self.vocabularies, vocabulary)}
+            snapshot = self._database.snapshot()
             return View(
-                self._database.snapshot(), self.summary, vocabulary, judged_sets, self._sums
+                snapshot, self.summary, vocabulary, judged_sets, self._sums, self.vocabulary
             )
 
     def facts_of(self, digests: Iterable[bytes]) -> list[list[PhotoFact]]:
@@ -139,10 +174,12 @@ class State:
     ) -> None:
         """Take in facts. `buried` are the keys of facts that Kafka's tombstones have removed."""
         arrived: dict[bytes, list[PhotoFact]] = {key[:DIGEST_BYTES]: [] for key in buried}
-        rules = []
+        rules, sampled = [], []
         for fact in facts:
             if isinstance(fact, PhotoFact):
                 arrived.setdefault(digest_of(fact), []).append(fact)
+            elif isinstance(fact, SampleFact):
+                sampled.append(fact)
             else:
                 rules.append(fact)
         with self._lock:
@@ -152,10 +189,24 @@ class State:
             if offsets is not None:
                 summary.offsets.update(offsets)
                 summary.followed_at = time.time()
-            self._commit(summary, self._changes(summary, arrived, set(buried)))
+            changes, digests = self.sample.changes(summary, sampled, set(buried))
+            self._commit(summary, self._changes(summary, arrived, set(buried)) | changes)
+            self.sample.digests = digests
             if summary.subtracted > max(summary.photos, _LEAST_SUBTRACTED_FOR_REBUILD):
                 self._rebuild_tables()
             self._store_sums()
+
+    def trim_sample(self, size: int | None) -> None:
+        """Drop the sampled uploads that have expired, and from now on those past `size`."""
+        with self._lock:
+            self.sample.size = size
+            while (expired := self.sample.expired()) or (
+                size is not None and len(self.sample.digests) > size
+            ):
+                summary = self.summary.copy()
+                changes, digests = self.sample.changes(summary, (), (), expired)
+                self._commit(summary, changes)
+                self.sample.digests = digests
 
     def _store_sums(self) -> None:
         """Keep what fits have added up. Failing to costs time, and nothing else."""
@@ -170,12 +221,27 @@ class State:
     def _add_rules(self, rules: list[layout.Rule]) -> None:
         summary = self.summary.copy()
         summary.sweeping += [rule.batch for rule in rules if isinstance(rule, Withdrawal)]
-        self._commit(
-            summary, {fact_key(layout.RULE, rule.version): layout.encode(rule) for rule in rules}
-        )
+        changes: dict[bytes, bytes | None] = {
+            fact_key(layout.RULE, rule.version): layout.encode(rule) for rule in rules
+        }
+        if new := [rule for rule in rules if isinstance(rule, NewVocabulary)]:
+            vocabulary = newest([*self._vocabularies.values(), *new]).vocabulary
+            changes |= self._resettled(summary, vocabulary)
+        self._commit(summary, changes)
         for rule in rules:
             self._note(rule)
         self._sweep()
+
+    def _resettled(
+        self, summary: layout.Summary, vocabulary: Vocabulary
+    ) -> dict[bytes, bytes | None]:
+        """The writes that a new vocabulary needs, as other verdicts may conflict under it."""
+        labeled, earlier = _Difference(), self.vocabulary
+        reviewed = (digest for digest, _ in self._database.snapshot().scan(layout.REVIEWED))
+        for digests in batched(reviewed, EXAMPLES_PER_COUNT):
+            for facts in self.facts_of(digests):
+                labeled.note(settle(facts, earlier).labeled, settle(facts, vocabulary).labeled)
+        return self._counted(summary, labeled)
 
     def _sweep(self) -> None:
         """Take out withdrawn labels, a bounded number at a time. A crash resumes it."""
@@ -200,9 +266,10 @@ class State:
         """The writes that add facts to their photos. `summary` is changed to match."""
         changes: dict[bytes, bytes | None] = {}
         labeled, references = _Difference(), _Difference()
-        is_local, nothing = not summary.stream, Held()
+        is_local, nothing, vocabulary = not summary.stream, Held(), self.vocabulary
         for (digest, new), old in zip(arrived.items(), self.facts_of(arrived), strict=True):
-            known = old + new
+            if not (known := old + new):
+                continue
             kept = living(known, self._withdrawals)
             if buried:
                 kept = [fact for fact in kept if fact_key(digest, fact.version) not in buried]
@@ -214,26 +281,25 @@ class State:
                 for version in {one.version for one in known} - {one.version for one in kept}:
                     changes[fact_key(layout.DEAD + digest, version)] = b""
             changes[layout.PHOTO + digest] = layout.encode(kept) if kept else None
-            before, after = settle(old) if old else nothing, settle(kept)
-            if before.labeled != after.labeled:
-                labeled.note(before.labeled, after.labeled)
-            if before.reference != after.reference:
-                references.note(before.reference, after.reference)
-            if after.labeled and after.labeled.verdicts:
-                changes[layout.REVIEWED + digest] = b""
-            elif before.labeled and before.labeled.verdicts:
-                changes[layout.REVIEWED + digest] = None
+            before, after = settle(old, vocabulary) if old else nothing, settle(kept, vocabulary)
+            labeled.note(before.labeled, after.labeled)
+            references.note(before.reference, after.reference)
+            changes |= _index_changes(digest, before, after)
         changes.update(dict.fromkeys(layout.DEAD + key for key in buried))
 
-        summary.photos += labeled.growth
-        summary.fingerprint = labeled.applied_to(summary.fingerprint)
         summary.references += references.growth
         summary.references_fingerprint = references.applied_to(summary.references_fingerprint)
-        if self._tally:
-            changes |= count_changes(
-                self._database, summary, self._tally, labeled.added, labeled.removed
-            )
-        return changes
+        return changes | self._counted(summary, labeled)
+
+    def _counted(
+        self, summary: layout.Summary, labeled: "_Difference"
+    ) -> dict[bytes, bytes | None]:
+        """The writes that bring the tables up to date. `summary` is changed to match."""
+        summary.photos += labeled.growth
+        summary.fingerprint = labeled.applied_to(summary.fingerprint)
+        if self._tally is None:
+            return {}
+        return count_changes(self._database, summary, self._tally, labeled.added, labeled.removed)
 
     def _commit(
         self,
@@ -284,8 +350,10 @@ class State:
     def clear(self) -> None:
         """Erase everything, in one atomic write."""
         with self._lock:
-            summary = layout.Summary(method=self.summary.method, tally=self.summary.tally)
+            held = self.summary
+            summary = layout.Summary(settling=held.settling, method=held.method, tally=held.tally)
             self._commit(summary, {}, erase=b"")
+            self.sample.digests = []
             self._withdrawals, self._vocabularies, self._sums = {}, {}, {}
 
     def close(self) -> None:
@@ -293,6 +361,16 @@ class State:
             if not self._database.read_only:
                 self._store_sums()
             self._database.close()
+
+
+def _index_changes(digest: bytes, before: Held, after: Held) -> dict[bytes, bytes | None]:
+    changes: dict[bytes, bytes | None] = {}
+    for held, value in ((before, None), (after, b"")):
+        if held.labeled and held.labeled.verdicts:
+            changes[layout.REVIEWED + digest] = value
+        if held.reference:
+            changes[layout.REFERENCE + digest] = value
+    return changes
 
 
 class _Difference:
@@ -304,6 +382,8 @@ class _Difference:
         self._hashes = 0
 
     def note(self, before: Example | None, after: Example | None) -> None:
+        if before == after:
+            return
         if before:
             self.removed.append(before)
             self._hashes -= example_hash(before)

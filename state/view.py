@@ -6,7 +6,7 @@ from itertools import islice
 
 from photolore.counts import Counts, Parts
 from photolore.examples import Example
-from photolore.facts import Held, PhotoFact, settle
+from photolore.facts import Held, PhotoFact, Sampled, settle
 from photolore.knowledge import Knowledge, Tally
 from photolore.state import layout
 from photolore.state.database import Snapshot
@@ -22,12 +22,14 @@ class View(Knowledge):
         vocabulary: Vocabulary,
         judged_sets: Mapping[str, Sequence[str]],
         sums: dict[str, SealedSum],
+        settled_under: Vocabulary | None,
     ) -> None:
+        self._settle = partial(settle, vocabulary=settled_under)
         self._snapshot, self._summary, self._sums = snapshot, summary, sums
         self.read_only = snapshot.read_only
         self.vocabulary, self.judged_sets = vocabulary, judged_sets
         self.photos, self.fingerprint = summary.photos, summary.fingerprint
-        self.references = summary.references
+        self.references, self.sampled = summary.references, summary.sampled
         self.references_fingerprint = summary.references_fingerprint
 
     def facts(self, mentioning: str = "") -> Iterator[list[PhotoFact]]:
@@ -35,20 +37,29 @@ class View(Knowledge):
         text, photos = mentioning.encode(), self._snapshot.scan(layout.PHOTO)
         return (layout.decode_facts(stored) for _, stored in photos if text in stored)
 
-    def _held(self) -> Iterator[Held]:
-        return map(settle, self.facts())
+    def _held(self, index: bytes | None = None) -> Iterator[Held]:
+        """Of all photos, or of those in an index. A reader cannot index an older state."""
+        if index is None or self._summary.settling < layout.SETTLING_VERSION:
+            return map(self._settle, self.facts())
+        stored = (self._snapshot.get(layout.PHOTO + key) for key, _ in self._snapshot.scan(index))
+        return map(self._settle, map(layout.decode_facts, stored))
 
     def examples(self) -> Iterator[Example]:
         return islice((held.labeled for held in self._held() if held.labeled), self.photos)
 
     def reference_examples(self) -> Iterator[Example]:
-        return islice((held.reference for held in self._held() if held.reference), self.references)
+        references = (held.reference for held in self._held(layout.REFERENCE) if held.reference)
+        return islice(references, self.references)
+
+    def sampled_examples(self) -> Iterator[Example]:
+        for _, stored in self._snapshot.scan(layout.SAMPLED):
+            [upload] = layout.decode_sample_facts(stored)
+            assert isinstance(upload, Sampled)
+            yield upload.example
 
     def reviewed_examples(self) -> Iterator[Example]:
-        for digest, _ in self._snapshot.scan(layout.REVIEWED):
-            facts = layout.decode_facts(self._snapshot.get(layout.PHOTO + digest))
-            if example := settle(facts).labeled:
-                yield example
+        labeled = (held.labeled for held in self._held(layout.REVIEWED))
+        return (example for example in labeled if example and example.verdicts)
 
     def tables(self, tally: Tally) -> Mapping[str, Iterable[Counts]]:
         if self._summary.tally != tally_name(tally):

@@ -20,7 +20,7 @@ class Counted(Knowledge):
         self._counted: dict[Tally, Tables] = {}
         self.vocabulary, self.judged_sets = whole.vocabulary, whole.judged_sets
         self.photos, self.fingerprint = whole.photos, whole.fingerprint
-        self.references = whole.references
+        self.references, self.sampled = whole.references, whole.sampled
         self.references_fingerprint = whole.references_fingerprint
 
     def examples(self) -> Iterator[Example]:
@@ -28,6 +28,9 @@ class Counted(Knowledge):
 
     def reference_examples(self) -> Iterator[Example]:
         return self._whole.reference_examples()
+
+    def sampled_examples(self) -> Iterator[Example]:
+        return self._whole.sampled_examples()
 
     def reviewed_examples(self) -> Iterator[Example]:
         return self._whole.reviewed_examples()

@@ -27,9 +27,10 @@ ids = st.sampled_from("abcd")
 batches = st.sampled_from(["", "x", "y"])
 tags = st.lists(st.sampled_from(["Cat", "cat", "dogs", "blue", "sky", "猫"]), max_size=4).map(tuple)
 concept_lists = st.sets(st.sampled_from(CONCEPTS)).map(lambda chosen: tuple(sorted(chosen)))
+said = st.sampled_from([True, False, None])
 steps = st.one_of(
     st.tuples(st.just("label"), ids, batches, tags, concept_lists),
-    st.tuples(st.just("verdict"), ids, batches, st.sampled_from(CONCEPTS), st.booleans()),
+    st.tuples(st.just("verdict"), ids, batches, st.sampled_from(CONCEPTS), said),
     st.tuples(st.just("forget"), ids),
     st.tuples(st.just("withdraw"), st.sampled_from("xy")),
 )
@@ -39,6 +40,8 @@ def fact_of(step, version):
     match step:
         case ("label", photo, batch, words, concepts):
             return Label(version, Photo(photo, words), concepts, VOCABULARY.judged, batch=batch)
+        case ("verdict", photo, batch, concept, None):
+            return Label(version, Photo(photo), None, batch=batch, cleared=(concept,))
         case ("verdict", photo, batch, concept, shown):
             return Label(version, Photo(photo), None, verdicts=((concept, shown),), batch=batch)
         case ("forget", photo):
@@ -61,7 +64,11 @@ def outcome(history):
     for photo in {step[1] for step in kept}:
         lists = [step for step in kept if step[:2] == ("label", photo)]
         verdicts = {step[3]: step[4] for step in kept if step[:2] == ("verdict", photo)}
-        words, concepts = lists[-1][3:] if lists else ((), ())
+        words = next((step[3] for step in reversed(lists) if step[3]), ())
+        concepts = lists[-1][4] if lists else ()
+        verdicts = {name: shown for name, shown in verdicts.items() if shown is not None}
+        if not lists and not verdicts:
+            continue
         shown = tuple(name for name in CONCEPTS if verdicts.get(name, name in concepts))
         judged = VOCABULARY.judged if lists else ""
         examples.append(
