@@ -59,6 +59,7 @@ _NUMBER = re.compile(r"([-+]?\d*\.?\d+(?:e[-+]?\d+)?)(?:\s*/\s*(\d*\.?\d+))?")
 _CLOCK = re.compile(
     r"\S[\s,T]+(\d\d?):(\d\d)(?::(\d\d))?(?![:\d])(?:[.,]\d+)?\s*(?:([ap])\.?m)?", re.I | re.A
 )
+_RETURN_LIGHT = re.compile(r"(no )?(strobe )?return[^,]*")
 _METRES_PER_UNIT = {"mm": 0.001, "cm": 0.01}
 _RANGES = {"macro": 1, "close": 2, "distant": 3}
 
@@ -189,8 +190,10 @@ def _flash(value: str | float) -> float:
     if isinstance(value, bool):
         return value
     if isinstance(value, str) and not value.strip().isdigit():
-        words = set(re.findall("[a-z]+", value[:_LONGEST_VALUE].lower()))
-        if words & {"no", "off", "false", "not"} and "fired" not in words:
+        # Whether its light came back or not, the flash fired unless the rest says otherwise.
+        text = _RETURN_LIGHT.sub("on", value[:_LONGEST_VALUE].lower())
+        words = set(re.findall("[a-z]+", text))
+        if "not fire" in text or (words & {"no", "off", "false", "not"} and "fired" not in words):
             return 0
         return 1 if words & {"fired", "on", "yes", "true"} else nan
     return _number(value) % 2

@@ -53,7 +53,8 @@ def _png_profile(image: Image.Image, kind: str) -> bytes:
 
 def _iptc_block(image: Image.Image) -> bytes:
     if image.format == "TIFF":
-        return image.tag_v2._tagdata.get(ExifTags.Base.IPTCNAA, b"")  # type: ignore[attr-defined]
+        # The raw bytes, as Photoshop declares them to be numbers.
+        return image.tag.tagdata.get(ExifTags.Base.IPTCNAA, b"")  # type: ignore[attr-defined]
     if image.format == "PNG":
         profile = _png_profile(image, "iptc")
         if profile.startswith(b"8BIM"):  # wrapped in a nameless Photoshop resource

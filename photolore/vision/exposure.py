@@ -25,6 +25,7 @@ _NUMBERS = {
     "SubjectDistance": Tag.SubjectDistance,
     "SubjectDistanceRange": Tag.SubjectDistanceRange,
 }
+_NEWER_NAMES = {Tag.ISOSpeedRatings: ("PhotographicSensitivity", "RecommendedExposureIndex")}
 # Some cameras give only a logarithm: the field is 2 to the power of this factor times that.
 _LOGARITHMS = {"ExposureTime": (Tag.ShutterSpeedValue, -1), "FNumber": (Tag.ApertureValue, 0.5)}
 _FLASH_BITS = {"Fired": 1, "Return": 2, "Mode": 8, "Function": 32, "RedEyeMode": 64}
@@ -37,7 +38,9 @@ def exposure_of(embedded: Embedded) -> dict[str, Any] | None:
     """EXIF comes first; XMP and IPTC fill in what an export has stripped from it."""
 
     def number(tag: Tag) -> float | None:
-        for value in (embedded.exif.get(tag), *embedded.xmp.get(f"exif:{tag.name}", ())):
+        names = (tag.name, *_NEWER_NAMES.get(tag, ()))
+        written = [value for name in names for value in embedded.xmp.get(f"exif:{name}", ())]
+        for value in (embedded.exif.get(tag), *written):
             with suppress(ArithmeticError, LookupError, TypeError, ValueError):
                 return _plain(value)
         return None

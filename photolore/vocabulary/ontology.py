@@ -89,14 +89,22 @@ def _parents(graph: "Graph") -> dict[Any, set[Any]]:
     retired = {
         node for node, said in graph.subject_objects(OWL.deprecated) if str(said) in ("true", "1")
     }
+    retired.update(graph.subjects(RDF.type, OWL.DeprecatedClass))
     parents: dict[Any, set[Any]] = {
         node: set()
         for node in nodes - retired
         if isinstance(node, URIRef) and not str(node).startswith(_BUILT_IN)
     }
+    stated: dict[Any, set[Any]] = defaultdict(set)
     for node, parent in links:
-        if node in parents and parent in parents and node != parent:
-            parents[node].add(parent)
+        stated[node].add(parent)
+    for node in parents:
+        # What is above a deprecated class takes its place.
+        found, passed = set(stated[node]), set()
+        while through := (found & retired) - passed:
+            found.update(*(stated[one] for one in through))
+            passed |= through
+        parents[node] = {one for one in found if one in parents and one != node}
     return parents
 
 

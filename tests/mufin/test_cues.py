@@ -71,6 +71,11 @@ def test_exif_rules(exif, speaks_for, speaks_against):
         ("ISO", 800, ["800", "ISO 800", 800.0]),
         ("Flash", 1, [25, "25", True, "Auto, Fired", "Flash fired, no return detected"]),
         ("Flash", 0, [16, False, "No Flash", "Off, Did not fire", "On, Did not fire"]),
+        ("Flash", 1, ["On, Return not detected", "On, Red-eye reduction, Return not detected"]),
+        ("Flash", 1, ["Strobe return light not detected", "Strobe return light detected"]),
+        ("Flash", 1, ["Yes, compulsory, return light not detected", "On, Red-eye reduction"]),
+        ("Flash", 0, ["Off, Did not fire, Return not detected", "Not fired", "No, compulsory"]),
+        ("Flash", 0, ["Off, Red-eye reduction", "No flash function", "Flash did not fire"]),
         (
             "DateTimeOriginal",
             "2021:06:10 21:05:00",

@@ -94,3 +94,17 @@ def test_imports_and_external_entities_are_not_followed(tmp_path):
 def test_a_bad_file_is_named_with_the_cause(tmp_path, text, cause):
     with pytest.raises(VocabularyError, match=f"bad.owl.*{cause}"):
         read_ontology(written(tmp_path, "bad.owl", text))
+
+
+def test_a_deprecated_class_leaves_its_children_their_ancestors(tmp_path):
+    text = f"""{PREFIXES}
+    :Dog rdfs:subClassOf :Canine . :Cat rdfs:subClassOf :Pet . :Animal a owl:Class .
+    :Canine owl:deprecated true ; rdfs:subClassOf :Beast .
+    :Beast owl:deprecated true ; rdfs:subClassOf :Animal, :Canine .
+    :Pet a owl:DeprecatedClass ; rdfs:subClassOf :Animal ."""
+    vocabulary = read_ontology(written(tmp_path, "animals.ttl", text))
+    assert {concept.id: concept.broader for concept in vocabulary.concepts} == {
+        "Animal": (),
+        "Cat": ("Animal",),
+        "Dog": ("Animal",),
+    }

@@ -1,5 +1,6 @@
 import json
 import os
+import struct
 from pathlib import Path
 
 import pytest
@@ -175,3 +176,18 @@ def test_an_unreadable_file_is_an_event_error(tmp_path):
     for name, reason in [("text", "not a JPEG"), ("pipe", "regular"), ("absent", "No such file")]:
         with pytest.raises(EventError, match=reason):
             photo_of_file(tmp_path / f"{name}.jpg", tmp_path)
+
+
+@pytest.mark.parametrize("name", ["PhotographicSensitivity", "RecommendedExposureIndex"])
+def test_the_iso_is_read_under_its_newer_names(tmp_path, name):
+    packet = xmp(attributes=f'xmlns:exifEX="http://cipa.jp/exif/1.0/" exifEX:{name}="640"')
+    assert photo_of_file(written(tmp_path / "a.jpg", xmp=packet), None)["exif"] == {"ISO": 640}
+
+
+def test_iptc_in_a_tiff_that_declares_it_as_numbers(tmp_path):
+    """As Photoshop does."""
+    path = written(tmp_path / "a.tif", "TIFF", tiffinfo={Tag.IPTCNAA: iptc(b"dog", b"sky")})
+    tiff = path.read_bytes()
+    at = tiff.index(struct.pack("<H", Tag.IPTCNAA))
+    path.write_bytes(tiff[:at] + struct.pack("<HHI", Tag.IPTCNAA, 4, 4) + tiff[at + 8 :])
+    assert photo_of_file(path, None)["tags"] == ["dog", "sky"]
