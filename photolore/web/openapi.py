@@ -31,7 +31,7 @@ _REFUSALS = {
 _PHOTO = {"id": "p1", "tags": ["pittsburgh", "sky", "clouds"], "title": "Over the bridge"}
 
 
-class ServiceStatus(Status):
+class ServiceStatus(Status, kw_only=True):
     """What is held, and what the model now answering was made from."""
 
     model_fingerprint: str | None
