@@ -24,6 +24,7 @@ from photolore.web.exchange import (
     read_as,
     read_events,
     read_switches,
+    write_part,
 )
 from photolore.web.metrics import Meter
 
@@ -139,12 +140,10 @@ class Api:
                     while (line := written + len(piece) + 1) in waiting:
                         piece.append(encode(waiting.pop(line)))
                     piece.append(annotation)
-                await response.prepare(request)
-                await response.write((b"," if written else b"[") + b",".join(piece))
+                await write_part(request, response, (b"," if written else b"[") + b",".join(piece))
                 written += len(piece)
-            await response.prepare(request)
             rest = b"".join(b"," + encode(rejection) for rejection in waiting.values())
-            await response.write(rest + b"]" if written else b"[]")
+            await write_part(request, response, rest + b"]" if written else b"[]")
         return response
 
     async def _learn(self, request: web.BaseRequest, reference: bool = False) -> web.Response:

@@ -1,11 +1,12 @@
 """Reading requests and writing answers."""
 
+import asyncio
 import codecs
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Annotated, TypeVar
 
 import msgspec
-from aiohttp import web
+from aiohttp import StreamReader, web
 from msgspec import Meta, Raw, Struct
 from multidict import CIMultiDict
 
@@ -20,6 +21,9 @@ Routes = dict[str, tuple[str, Handler]]
 
 MAX_BODY_BYTES = 16 << 20
 MAX_LISTED = 50_000
+SECONDS_OF_SILENCE = 20
+"""What a client gets for its headers, and for each further part of a body or of an answer."""
+_PART_BYTES, _MOST_ARRIVING_BYTES = 64 << 10, 10 * MAX_BODY_BYTES
 SWITCH_VALUES = {"true": True, "false": False, "1": True, "0": False, "": True}
 
 PRIVATE_HEADERS = {
@@ -64,22 +68,65 @@ def answer(content: object, status: int = 200) -> web.Response:
     return web.Response(body=encode(content), status=status, headers=JSON_HEADERS)
 
 
+class _Arriving:
+    """Bounds the memory and the time that unfinished bodies take, all together."""
+
+    def __init__(self) -> None:
+        self._bytes = 0
+
+    async def read_rest(self, content: StreamReader, start: bytes, limit: int) -> bytes:
+        """Stops once the body is past `limit`."""
+        body = bytearray(start)
+        self._bytes += len(body)
+        try:
+            while len(body) <= limit and not content.at_eof():
+                if len(body) > _PART_BYTES and self._bytes > _MOST_ARRIVING_BYTES:
+                    reason = "too many large bodies are arriving at once; send it again"
+                    raise Refusal(503, "busy", reason, headers={"Retry-After": "1"})
+                due = len(body) + _PART_BYTES
+                async with asyncio.timeout(SECONDS_OF_SILENCE):
+                    while len(body) < due and (chunk := await content.readany()):
+                        body += chunk
+                        self._bytes += len(chunk)
+            return bytes(body)
+        except TimeoutError:
+            reason = f"the body stalled for {SECONDS_OF_SILENCE} seconds"
+            raise Refusal(408, "timeout", reason) from None
+        finally:
+            self._bytes -= len(body)
+
+
+_arriving = _Arriving()
+
+
+async def write_part(request: web.BaseRequest, response: web.StreamResponse, part: bytes) -> None:
+    """Raises `ConnectionError` if the client has gone, or has stopped reading."""
+    await response.prepare(request)
+    try:
+        for start in range(0, len(part), _PART_BYTES):
+            async with asyncio.timeout(SECONDS_OF_SILENCE):
+                await response.write(part[start : start + _PART_BYTES])
+    except TimeoutError:
+        if request.transport:
+            request.transport.abort()
+        raise ConnectionAbortedError from None
+
+
 async def read_body(request: web.BaseRequest, limit: int = MAX_BODY_BYTES) -> bytes:
     """The body, whatever its content type says: `curl -d` calls JSON a form."""
-    size = request.content_length or 0
-    if size <= limit:
+    if (request.content_length or 0) <= limit:
         if "Expect" in request.headers:
             await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             request.writer.output_size = 0
-        content, chunks, size = request.content, [], 0
+        content = request.content
         try:
-            while size <= limit and not content.at_eof():
-                chunks.append(await content.readany())
-                size += len(chunks[-1])
+            body = content.read_nowait()
+            if not content.at_eof():
+                body = await _arriving.read_rest(content, body, limit)
         except (web.RequestPayloadError, ConnectionError):
             raise Refusal(400, "body", "the body is cut short, or not encoded as it says") from None
-        if size <= limit:
-            return b"".join(chunks)
+        if len(body) <= limit:
+            return body
     raise Refusal(413, "limit", f"the body is past the limit of {limit:,} bytes")
 
 

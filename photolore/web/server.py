@@ -1,5 +1,6 @@
 """Listening, and the one door that every request comes through."""
 
+import asyncio
 import errno
 import logging
 from collections.abc import AsyncIterator, Collection
@@ -9,12 +10,16 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from photolore.errors import PhotoloreError, UsageError
+from photolore.web.connections import BoundedServer
 from photolore.web.exchange import Refusal, Routes
 from photolore.web.guard import CHALLENGE, Guard, is_loopback
+from photolore.web.sampling import Allowance
 
 log = logging.getLogger(__name__)
 # The worker has drained by then, and Docker allows both together 10 seconds.
 _SECONDS_TO_FINISH = 2.0
+_ACCEPTED_AT_ONCE, _BACKLOG = 16, 1024
+_log_lines = Allowance(per_second=0.2, burst=20)
 
 
 def check_address(host: str, token: str | None) -> None:
@@ -57,29 +62,48 @@ class Door:
             return Refusal(503, "unavailable", str(error)).response()
 
 
-def _is_our_fault(record: logging.LogRecord) -> bool:
-    """Malformed HTTP gets its 400. aiohttp would also log it, with a header that may be secret."""
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Malformed HTTP gets its 400. aiohttp would also log it, with a header that may be secret.
+
+    Other failures tend to strike every request, and a few lines say as much as thousands.
+    """
     error = record.exc_info and record.exc_info[1]
-    return not isinstance(error, HttpProcessingError | web.RequestPayloadError)
+    is_malformed = isinstance(error, HttpProcessingError | web.RequestPayloadError)
+    return not is_malformed and bool(_log_lines.take(1))
 
 
 @asynccontextmanager
 async def listening(door: Door, host: str, port: int) -> AsyncIterator[str]:
     """Serve until the block ends, and then let requests in hand finish. Yields the URL."""
-    log.addFilter(_is_our_fault)
-    server = web.Server(door.handle, access_log=None, logger=log)
+    log.addFilter(_is_worth_logging)
+    server = BoundedServer(door.handle, access_log=None, logger=log, read_bufsize=1 << 16)
     runner = web.ServerRunner(server, shutdown_timeout=_SECONDS_TO_FINISH)
     await runner.setup()
+    listener = await _listen(server, host, port)
+    dropping = asyncio.create_task(server.drop_overdue())
     try:
-        try:
-            await web.TCPSite(runner, host, port, backlog=1024).start()
-        except (OSError, OverflowError, UnicodeError) as error:
-            if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
-                raise UsageError(
-                    f"port {port} on {host} is in use; choose another with --web-port"
-                ) from None
-            raise UsageError(f"cannot listen on {host}, port {port}: {error}") from None
         shown = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        yield f"http://{f'[{shown}]' if ':' in shown else shown}:{runner.addresses[0][1]}"
+        port = listener.sockets[0].getsockname()[1]
+        yield f"http://{f'[{shown}]' if ':' in shown else shown}:{port}"
     finally:
+        dropping.cancel()
+        listener.close()
         await runner.cleanup()
+
+
+async def _listen(server: web.Server, host: str, port: int) -> asyncio.Server:
+    loop = asyncio.get_running_loop()
+    try:
+        listener = await loop.create_server(server, host, port, backlog=_ACCEPTED_AT_ONCE)
+    except (OSError, OverflowError, UnicodeError) as error:
+        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+            raise UsageError(
+                f"port {port} on {host} is in use; choose another with --web-port"
+            ) from None
+        raise UsageError(f"cannot listen on {host}, port {port}: {error}") from None
+    # asyncio accepts a whole backlog before the server can drop any, which would use up the
+    # process's files. So only the kernel is given the long one.
+    for bound in listener.sockets:
+        with bound.dup() as same:
+            same.listen(_BACKLOG)
+    return listener
