@@ -9,6 +9,7 @@ from time import time
 
 from photolore.agents.context import Context, Pace, Thread, tell
 from photolore.agents.rejecting import Refused, id_of_null, isolating, rejections_of
+from photolore.agents.sampler import Sampler
 from photolore.answering import Answers, answer
 from photolore.assistant import Assistant
 from photolore.decoding import EncodedPhotos, encode
@@ -17,6 +18,7 @@ from photolore.events import Annotation, Photo, Rejection
 from photolore.pipeline import Pipeline
 from photolore.rendering import Annotations
 from photolore.service import Observer
+from photolore.sight import Sight
 from photolore.streams.records import Batch, Header, Output, Record
 
 _TRACING_HEADERS = (
@@ -49,13 +51,16 @@ class _Annotated:
     annotations: Annotations
     refused: Refused
     withdrawn: list[str] = field(default_factory=list)
+    answered: Sequence[Record] = ()
+    """The record behind each of `output`'s."""
+    sights: dict[str, Sight | None] = field(default_factory=dict)
 
 
 class AnnotatorAgent:
     """`handle` begins each batch and `run` ends it, so that the next is under way meanwhile."""
 
-    def __init__(self, context: Context) -> None:
-        self._context, self._thread = context, Thread("annotator")
+    def __init__(self, context: Context, sampler: Sampler) -> None:
+        self._context, self._sampler, self._thread = context, sampler, Thread("annotator")
         self._begun = asyncio.Queue[_Begun](1)
         self.assistant: Assistant | None = None
         self.pace = Pace.for_images() if context.eyes else Pace(_SECONDS_PER_BATCH, _MOST_RECORDS)
@@ -86,6 +91,9 @@ class AnnotatorAgent:
             in_parts = isolating(partial(self._annotate, begun.pipeline), records, refused)
             parts = await self._thread.run(partial(list, in_parts))
         outputs = [part.output for part in parts]
+        for part in parts:
+            facts = self._sampler.take(part.answered, part.output.keys, part.sights)
+            outputs += [facts] if facts.keys else []
         refused += [one for part in parts for one in part.refused]
         rejections: list[Rejection] = []
         if refused:
@@ -116,6 +124,9 @@ class AnnotatorAgent:
             records = _merge_nulls_and_errors(annotated, records, answers.errors)
         if any([record.headers for record in records]):  # noqa: C419 (a list is faster)
             output.headers = [_tracing(record.headers) for record in records]
+        annotated.answered = records
+        for listing in answers.listings:
+            annotated.sights.update(zip(listing.ids, listing.sights, strict=False))
         return annotated
 
 

@@ -9,6 +9,7 @@ from typing import Protocol, TypeVar
 
 from photolore.pipeline import Pipeline
 from photolore.service import Observer
+from photolore.settings import Settings
 from photolore.sight import Eyes
 from photolore.streams.topics import Topics
 from photolore.vocabulary.model import Vocabulary
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 
 class Context(Protocol):
     names: Topics
+    settings: Settings
     eyes: Eyes | None
     observers: list[Observer]
 

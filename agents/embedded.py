@@ -35,7 +35,8 @@ class _Local(Batch):
         if then:
             then()
         if facts:
-            await self._worker.agents.learner(_Local(facts, self._worker, self._handled))
+            async with self._worker.facts_in_order:
+                await self._worker.agents.learner(_Local(facts, self._worker, self._handled))
         else:
             self._handled()
 
@@ -68,11 +69,13 @@ class EmbeddedWorker(Worker):
         self._waiting: Counter[str] = Counter()
         self._unhandled: set[asyncio.Future[None]] = set()
         self._labels_in_order = asyncio.Lock()
+        self.facts_in_order = asyncio.Lock()
         self._is_closed = False
 
     async def _transport(self, agents: Agents) -> None:
         self.agents = agents
         try:
+            await self._trim_sample()
             await self._model.refreshed()
             self._announce_ready()
             await asyncio.Event().wait()
@@ -89,6 +92,8 @@ class EmbeddedWorker(Worker):
 
     async def _submit(self, events: Output) -> None:
         await self.is_ready.wait()
+        if events.topic == self.names.examples:
+            return await (await self._hand(lambda batch: batch.finish([events]), events.topic, []))
         if events.topic == self.names.unlabeled:
             records = _records(events, timestamp=int(time() * 1000))
             return await (await self._hand(self.agents.annotator, events.topic, records))

@@ -8,14 +8,19 @@ from time import monotonic
 from photolore.agents.context import Thread
 from photolore.errors import StateError
 from photolore.garbage import give_back_memory
+from photolore.knowledge import fingerprint_text
 from photolore.pipeline import Pipeline
 from photolore.settings import Settings
 from photolore.sight import Eyes
+from photolore.state.layout import Summary
 from photolore.state.store import State
 
 # While labels keep coming, fitting takes this share of the time. A few fits in a row need no rest.
 _SHARE_OF_TIME = 0.15
 _FITS_WITHOUT_REST = 2
+# A small change of the sample alone waits for a lull, or until the model has lagged for this long.
+_SAMPLE_SHARE, _SMALLEST_SAMPLE = 0.1, 1000
+_SECONDS_OF_LULL, _SECONDS_OF_LAG = 60, 600
 
 
 class Refitter:
@@ -25,6 +30,8 @@ class Refitter:
         self._is_stale, self._is_awaited = asyncio.Event(), asyncio.Event()
         self._waiters: list[asyncio.Future[None]] = []
         self._resets, self._paid_at = 0, 0.0
+        self._fitted = self._seen = state.summary
+        self._agreed_at = self._sample_changed_at = monotonic()
         self.pipeline: Pipeline | None = None
         """None until someone has waited for one."""
 
@@ -52,8 +59,9 @@ class Refitter:
             self._is_stale.clear()
             self._is_awaited.clear()
             self._waiters = [waiter for waiter in self._waiters if not waiter.done()]
-            if self.pipeline is None and not self._waiters:
+            if not self._waiters and (self.pipeline is None or self._can_wait(self.pipeline)):
                 continue
+            self._fitted, self._agreed_at = self._state.summary, monotonic()
             started, resets, waiters = monotonic(), self._resets, self._waiters.copy()
             pipeline = await self._thread.run(partial(self._fit, self.pipeline))
             if resets == self._resets:
@@ -63,6 +71,28 @@ class Refitter:
                     waiter.set_result(None)
             if not waiters:
                 await self._rest(started)
+
+    def _can_wait(self, pipeline: Pipeline) -> bool:
+        """Whether all that has changed is a little of the sample, and not long ago."""
+        held, fitted, now = self._state.summary, self._fitted, monotonic()
+        if held.sample_changes != self._seen.sample_changes:
+            self._seen, self._sample_changed_at = held, now
+        if (held.fingerprint, self._state.vocabulary, self._settings) != (
+            pipeline.fingerprint,
+            pipeline.vocabulary,
+            pipeline.settings,
+        ):
+            return False
+        if held.references_fingerprint == pipeline.references_fingerprint:
+            self._agreed_at = now
+            return True
+        size = max(fitted.sampled, min(self._settings.sample, _SMALLEST_SAMPLE))
+        return (
+            _of_references(held) == _of_references(fitted)
+            and held.sample_changes - fitted.sample_changes < _SAMPLE_SHARE * size
+            and now - self._sample_changed_at < _SECONDS_OF_LULL
+            and now - self._agreed_at < _SECONDS_OF_LAG
+        )
 
     async def _rest(self, fit_started: float) -> None:
         """Pay for a fit that no one waited for, until someone does."""
@@ -88,3 +118,8 @@ class Refitter:
         pipeline = Pipeline(view, self._settings, self._eyes, previous, self._state.folder)
         give_back_memory()
         return pipeline
+
+
+def _of_references(held: Summary) -> str:
+    """The fingerprint of the references without the sample."""
+    return fingerprint_text(int(held.references_fingerprint, 16) - int(held.sample_fingerprint, 16))

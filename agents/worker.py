@@ -16,8 +16,9 @@ from photolore.agents.context import tell
 from photolore.agents.intake import IntakeAgent
 from photolore.agents.learner import LearnerAgent
 from photolore.agents.refitting import Refitter
+from photolore.agents.sampler import PICKS_PER_SECOND, Sampler
 from photolore.decoding import encode
-from photolore.errors import PhotoloreError
+from photolore.errors import BrokerError, PhotoloreError
 from photolore.events import Photo, Rejection
 from photolore.facts import LOCAL, Version
 from photolore.intake import Intake
@@ -47,7 +48,8 @@ class Worker(ABC):
         self._model = Refitter(state, settings, eyes)
         self._intake = IntakeAgent(self)
         self._learner = LearnerAgent(self, state, self._model.changed)
-        self._annotator = AnnotatorAgent(self)
+        self._sampler = Sampler(self, state.sample)
+        self._annotator = AnnotatorAgent(self, self._sampler)
         self._checker: Intake | None = None
         self._transporting: asyncio.Task[None] | None = None
         self._failure: Exception | None = None
@@ -61,6 +63,7 @@ class Worker(ABC):
             self._run_transport,
             lambda _: self._model.run(),
             lambda _: self._annotator.run(),
+            lambda _: self._keep_sample(),
         ]
         app = build_app(handlers, jobs, self._fail)
         try:
@@ -68,7 +71,7 @@ class Worker(ABC):
             await self._should_stop.wait()
             if self._failure is None:
                 with suppress(TimeoutError, PhotoloreError):
-                    await asyncio.wait_for(self._drain(), _SECONDS_TO_DRAIN)
+                    await asyncio.wait_for(self._wind_down(), _SECONDS_TO_DRAIN)
         finally:
             if self._transporting:
                 self._transporting.cancel()
@@ -83,6 +86,26 @@ class Worker(ABC):
     async def _run_transport(self, agents: Agents) -> None:
         self._transporting = asyncio.current_task()
         await self._transport(agents)
+
+    async def _keep_sample(self) -> None:
+        while await self.is_ready.wait() and not self._should_stop.is_set():
+            await self._send_picks(PICKS_PER_SECOND)
+            await self._trim_sample()
+            self._model.changed()
+            await asyncio.sleep(1)
+
+    async def _send_picks(self, most: int) -> None:
+        """Those that cannot be sent are given up: later uploads serve the sample as well."""
+        if (picks := self._sampler.renew(most)).keys:
+            with suppress(BrokerError):
+                await self._submit(picks)
+
+    async def _trim_sample(self) -> None:
+        await self._learner.thread.run(partial(self.state.trim_sample, self.settings.sample))
+
+    async def _wind_down(self) -> None:
+        await self._send_picks(self.settings.sample)
+        await self._drain()
 
     def stop(self) -> None:
         self._should_stop.set()
@@ -116,6 +139,7 @@ class Worker(ABC):
             held.references_fingerprint,
             vocabulary.name,
             len(vocabulary),
+            held.sampled,
         )
         return msgspec.to_builtins(status) | {
             "model_fingerprint": pipeline and pipeline.fingerprint,
@@ -188,7 +212,7 @@ class Worker(ABC):
 
     @abstractmethod
     async def _submit(self, events: Output) -> None:
-        """Put events on an input topic. Labels are durable when it returns."""
+        """Put events on a topic. Labels are durable when it returns."""
 
     @abstractmethod
     async def _sync_vocabulary(self) -> None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from photolore.events import Annotation
 from photolore.methods.base import Scores
+from photolore.sight import Sight
 
 _SCORE_STEPS = 10_000
 _OPENING = b'{"id":'
@@ -28,6 +29,8 @@ class Listing:
     its column and its source, in 16, 16, 24 and 8 bits."""
     extras: Mapping[int, Mapping[str, Any]]
     """By row, the optional fields of `Annotation`."""
+    sights: Sequence[Sight | None] = ()
+    """By row, if images were looked at."""
 
     @classmethod
     def of(
@@ -36,6 +39,7 @@ class Listing:
         scores: Scores,
         listed: NDArray[np.bool_],
         extras: Mapping[int, Mapping[str, Any]],
+        sights: Sequence[Sight | None] = (),
     ) -> "Listing":
         [places], width = listed.ravel().nonzero(), listed.shape[1]
         rows = places // width
@@ -44,7 +48,7 @@ class Listing:
             rows << 48 | below << 32 | (places - rows * width) << 8 | scores.sources.take(places)
         )
         cells.sort()
-        return cls(ids, cells, extras)
+        return cls(ids, cells, extras, sights)
 
 
 @dataclass

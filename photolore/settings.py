@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 DEFAULT_METHOD = "ridge"
 DEFAULT_VOCABULARY = "everyday"
 DEFAULT_IMAGE_MODEL = "facebook/dinov2-small"
+DEFAULT_SAMPLE = 20_000
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -30,6 +31,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     images: str | None = None
     """The folder or URL prefix below which images are read. With none, no image is opened."""
     image_model: str = DEFAULT_IMAGE_MODEL
+    sample: int = DEFAULT_SAMPLE
+    """The most uploads that a worker keeps in its sample."""
 
 
 def threshold_overrides(settings: Settings, vocabulary: "Vocabulary") -> dict[int, float]:

@@ -131,7 +131,8 @@ def settings_options(command: Command) -> Command:
 
     @wraps(command)
     def with_settings(**given: Any) -> Any:
-        settings = Settings(**{name: given.pop(name) for name in Settings.__struct_fields__})
+        names = given.keys() & Settings.__struct_fields__
+        settings = Settings(**{name: given.pop(name) for name in names})
         return command(settings=settings, **given)
 
     return together(method_option, set_option, image_options, _answer_options)(with_settings)

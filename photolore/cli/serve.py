@@ -17,7 +17,7 @@ from photolore.cli.options import (
     vocabulary_option,
 )
 from photolore.errors import StateError
-from photolore.settings import Settings
+from photolore.settings import DEFAULT_SAMPLE, Settings
 
 if TYPE_CHECKING:
     from photolore.agents.worker import Worker
@@ -44,6 +44,13 @@ _web_options = together(
 @state_option
 @vocabulary_option
 @settings_options
+@option(
+    "--sample",
+    type=click.IntRange(0),
+    default=DEFAULT_SAMPLE,
+    metavar="N",
+    help="Keep up to N uploads of the last 30 days to learn from. 0 keeps none, and drops all.",
+)
 @_web_options
 @option("--log-format", type=click.Choice(["text", "json"]), default="text", help="Of the logs.")
 @kafka_options()
