@@ -20,6 +20,7 @@ from photolore.state.teaching import resolve_vocabulary
 from photolore.streams.connection import BrokerUnavailable, Connection
 from photolore.streams.follower import Follower, internal_ends
 from photolore.streams.group import Shared
+from photolore.streams.leader_epochs import LeaderEpochs
 from photolore.streams.records import Batch, Output
 from photolore.streams.repairs import Repairs
 from photolore.streams.session import Session, open_session
@@ -57,6 +58,7 @@ class KafkaWorker(Worker):
         """The latest to join the group. It stays after its end, for batches still in hand."""
         self._follower: Follower | None = None
         self._repairs = Repairs(state.folder / "doubtful-sends")
+        self._epochs = LeaderEpochs(state.folder / "leader-epochs")
         self._outage: str | None = "connecting to Kafka"
 
     async def run(self) -> None:
@@ -94,6 +96,7 @@ class KafkaWorker(Worker):
         await group.join(self._asked, self._default, shared, strict=self._session is None)
         tombstone_seconds = session.cluster.topics[self.names.examples].tombstone_seconds
         ends = await internal_ends(session.cluster)
+        ends |= await self._epochs.cuts(session.cluster, self.state.summary.offsets)
         look = partial(rebuilding.look_at, self.state, session.stream, ends, tombstone_seconds)
         if rebuild := await self._learner.thread.run(look):
             self._model.reset()
@@ -113,7 +116,7 @@ class KafkaWorker(Worker):
 
         async def annotate() -> None:
             if self.pipeline is None:
-                await self._catch_up(session, follower)
+                await self._catch_up(session, follower, stable=True)
             self._announce_ready()
             session.uploads.on_doubt = self._repairs.note
             await run_together(
@@ -128,15 +131,15 @@ class KafkaWorker(Worker):
                 session.labels.outbox.run(),
                 session.uploads.outbox.run(),
                 session.labels.run(take_in, self._intake.pace.most_records),
-                follower.run(agents.learner),
+                follower.run(agents.learner, self._epochs),
                 annotate(),
                 self._bury(session, follower),
             )
         finally:
             self._outage = "the connection to Kafka was lost"
 
-    async def _catch_up(self, session: Session, follower: Follower) -> None:
-        await session.labels.caught_up()
+    async def _catch_up(self, session: Session, follower: Follower, stable: bool = False) -> None:
+        await session.labels.caught_up(stable=stable)
         await follower.caught_up()
         await self._model.refreshed()
 

@@ -10,7 +10,6 @@ from aiokafka.errors import KafkaError
 
 from photolore.agents.worker import Worker
 from photolore.garbage import collect_rarely, switch_promptly
-from photolore.streams.light_records import use_light_records
 
 
 @asynccontextmanager
@@ -38,7 +37,6 @@ async def run_until_signalled(worker: Worker) -> None:
     """Run a worker until SIGTERM or Ctrl-C, which drain it."""
     stop_on_signals(worker)
     asyncio.get_running_loop().set_exception_handler(_log_unless_kafkas)
-    use_light_records()
     switch_promptly()
     async with running(worker):
         await worker.is_ready.wait()

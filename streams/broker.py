@@ -77,6 +77,8 @@ class LocalBroker:
         self.port = port
         self.address = f"{HOST}:{port}"
         self.log = data / "broker.log"
+        self.cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+        """For a new `data`."""
         self._properties = properties or {}
         self._listeners = {"PLAINTEXT": port, **(listeners or {})}
         self._java_options = java_options
@@ -162,8 +164,7 @@ class LocalBroker:
         (self.data / "broker.properties").write_text("".join(lines))
 
     def _format(self, command: list[str]) -> None:
-        cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-        arguments = ["format", "--config=broker.properties", f"--cluster-id={cluster}"]
+        arguments = ["format", "--config=broker.properties", f"--cluster-id={self.cluster_id}"]
         tool = ["-XX:TieredStopAtLevel=1", "kafka.tools.StorageTool"]
         if self._launch([*command, *tool, *arguments]).wait():
             raise self._failure(f"Kafka could not set up {self.data}")

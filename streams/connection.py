@@ -4,18 +4,19 @@ import asyncio
 import logging
 import re
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
 from aiokafka import errors
-from aiokafka.conn import collect_hosts, create_conn
 from aiokafka.helpers import create_ssl_context
 
 from photolore.errors import BrokerError, UsageError
+from photolore.streams.aiokafka_internals import Address, Socket, addresses, connect
 from photolore.streams.topics import Topics
 
 _SECONDS_TO_CONNECT = 10
@@ -52,7 +53,9 @@ class Connection:
     compression: str | None = None
     partitions: int = 6
     replication: int | None = None
-    """By default 3, or as many as there are brokers."""
+    """By default 3, or as many as the cluster is meant to have brokers."""
+    sasl_plaintext: bool = False
+    """Allows the PLAIN login without TLS beyond this machine."""
 
     def __post_init__(self) -> None:
         if "@" in self.broker:
@@ -69,6 +72,25 @@ class Connection:
             raise UsageError("SASL needs both --sasl-username and PHOTOLORE_SASL_PASSWORD")
         if self.tls_key and not self.tls_cert:
             raise UsageError("--tls-key needs --tls-cert")
+        for host, _ in self._addresses:
+            self.check_host(host)
+
+    @property
+    def _addresses(self) -> list[Address]:
+        return addresses([address.strip() for address in self.broker.split(",")])
+
+    @property
+    def _has_tls(self) -> bool:
+        return bool(self.tls or self.tls_ca or self.tls_cert)
+
+    def check_host(self, host: str) -> None:
+        """Refuse a broker that the password would travel to in the clear."""
+        is_exposed = self.sasl_username and self.sasl_mechanism == "PLAIN" and not self._has_tls
+        if is_exposed and not self.sasl_plaintext and not _is_loopback(host):
+            raise UsageError(
+                f"the password would cross the network to {host} in the clear. Add --tls, use a"
+                " SCRAM --sasl-mechanism, or allow this with --sasl-plaintext"
+            )
 
     @cached_property
     def topics(self) -> Topics:
@@ -81,7 +103,7 @@ class Connection:
 
     @cached_property
     def _security(self) -> dict[str, Any]:
-        context = self._tls_context() if self.tls or self.tls_ca or self.tls_cert else None
+        context = self._tls_context() if self._has_tls else None
         protocol = "SSL" if context else "PLAINTEXT"
         return {
             "security_protocol": f"SASL_{protocol}" if self.sasl_username else protocol,
@@ -108,33 +130,44 @@ class Connection:
             ) from None
 
     async def reach(self) -> None:
-        """Log in to one broker, or say why not: aiokafka's clients keep the cause to themselves."""
-        cause: Exception | None = None
-        for host, port, _ in collect_hosts(self.arguments()["bootstrap_servers"]):
-            try:
-                link = await create_conn(
-                    host, port, request_timeout_ms=_SECONDS_TO_CONNECT * 1000, **self._security
-                )
-            except ssl.SSLCertVerificationError as error:
-                raise BrokerError(
-                    f"the certificate of {host}:{port} is not trusted ({error.verify_message})."
-                    " Name its authority with --tls-ca"
-                ) from None
-            except _REFUSED_LOGINS as error:
-                raise BrokerError(
-                    f"{host}:{port} refused the {self.sasl_mechanism} login of"
-                    f" {self.sasl_username!r} ({type(error).__name__}). Check --sasl-mechanism,"
-                    " --sasl-username and PHOTOLORE_SASL_PASSWORD"
-                ) from None
-            except (OSError, errors.KafkaError) as error:
-                cause = error
-            else:
-                link.close()
-                return
+        """Log in to one broker, or say why not."""
+        (await self.open_socket()).close()
+
+    async def open_socket(self, others: Sequence[Address] = ()) -> Socket:
+        """To whichever broker answers first, so that a frozen one costs nothing."""
+        tries = [asyncio.create_task(self._log_in(*one)) for one in {*self._addresses, *others}]
+        socket = cause = None
+        try:
+            for attempt in asyncio.as_completed(tries):
+                try:
+                    return (socket := await attempt)
+                except (OSError, errors.KafkaError) as error:
+                    cause = error
+        finally:
+            for task in tries:
+                if not task.cancel() and not task.exception() and task.result() is not socket:
+                    task.result().close()
         raise BrokerUnavailable(
             f"cannot reach Kafka at {self.broker} ({described(cause)}). Is it running, and does it"
             " want TLS or SASL? `photolore broker` starts a local one"
         )
+
+    async def _log_in(self, host: str, port: int) -> Socket:
+        try:
+            return await connect(
+                host, port, request_timeout_ms=_SECONDS_TO_CONNECT * 1000, **self._security
+            )
+        except ssl.SSLCertVerificationError as error:
+            raise BrokerError(
+                f"the certificate of {host}:{port} is not trusted ({error.verify_message})."
+                " Name its authority with --tls-ca"
+            ) from None
+        except _REFUSED_LOGINS as error:
+            raise BrokerError(
+                f"{host}:{port} refused the {self.sasl_mechanism} login of"
+                f" {self.sasl_username!r} ({type(error).__name__}). Check --sasl-mechanism,"
+                " --sasl-username and PHOTOLORE_SASL_PASSWORD"
+            ) from None
 
     @asynccontextmanager
     async def explained(self) -> AsyncIterator[None]:
@@ -144,22 +177,30 @@ class Connection:
         except (
             errors.TopicAuthorizationFailedError,
             errors.GroupAuthorizationFailedError,
+            errors.TransactionalIdAuthorizationFailed,
         ) as error:
             raise BrokerError(
-                f"Kafka at {self.broker} denies access ({error}). Grant it for the topics and"
-                f" groups that start with {self.prefix}."
+                f"Kafka at {self.broker} denies access ({error}). docs/operations.md lists the"
+                " rights that a worker, a producer and a consumer need"
             ) from error
         except (errors.KafkaError, TimeoutError) as error:
             raise BrokerUnavailable(f"Kafka at {self.broker} failed: {described(error)}") from error
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
 
 
 def described(error: BaseException | None) -> str:
     return str(error).rstrip(".") or type(error).__name__
 
 
-async def close_client(close: Callable[[], Awaitable[Any]]) -> None:
-    """Close an aiokafka client. With its broker gone that takes long, so it finishes unwatched."""
-    task = asyncio.ensure_future(close())
+async def close_client(*closers: Callable[[], Awaitable[Any]]) -> None:
+    """Close aiokafka clients. With a broker gone that takes long, so it finishes unwatched."""
+    task = asyncio.gather(*(close() for close in closers))
     _closing.add(task)
     task.add_done_callback(_closed)
     await asyncio.wait([task], timeout=_SECONDS_TO_CLOSE)

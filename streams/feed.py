@@ -11,15 +11,13 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, OffsetAndMetad
 from aiokafka.errors import CommitFailedError, IllegalStateError
 
 from photolore.streams.cluster import Cluster
-from photolore.streams.connection import BrokerUnavailable, close_client
 from photolore.streams.lease import HEARTBEAT_SECONDS, SESSION_SECONDS, Lease
-from photolore.streams.odd_headers import forgive_odd_headers
 from photolore.streams.outbox import Outbox
 from photolore.streams.records import Batch, Output, Put, Record, Then
 from photolore.streams.tasks import run_together
+from photolore.streams.topic_reader import open_consumer
 
 Offsets = dict[TopicPartition, int]
-FETCHING = {"fetch_max_bytes": 8 << 20, "fetch_max_wait_ms": 100}
 _POLL_SECONDS = 0.25
 _SECONDS_TO_HAND_OVER = 5
 log = logging.getLogger(__name__)
@@ -97,9 +95,9 @@ class Feed(ConsumerRebalanceListener):
         self._is_draining = False
 
     async def run(self, put: Put, most_records: Callable[[], int]) -> None:
-        self._consumer = AIOKafkaConsumer(
-            **self._cluster.connection.arguments(),
-            **FETCHING,
+        opening = open_consumer(
+            self._cluster,
+            {},
             group_id=self._group,
             enable_auto_commit=False,
             auto_offset_reset="earliest",
@@ -108,16 +106,12 @@ class Feed(ConsumerRebalanceListener):
             heartbeat_interval_ms=HEARTBEAT_SECONDS * 1000,
             rebalance_timeout_ms=30_000,
         )
-        try:
-            await self._consumer.start()
-            self._consumer.subscribe(self._topics, listener=self)
-            await run_together(self._read(put, most_records), self._keep_committing())
-        except UnicodeDecodeError:
-            forgive_odd_headers()
-            raise BrokerUnavailable("an event has a header whose name is not UTF-8") from None
-        finally:
-            self._tenure.is_over = True
-            await close_client(self._consumer.stop)
+        async with opening as self._consumer:
+            try:
+                self._consumer.subscribe(self._topics, listener=self)
+                await run_together(self._read(put, most_records), self._keep_committing())
+            finally:
+                self._tenure.is_over = True
 
     async def _read(self, put: Put, most_records: Callable[[], int]) -> None:
         self._reading = asyncio.current_task()
@@ -216,9 +210,12 @@ class Feed(ConsumerRebalanceListener):
             with suppress(CommitFailedError, IllegalStateError):
                 await self._consumer.commit(offsets)
 
-    async def caught_up(self) -> None:
-        """Return once the group, on whichever workers, has handled all that waits now."""
-        ends, pause = await self._cluster.ends(*self._topics), 0.01
+    async def caught_up(self, *, stable: bool = False) -> None:
+        """Return once the group, on whichever workers, has handled all that waits now.
+
+        If `stable`, but for what waits behind an open transaction.
+        """
+        ends, pause = await self._cluster.ends(*self._topics, stable=stable), 0.01
         while True:
             starts = await self.starts()
             if all(starts[place] >= end for place, end in ends.items()):

@@ -2,24 +2,21 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from time import monotonic
 
-from aiokafka import AIOKafkaConsumer
 from msgspec import msgpack
 
 from photolore.facts import fact_key
 from photolore.streams.cluster import Cluster
-from photolore.streams.connection import close_client
-from photolore.streams.feed import FETCHING
 from photolore.streams.group import Group
+from photolore.streams.leader_epochs import LeaderEpochs
 from photolore.streams.lease import Lease
 from photolore.streams.records import Batch, Output, Put, Record, Then
+from photolore.streams.topic_reader import TopicReader, lost, open_reader
 
 CONTROL = -1
 """Among a state's offsets, the place of the control topic's."""
 _MOST_RECORDS = 10_000
-_POLL_MS = 250
 
 
 class _Followed(Batch):
@@ -52,29 +49,22 @@ class Follower:
         self._highwaters: dict[int, int] = {}
         self.applied = dict.fromkeys(range(CONTROL, len(self._partitions)), 0) | dict(offsets)
 
-    async def run(self, put: Put) -> None:
-        consumer = AIOKafkaConsumer(
-            **self._cluster.connection.arguments(), **FETCHING, auto_offset_reset="earliest"
-        )
-        try:
-            await consumer.start()
-            consumer.assign(self._partitions)
-            for place in self._partitions:
-                consumer.seek(place, self.applied[place.partition])
-            await self._read(consumer, put)
-        finally:
-            await close_client(consumer.stop)
+    async def run(self, put: Put, epochs: LeaderEpochs) -> None:
+        beginnings = await self._cluster.beginnings(self._topic)
+        starts = {one: max(at, self.applied[one.partition]) for one, at in beginnings.items()}
+        async with open_reader(self._cluster, self._topic, starts) as reader:
+            await self._read(reader, put, epochs)
 
-    async def _read(self, consumer: AIOKafkaConsumer, put: Put) -> None:
+    async def _read(self, reader: TopicReader, put: Put, epochs: LeaderEpochs) -> None:
         handed, handed_at = dict(self.applied), monotonic()
         # An idle state is written now and then, to show that it has missed no tombstone.
         idle_seconds = min(max(self._cluster.topics[self._topic].tombstone_seconds / 4, 1), 60)
         while True:
-            fetched = await consumer.getmany(timeout_ms=_POLL_MS, max_records=_MOST_RECORDS)
-            offsets = {one.partition: await consumer.position(one) for one in self._partitions}
-            self._highwaters = {
-                one.partition: consumer.highwater(one) or 0 for one in self._partitions
-            }
+            records = await reader.poll(most=_MOST_RECORDS)
+            if not await epochs.advance(self._cluster, handed, reader.epochs):
+                raise lost(self._topic)
+            offsets = {one.partition: offset for one, offset in reader.offsets.items()}
+            self._highwaters = {one.partition: reader.highwater(one) for one in self._partitions}
             # Read after the facts, so that it has every vocabulary that they were judged under.
             await self._group.sync()
             offsets[CONTROL] = self._group.position
@@ -83,7 +73,7 @@ class Follower:
                     Record("", CONTROL, 0, 0, fact_key(b"", rule.version), msgpack.encode(rule))
                     for rule in self._group.rules_from(handed[CONTROL])
                 ]
-                await put(_Followed(self, list(chain(rules, *fetched.values())), offsets))
+                await put(_Followed(self, rules + records, offsets))
                 handed, handed_at = offsets, monotonic()
 
     async def caught_up(self) -> None:

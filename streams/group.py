@@ -10,20 +10,19 @@ from time import time
 from uuid import uuid4
 
 import msgspec
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import TopicPartition
 from msgspec import Struct
 
 from photolore.errors import BrokerError, UsageError, VocabularyError
 from photolore.facts import NewVocabulary, Version, Withdrawal
 from photolore.streams.cluster import Cluster
-from photolore.streams.connection import close_client
 from photolore.streams.records import Output
 from photolore.streams.sending import Sender
+from photolore.streams.topic_reader import TopicReader, lost, open_reader
 from photolore.vocabulary.evolution import successor
 from photolore.vocabulary.model import Vocabulary
 
 _SOURCE = "control"
-_SECONDS_TO_SYNC = 30
 
 
 class Shared(Struct, frozen=True):
@@ -59,8 +58,8 @@ _decode = msgspec.json.Decoder(Revision | _Withdrawn).decode
 class Group:
     """What the control topic said when it was last read."""
 
-    def __init__(self, cluster: Cluster, sender: Sender, consumer: AIOKafkaConsumer) -> None:
-        self._cluster, self._sender, self._consumer = cluster, sender, consumer
+    def __init__(self, cluster: Cluster, sender: Sender, reader: TopicReader) -> None:
+        self._cluster, self._sender, self._reader = cluster, sender, reader
         self._partition = TopicPartition(cluster.names.control, 0)
         self._syncing = asyncio.Lock()
         self._rules: list[tuple[int, NewVocabulary | Withdrawal]] = []
@@ -70,13 +69,16 @@ class Group:
 
     async def sync(self) -> None:
         """Read all that has been written so far."""
+        before = self.position
         end = (await self._cluster.ends(self._partition.topic))[self._partition]
-        async with asyncio.timeout(_SECONDS_TO_SYNC), self._syncing:
-            while self.position < end:
-                fetched = await self._consumer.getmany(timeout_ms=100)
-                for record in fetched.get(self._partition, ()):
+        if end < before:
+            raise lost(self._partition.topic)
+        async with self._syncing:
+            async for records in self._reader.until({self._partition: end}):
+                for record in records:
                     self._note(record.offset, record.value)
-                self.position = await self._consumer.position(self._partition)
+                self.position = self._reader.offsets[self._partition]
+            self.position = self._reader.offsets[self._partition]
 
     def _note(self, offset: int, value: bytes | None) -> None:
         try:
@@ -195,12 +197,9 @@ def _in_words(shared: Shared) -> str:
 
 @asynccontextmanager
 async def open_group(cluster: Cluster, sender: Sender) -> AsyncIterator[Group]:
-    consumer = AIOKafkaConsumer(**cluster.connection.arguments(), auto_offset_reset="earliest")
-    try:
-        await consumer.start()
-        consumer.assign([TopicPartition(cluster.names.control, 0)])
-        group = Group(cluster, sender, consumer)
+    place = TopicPartition(cluster.names.control, 0)
+    start = (await cluster.beginnings(place.topic))[place]
+    async with open_reader(cluster, place.topic, {place: start}) as reader:
+        group = Group(cluster, sender, reader)
         await group.sync()
         yield group
-    finally:
-        await close_client(consumer.stop)

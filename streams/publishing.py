@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from photolore.decoding import NO_LABELS, encode, labeled_decoder, photo_decoder
@@ -43,7 +44,8 @@ def sort_events(
     photos, errors = decoder.decode_batch(events)
     places = [place for place in range(len(events)) if place not in errors]
     header_bytes = sum(len(name) + len(value) for name, value in headers)
-    rooms = {one: room(getattr(topics, one)) - header_bytes for one in KINDS}
+    # Only for the topics in use, as a producer may have no right to the others.
+    room_for = cache(lambda kind: room(getattr(topics, kind)) - header_bytes)
     columns: dict[Kind, tuple[list[bytes], list[bytes]]] = {one: ([], []) for one in KINDS}
     for place, photo in zip(places, photos, strict=True):
         if refused and place in refused:
@@ -58,7 +60,7 @@ def sort_events(
             errors[place] = EventError("no_labels", NO_LABELS)
             continue
         key, value = photo.id.encode(), encode(photo)
-        if len(value) > MAX_EVENT_BYTES or len(key) + len(value) > rooms[to]:
+        if len(value) > MAX_EVENT_BYTES or len(key) + len(value) > room_for(to):
             errors[place] = _too_large(len(value), getattr(topics, to))
             continue
         keys, values = columns[to]

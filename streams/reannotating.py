@@ -176,7 +176,7 @@ class _Copier:
 async def reannotate(cluster: Cluster, progress: Callable[[int, int], object]) -> int:
     """Return how many photos were annotated again. `progress` gets steps done and in all."""
     topic = cluster.names.unlabeled
-    beginnings, ends = await cluster.beginnings(topic), await cluster.ends(topic)
+    beginnings, ends = await cluster.beginnings(topic), await cluster.ends(topic, stable=True)
     steps = 2 * (sum(ends.values()) - sum(beginnings.values()))
 
     def report(passes: int, reader: TopicReader) -> None:
@@ -229,14 +229,17 @@ def _horizon(cluster: Cluster, beginnings: Offsets) -> float:
     """Partitions expire unevenly, so an upload before this time may outlive its withdrawal."""
     if not any(beginnings.values()):
         return float("-inf")
-    retention = int(cluster.topics[cluster.names.unlabeled].configs["retention.ms"])
+    topic = cluster.topics[cluster.names.unlabeled]
+    if "retention.ms" not in topic.configs:
+        raise BrokerError(f"`reannotate` needs DescribeConfigs on {topic.name}, for its retention")
+    retention = int(topic.configs["retention.ms"])
     return time() * 1000 - retention if retention >= 0 else float("-inf")
 
 
 async def _start_producer(cluster: Cluster, stack: AsyncExitStack) -> AIOKafkaProducer:
     connection = cluster.connection
-    producer = AIOKafkaProducer(
-        **connection.arguments(),
+    producer = cluster.brokers.client(
+        AIOKafkaProducer,
         transactional_id=f"{connection.prefix}.reannotate",
         transaction_timeout_ms=_TRANSACTION_TIMEOUT_MS,
         compression_type=connection.compression,

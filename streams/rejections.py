@@ -94,7 +94,7 @@ async def outdated(cluster: Cluster, kind: Kind, candidates: Sequence[Candidate]
     void -= {one.source for one in candidates}
     history: dict[str, list[tuple[Record, Photo | None]]] = defaultdict(list)
     async with open_reader(cluster, topic) as reader:
-        async for records in reader.until():
+        async for records in reader.until(await cluster.ends(topic)):
             for record in records:
                 if (record.partition, record.offset) in sent_at:
                     sent_at[record.partition, record.offset] = record.timestamp

@@ -10,13 +10,13 @@ import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import TopicPartition
 from msgspec import DecodeError, Struct, msgpack
 
 from photolore.streams.cluster import Cluster
-from photolore.streams.connection import close_client
-from photolore.streams.feed import FETCHING, Feed, Offsets
+from photolore.streams.feed import Feed, Offsets
 from photolore.streams.records import Batch, Output, Put, Record, Then
+from photolore.streams.topic_reader import open_reader
 
 # By then the send has arrived or never will, and what was answered before it is committed.
 _SECONDS_TO_SETTLE = 4
@@ -95,27 +95,20 @@ class Repairs:
 
 async def _answered_since(doubt: _Doubt, cluster: Cluster, feed: Feed) -> list[Record]:
     """The later events about the doubted photos, but for those that the group has yet to answer."""
-    committed, ends = await feed.starts(), await cluster.ends(cluster.names.unlabeled)
+    topic, committed = cluster.names.unlabeled, await feed.starts()
+    beginnings, ends = await cluster.beginnings(topic), await cluster.ends(topic, stable=True)
     found: list[Record] = []
-    consumer = AIOKafkaConsumer(
-        **cluster.connection.arguments(),
-        **FETCHING,
-        auto_offset_reset="earliest",
-        isolation_level="read_committed",
-    )
-    try:
-        await consumer.start()
+    async with open_reader(cluster, topic) as reader:
         for place, start in doubt.starts.items():
-            if start >= committed.get(place, 0):
+            if start >= min(committed.get(place, 0), ends.get(place, 0)):
                 continue
-            consumer.assign([place])
-            consumer.seek(place, start)
+            reader.seek({place: max(start, beginnings[place])})
             later: list[Record] = []
-            while await consumer.position(place) < (ends if later else committed)[place]:
-                fetched = await consumer.getmany(timeout_ms=250, max_records=10_000)
-                later += [record for record in fetched.get(place, ()) if record.key in doubt.keys]
+            for end in (min(committed[place], ends[place]), ends[place]):
+                async for records in reader.until({place: end}):
+                    later += [record for record in records if record.key in doubt.keys]
+                if not later:
+                    break
             waiting = {record.key for record in later if record.offset >= committed[place]}
             found += [record for record in later if record.key not in waiting]
-    finally:
-        await close_client(consumer.stop)
     return found

@@ -11,8 +11,8 @@ from zlib import crc32
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError
-from aiokafka.producer.message_accumulator import BatchBuilder
 
+from photolore.streams.aiokafka_internals import BatchBuilder, before_each_request, new_batch
 from photolore.streams.cluster import Cluster
 from photolore.streams.connection import close_client
 from photolore.streams.lease import Lease
@@ -20,18 +20,15 @@ from photolore.streams.records import Header, Output
 
 _Packed = tuple[bytes | None, bytes | None, list[Header]]
 _BATCH_BYTES = 1_000_000
-_REQUEST_TIMEOUT_MS = 15_000
 # What a record batch of one adds to its record, with room for a codec that makes it larger.
 _FRAMING_BYTES = 1024
-_CODECS = (None, "gzip", "snappy", "lz4", "zstd")  # in the order of Kafka's numbers for them
 
 
 class Sender:
     def __init__(self, cluster: Cluster, producer: AIOKafkaProducer) -> None:
         self._cluster, self._producer = cluster, producer
-        self._codec = _CODECS.index(cluster.connection.compression)
-        self.partitions = {name: topic.partitions for name, topic in cluster.topics.items()}
-        """How many partitions of each topic are written to."""
+        self.partitions: dict[str, int] = {}
+        """How many partitions of a topic are written to, if not all."""
 
     def room(self, topic: str) -> int:
         """The most bytes that a record's key, value and headers may have."""
@@ -39,14 +36,12 @@ class Sender:
 
     def fence(self, lease: Lease) -> None:
         """Ask the lease just before each request: a pause may fall while a batch is queued."""
-        request = self._producer.client.send
 
-        async def fenced(*arguments: Any, **more: Any) -> Any:
+        def check() -> None:
             if lease.is_over:
                 raise KafkaError("the session is over")
-            return await request(*arguments, **more)
 
-        self._producer.client.send = fenced
+        before_each_request(self._producer, check)
 
     async def send(self, outputs: Iterable[Output]) -> None:
         """Return once every record is acknowledged. After an error, any of them may be there."""
@@ -69,7 +64,8 @@ class Sender:
             queues = {place: queue for place, queue in queues.items() if queue}
 
     def _pack(self, output: Output, queues: dict[tuple[str, int], list[BatchBuilder]]) -> None:
-        count, now = self.partitions[output.topic], int(time() * 1000)
+        count = self.partitions.get(output.topic) or self._cluster.topics[output.topic].partitions
+        now, compression = int(time() * 1000), self._cluster.connection.compression
         size = min(_BATCH_BYTES, self.room(output.topic))
         shares: list[list[_Packed]] = [[] for _ in range(count)]
         records = zip(output.keys, output.values, output.headers or repeat([]), strict=False)
@@ -80,26 +76,21 @@ class Sender:
                 queue = queues[output.topic, partition]
                 share = share[_fill(queue[-1], share, now) :] if queue else share
                 if share:
-                    queue.append(BatchBuilder(size, self._codec))
+                    queue.append(new_batch(size, compression))
 
 
 def _fill(batch: BatchBuilder, records: list[_Packed], timestamp: int) -> int:
-    """Append as many records as fit, and say how many. `batch.append` takes twice as long."""
-    append, first = batch._builder.append, batch._relative_offset
-    offset = first
-    for key, value, headers in records:
-        if append(offset, timestamp, key, value, headers) is None:
-            break
-        offset += 1
-    batch._relative_offset = offset
-    return offset - first
+    """Append as many records as fit, and say how many."""
+    append = batch.append
+    for count, (key, value, headers) in enumerate(records):
+        if append(timestamp=timestamp, key=key, value=value, headers=headers) is None:
+            return count
+    return len(records)
 
 
 @asynccontextmanager
 async def open_sender(cluster: Cluster) -> AsyncIterator[Sender]:
-    producer = AIOKafkaProducer(
-        **cluster.connection.arguments(), acks="all", request_timeout_ms=_REQUEST_TIMEOUT_MS
-    )
+    producer = cluster.brokers.client(AIOKafkaProducer, acks="all")
     try:
         await producer.start()
         yield Sender(cluster, producer)

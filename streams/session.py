@@ -7,15 +7,7 @@ state, as a new process would, so every failure is mended in the one way that cr
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
-from dataclasses import fields
-from functools import partial
 from typing import Any
-
-import aiokafka.client
-import aiokafka.consumer.fetcher
-from aiokafka import ConsumerRecord
-from aiokafka.protocol.metadata import MetadataRequest
-from msgspec import defstruct
 
 from photolore.streams.cluster import Cluster, open_cluster
 from photolore.streams.connection import BrokerUnavailable, Connection
@@ -24,6 +16,7 @@ from photolore.streams.group import Group, open_group
 from photolore.streams.lease import Lease
 from photolore.streams.outbox import Outbox
 from photolore.streams.sending import Sender, open_sender
+from photolore.streams.topic_reader import PositionLost
 
 
 class Session:
@@ -75,18 +68,8 @@ class Session:
             task.cancel()
 
 
-def _adjust_aiokafka() -> None:
-    """Two things that it has no setting for. They hold for the whole process."""
-    # Its clients would have the broker bring back a deleted topic at once, without compaction.
-    aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
-    # The same fields, made without running Python code: a twentieth of the time for a photo.
-    names = [field.name for field in fields(ConsumerRecord)]
-    aiokafka.consumer.fetcher.ConsumerRecord = defstruct("ConsumerRecord", names, gc=False)
-
-
 @asynccontextmanager
 async def open_session(connection: Connection) -> AsyncIterator[Session]:
-    _adjust_aiokafka()
     async with (
         open_cluster(connection) as cluster,
         open_sender(cluster) as sender,
@@ -96,5 +79,7 @@ async def open_session(connection: Connection) -> AsyncIterator[Session]:
         session = Session(cluster, group, sender, answers)
         try:
             yield session
+        except PositionLost as error:
+            raise BrokerUnavailable("Kafka has lost events that this worker had read") from error
         finally:
             session.end_calls()

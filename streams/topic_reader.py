@@ -1,23 +1,28 @@
-"""Reads one topic from given offsets, outside any consumer group."""
+"""Starts and stops consumers, and reads one topic from given offsets outside any group."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
+from itertools import chain
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from aiokafka import AIOKafkaConsumer, TopicPartition, errors
 
 from photolore.decoding import Decoder
 from photolore.errors import BrokerError
 from photolore.events import Photo
+from photolore.streams.aiokafka_internals import unpack_with
 from photolore.streams.cluster import Cluster
 from photolore.streams.connection import BrokerUnavailable, close_client
+from photolore.streams.record_batches import Unpacker
 from photolore.streams.records import Record
 
 Offsets = Mapping[TopicPartition, int]
 P = TypeVar("P", bound=Photo)
 
 _POLL_MS = 100
+_FETCH_BYTES = 8 << 20
 _SECONDS_OF_SILENCE = 30
 
 
@@ -28,8 +33,10 @@ class PositionLost(BrokerError):
 class TopicReader:
     """Made by `open_reader`. It gives each partition's records in order."""
 
-    def __init__(self, topic: str, consumer: AIOKafkaConsumer) -> None:
+    def __init__(self, topic: str, consumer: AIOKafkaConsumer, epochs: Offsets) -> None:
         self._topic, self._consumer = topic, consumer
+        self.epochs = epochs
+        """For each partition, the leader epoch of the last record."""
         self.offsets: dict[TopicPartition, int] = {}
         """For each partition, the offset of the next record."""
 
@@ -42,11 +49,15 @@ class TopicReader:
     async def ends(self) -> Offsets:
         return await self._consumer.end_offsets(list(self.offsets))
 
+    def highwater(self, partition: TopicPartition) -> int:
+        """Its end, as of the last fetch."""
+        return self._consumer.highwater(partition) or 0
+
     async def forever(self) -> AsyncIterator[list[Record]]:
         """Records as they arrive. It waits out a broker that is away."""
         while True:
             self._take_in_new_partitions()
-            if records := await self._poll(list(self.offsets)):
+            if records := await self.poll():
                 yield records
 
     async def until(self, ends: Offsets | None = None) -> AsyncIterator[list[Record]]:
@@ -55,21 +66,26 @@ class TopicReader:
         heard = monotonic()
         while behind := [place for place, end in ends.items() if self.offsets[place] < end]:
             before = dict(self.offsets)
-            if records := await self._poll(behind):
+            if records := await self.poll(behind):
                 yield records
             if self.offsets != before:
                 heard = monotonic()
             elif monotonic() - heard > _SECONDS_OF_SILENCE:
                 raise BrokerUnavailable(f"Kafka has stopped sending {self._topic}")
 
-    async def _poll(self, partitions: list[TopicPartition]) -> list[Record]:
+    async def poll(
+        self, partitions: Sequence[TopicPartition] = (), most: int | None = None
+    ) -> list[Record]:
+        """What arrives within a moment, from these partitions or from all."""
         try:
-            fetched = await self._consumer.getmany(*partitions, timeout_ms=_POLL_MS)
+            fetched = await self._consumer.getmany(
+                *partitions, timeout_ms=_POLL_MS, max_records=most
+            )
         except errors.OffsetOutOfRangeError:
             raise lost(self._topic) from None
-        for partition in partitions:
+        for partition in partitions or self.offsets:
             self.offsets[partition] = await self._consumer.position(partition)
-        return [record for records in fetched.values() for record in records]
+        return list(chain(*fetched.values()))
 
     def _take_in_new_partitions(self) -> None:
         numbers = self._consumer.partitions_for_topic(self._topic) or ()
@@ -85,25 +101,38 @@ def lost(topic: str) -> PositionLost:
 
 
 @asynccontextmanager
+async def open_consumer(
+    cluster: Cluster, epochs: dict[TopicPartition, int], **options: Any
+) -> AsyncIterator[AIOKafkaConsumer]:
+    """Its `getmany` gives `Record`s, and notes their leader epochs in `epochs`."""
+    consumer = cluster.brokers.client(
+        AIOKafkaConsumer, fetch_max_bytes=_FETCH_BYTES, fetch_max_wait_ms=_POLL_MS, **options
+    )
+    try:
+        await consumer.start()
+        unpack_with(consumer, partial(Unpacker, epochs))
+        yield consumer
+    finally:
+        await close_client(consumer.stop)
+
+
+@asynccontextmanager
 async def open_reader(
     cluster: Cluster, topic: str, offsets: Offsets | None = None, *, uncommitted: bool = False
 ) -> AsyncIterator[TopicReader]:
     """Start at `offsets`, or at the oldest record that Kafka holds."""
-    consumer = AIOKafkaConsumer(
-        **cluster.connection.arguments(),
+    epochs: dict[TopicPartition, int] = {}
+    opening = open_consumer(
+        cluster,
+        epochs,
         auto_offset_reset="none",
         isolation_level="read_uncommitted" if uncommitted else "read_committed",
-        fetch_max_wait_ms=_POLL_MS,
         metadata_max_age_ms=30_000,
     )
-    async with cluster.connection.explained():
-        try:
-            await consumer.start()
-            reader = TopicReader(topic, consumer)
-            reader.seek(offsets or await cluster.beginnings(topic))
-            yield reader
-        finally:
-            await close_client(consumer.stop)
+    async with cluster.connection.explained(), opening as consumer:
+        reader = TopicReader(topic, consumer, epochs)
+        reader.seek(offsets or await cluster.beginnings(topic))
+        yield reader
 
 
 def identified(

@@ -1,7 +1,11 @@
 """The names of a group's topics, and which partition a key belongs to."""
 
 from dataclasses import dataclass
+from math import inf
 from zlib import crc32
+
+_KAFKAS_MAX_BYTES = 1_048_588
+_KAFKAS_TOMBSTONE_MS = 24 * 3600 * 1000
 
 
 class Topics:
@@ -42,16 +46,18 @@ class Topic:
     """A topic that is deleted and made again gets another."""
     partitions: int
     configs: dict[str, str]
+    """Those that this login may see. Kafka's defaults are assumed for the others."""
 
     @property
     def max_bytes(self) -> int:
         """The size of the largest record batch that it takes."""
-        return int(self.configs["max.message.bytes"])
+        return int(self.configs.get("max.message.bytes", _KAFKAS_MAX_BYTES))
 
     @property
     def tombstone_seconds(self) -> float:
         """For how long compaction is sure to keep a tombstone."""
-        return int(self.configs["delete.retention.ms"]) / 1000
+        kept = int(self.configs.get("delete.retention.ms", _KAFKAS_TOMBSTONE_MS))
+        return kept / 1000 if kept >= 0 else inf
 
     def source(self, partition: int) -> str:
         """Names one of its partitions in a `Version`."""

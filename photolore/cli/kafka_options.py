@@ -25,6 +25,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "sasl_username": {"help": "Log in to Kafka with SASL, under this name."},
     "sasl_password": {"help": "Its password. Prefer the variable, which `ps` does not show."},
+    "sasl_plaintext": {
+        "is_flag": True,
+        "help": "Allow the PLAIN login without TLS to other machines, which exposes the password.",
+    },
     "compression": {
         "type": click.Choice(["gzip", "snappy", "lz4", "zstd"], case_sensitive=False),
         "help": "Compress what is sent. Every codec is read, whatever this says.",
@@ -36,7 +40,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "replication": {
         "type": click.IntRange(min=1),
-        "help": "Their replicas. By default 3, or as many as there are brokers.",
+        "help": "Their replicas. By default 3, or all the brokers of a smaller cluster.",
     },
 }
 
