@@ -138,9 +138,14 @@ async def test_a_header_that_is_not_text_costs_no_event(outsider, serve, concept
     outsider.create("unlabeled")
     async with AIOKafkaProducer(bootstrap_servers=outsider.address) as producer:
         await (await producer.send_batch(batch, f"{outsider.prefix}.unlabeled", partition=0))
-    worker = serve(*outsider.options, "--vocabulary", concepts).ready()
+    serve(*outsider.options, "--vocabulary", concepts).ready()
     outsider.annotations_of("before", "odd", "after")
-    assert "not UTF-8" in worker.log
+    photolore("reannotate", *outsider.options)
+    assert len(outsider.messages("annotations")) == 6
+    late = {"source": {"topic": f"{outsider.prefix}.unlabeled", "partition": 0, "offset": 9}}
+    late |= {"code": "type", "reason": "", "truncated": False, "original": '{"id": "mended"}'}
+    photolore("rejections", "resend", "-", *outsider.options, stdin=json.dumps(late))
+    outsider.annotations_of("mended")
 
 
 def test_sigterm_commits_all_that_was_answered(outsider, serve, concepts):
