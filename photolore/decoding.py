@@ -21,7 +21,7 @@ P = TypeVar("P", bound=Photo)
 
 NO_LABELS = 'a labeled photo needs "concepts" ([] if it shows none), "confirmed" or "rejected"'
 _TEXT_FIELDS = ("id", "title", "description", "image", "batch")
-_LIST_FIELDS = ("tags", "concepts", "confirmed", "rejected")
+_LIST_FIELDS = ("tags", "concepts", "confirmed", "rejected", "judged_concepts")
 _untyped = msgspec.json.Decoder()
 # As text, a number keeps its spelling: the tag 1.80 is not the tag 1.8.
 _floats_as_text = msgspec.json.Decoder(float_hook=str)

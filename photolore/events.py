@@ -38,6 +38,7 @@ class LabeledPhoto(Photo, omit_defaults=True, gc=False):
     confirmed: tuple[str, ...] = ()
     rejected: tuple[str, ...] = ()
     batch: Annotated[str, Meta(max_length=MAX_ID_CHARACTERS)] = ""
+    judged_concepts: tuple[str, ...] = ()
 
 
 class ScoredConcept(Struct, frozen=True, gc=False):

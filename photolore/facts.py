@@ -7,7 +7,8 @@ twice, late or in any order across sources, and every worker still comes to the 
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TypeVar
+from operator import ge
+from typing import TypeGuard, TypeVar
 
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
@@ -57,6 +58,8 @@ class Label(_Fact, frozen=True, tag=1):
     """The broader concepts that its list leaves out."""
     cleared: tuple[str, ...] = ()
     """The concepts whose earlier verdicts it takes back."""
+    covers: tuple[str, ...] = ()
+    """The concepts that its list judged, if they are no vocabulary's. `judged` is then empty."""
 
 
 class Reference(_Fact, frozen=True, tag=2):
@@ -69,12 +72,32 @@ class Forget(_Fact, frozen=True, tag=3):
 
     digest: bytes
     reference_only: bool = False
+    ends: dict[str, list[int]] = {}
+    """By topic id: where each partition ended when it was sent."""
+    is_erasure: bool = False
+    """It also reaches the sample, the page and the states that were set aside."""
+
+    def follows(self, version: Version) -> bool:
+        topic, _, partition = version.source.rpartition("/")
+        if topic not in self.ends or version.source == self.version.source:
+            return version.precedes(self.version)
+        ends = self.ends[topic]
+        return int(partition) < len(ends) and version.offset < ends[int(partition)]
 
 
 class Withdrawal(_Fact, frozen=True, tag=4):
     """Erases all earlier labels of a batch."""
 
     batch: str
+    is_hashed: bool = False
+
+    def hashed(self) -> "Withdrawal":
+        """As a state keeps it: a batch may be named after a person."""
+        return self if self.is_hashed else Withdrawal(self.version, _hashed(self.batch), True)
+
+
+def _hashed(batch: str) -> str:
+    return photo_digest(batch).hex()
 
 
 class NewVocabulary(_Fact, frozen=True, tag=5):
@@ -117,7 +140,10 @@ class Held(Struct, frozen=True, gc=False):
 
 
 def living(facts: list[PhotoFact], withdrawals: Mapping[str, set[Version]]) -> list[PhotoFact]:
-    """Those of one photo's facts that matter now, or that a withdrawal could bring back."""
+    """Those of one photo's facts that matter now, or that a withdrawal could bring back.
+
+    `withdrawals` are by the hashes of their batches.
+    """
     if len(facts) > 1:
         distinct = {fact.version: fact for fact in facts}
         spent = _spent(list(distinct.values()))
@@ -130,8 +156,8 @@ def living(facts: list[PhotoFact], withdrawals: Mapping[str, set[Version]]) -> l
 def _withdrawn(fact: PhotoFact, withdrawals: Mapping[str, set[Version]]) -> bool:
     return (
         isinstance(fact, Label)
-        and fact.batch in withdrawals
-        and any(map(fact.version.precedes, withdrawals[fact.batch]))
+        and bool(fact.batch)
+        and any(map(fact.version.precedes, withdrawals.get(_hashed(fact.batch), ())))
     )
 
 
@@ -155,15 +181,27 @@ def _spent(facts: Sequence[PhotoFact]) -> set[Version]:
 
 
 def _erases(forget: Forget, fact: PhotoFact) -> bool:
-    if not fact.version.precedes(forget.version):
+    if not forget.follows(fact.version):
         return False
     if isinstance(fact, Forget):
         return (
             fact.version.source == forget.version.source
             and fact.version.timestamp <= forget.version.timestamp
             and forget.reference_only <= fact.reference_only
+            and forget.is_erasure >= fact.is_erasure
+            # Offsets and clocks reach different facts, so neither kind stands for the other.
+            and bool(forget.ends) == bool(fact.ends)
+            and all(_reaches(forget.ends.get(topic, ()), ends) for topic, ends in fact.ends.items())
         )
     return isinstance(fact, Reference) or not forget.reference_only
+
+
+def _reaches(ends: Sequence[int], earlier: Sequence[int]) -> bool:
+    return len(ends) >= len(earlier) and all(map(ge, ends, earlier))
+
+
+def is_erasure(fact: object) -> TypeGuard[Forget]:
+    return isinstance(fact, Forget) and fact.is_erasure
 
 
 def _subjects(label: Label) -> set[object]:
@@ -204,8 +242,8 @@ def settle(facts: Sequence[PhotoFact], vocabulary: Vocabulary | None = None) -> 
             told = newest([*filter(_describes, lists)] or [*filter(_describes, reviews)] or [last])
         concepts = last.concepts or ()
         labeled = Example(told.photo, concepts, last.judged, (), told.sight, last.implied)
-    if labeled and reviews:
-        labeled = _with_verdicts(labeled, reviews, vocabulary or _NO_VOCABULARY)
+        if reviews or last.covers:
+            labeled = _with_verdicts(labeled, reviews, last.covers, vocabulary or _NO_VOCABULARY)
     if references:
         latest = newest(references)
         reference = Example(latest.photo, sight=latest.sight)
@@ -217,13 +255,18 @@ def _without_cleared(label: Label, clearings: list[Label]) -> Label:
     return replace(label, verdicts=tuple(one for one in label.verdicts if one[0] not in gone))
 
 
-def _with_verdicts(listed: Example, reviews: list[Label], vocabulary: Vocabulary) -> Example:
+def _with_verdicts(
+    listed: Example, reviews: list[Label], covers: Sequence[str], vocabulary: Vocabulary
+) -> Example:
     """A later verdict beats an earlier one, and any verdict the list. Within one event, a
-    confirmation beats a rejection."""
+    confirmation beats a rejection. A list that `covers` some concepts is the weakest verdicts."""
     last_said: dict[str, bool] = {}
     for label in reversed(oldest_first(reviews)):
         for key, is_shown in sorted(label.verdicts, key=lambda verdict: not verdict[1]):
             last_said.setdefault(key, is_shown)
+    listed_keys = {*listed.concepts, *listed.implied}
+    for key in sorted(covers, key=lambda key: key not in listed_keys):
+        last_said.setdefault(key, key in listed_keys)
     verdicts = consistent(last_said.items(), vocabulary)
     shown = {key for key in verdicts if verdicts[key]}
     shown |= {

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 
+from msgspec.structs import replace
+
 from photolore.decoding import NO_LABELS, labeled_decoder, photo_decoder
 from photolore.errors import EventError
 from photolore.events import LabeledPhoto, Photo
@@ -92,9 +94,14 @@ class Intake:
             concepts, implied, judged = None, (), ""
         else:
             raise EventError("no_labels", NO_LABELS)
-        return Label(
+        label = Label(
             version, photo, concepts, judged, verdicts, event.batch or batch, sight, implied
         )
+        if event.judged_concepts and concepts is not None:
+            covers = self._keys(event.judged_concepts).union(concepts)
+            if len(covers) < len(self.vocabulary):
+                return replace(label, judged="", covers=tuple(sorted(covers)))
+        return label
 
     def _read_list(self, names: Names) -> tuple[Names, Names]:
         """The keys of a list of concepts, and of the broader ones that it leaves out."""

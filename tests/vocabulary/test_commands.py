@@ -91,7 +91,7 @@ def test_apply_says_what_changed_and_keeps_the_labels(write, tmp_path):
         return photolore("vocabulary", "apply", file, *state).stdout.splitlines()
 
     def labels():
-        return sorted(json_lines(photolore("export", *state).stdout)[0]["confirmed"])
+        return sorted(json_lines(photolore("export", *state).stdout)[0]["concepts"])
 
     assert apply(write("slip.txt", "hound\ncat\nsky\n")) == ["Added: hound", "Removed: dog"]
     apply(first)
