@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from photolore.errors import UsageError
-from photolore.state.store import State
+from photolore.state.store import SET_ASIDE, State
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,10 @@ class Rebuild:
 
     def begin(self, state: State, stream: str) -> None:
         if self.set_aside and (state.summary.photos or state.summary.references):
-            aside = state.folder / f"set-aside-{time.strftime('%Y%m%d-%H%M%S')}"
+            # The states set aside earlier must hear of the erasures that this one is to lose.
+            if state.summary.forgotten_at:
+                state.compact()
+            aside = state.folder / f"{SET_ASIDE}{time.strftime('%Y%m%d-%H%M%S')}"
             state.copy_to(aside)
             log.warning(
                 "%s, so the state is rebuilt from Kafka. What it held is kept in %s: send it again"

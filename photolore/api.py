@@ -127,9 +127,22 @@ class Annotator:
 
     def forget(self, *ids: str | int) -> list[str]:
         """Unlearn photos. Returns the ids that were not held."""
-        unknown = teaching.forget_photos(self._writable(), list(map(str, ids)))
+        unknown = teaching.forget_photos(self._writable(), _texts(ids))
         self._is_stale = True
         return unknown
+
+    def erase(self, *ids: str | int) -> list[str]:
+        """Unlearn photos, and take their bytes off the disk. Returns the ids that were not held."""
+        unknown = teaching.forget_photos(self._writable(), _texts(ids), erase=True)
+        self._is_stale = True
+        self.compact()
+        return unknown
+
+    def compact(self) -> None:
+        """Rewrite the state, so that nothing of forgotten photos stays in its folder."""
+        # A fit under way would keep the old files, and then save a model made from them.
+        with self._fitting:
+            self._writable().compact()
 
     def forget_batch(self, batch: str) -> int:
         """Withdraw a batch of labels. Returns how many photos it had labeled."""
@@ -195,6 +208,12 @@ class Annotator:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _texts(ids: Sequence[str | int]) -> list[str]:
+    if any(isinstance(one, Iterable) and not isinstance(one, str) for one in ids):
+        raise UsageError("pass each id as an argument of its own, as in erase(*ids)")
+    return list(map(str, ids))
 
 
 def _many(photos: Iterable[Event]) -> Iterable[Event]:

@@ -28,5 +28,9 @@ class StateError(PhotoloreError):
     """A state that cannot be opened or written. Nothing in it was destroyed."""
 
 
+class StateInUse(StateError):
+    """Another process writes the state."""
+
+
 class BrokerError(PhotoloreError):
     """Kafka cannot be used as configured."""

@@ -25,7 +25,7 @@ from rocksdict import (
     WriteOptions,
 )
 
-from photolore.errors import PhotoloreError, StateError, UsageError
+from photolore.errors import PhotoloreError, StateError, StateInUse, UsageError
 from photolore.state.pinning import pinned
 
 FORMAT_VERSION = 2
@@ -71,7 +71,7 @@ class Database:
         try:
             held.enter_context(FileLock(self.folder / "LOCK", timeout=0, thread_local=False))
         except Timeout:
-            raise StateError(
+            raise StateInUse(
                 f"the state {self.folder} is in use by another process. Stop that one, teach it"
                 " through HTTP or Kafka, or name another folder with --state"
             ) from None

@@ -1,5 +1,7 @@
 """What is stored under which key, in format version 2. Values are MessagePack."""
 
+import time
+
 import numpy as np
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
@@ -66,6 +68,8 @@ class Summary(Struct):
     """The next offset to read, by partition."""
     followed_at: float = 0.0
     """When the offsets were last written, in seconds since 1970."""
+    forgotten_at: float = 0.0
+    """When the first photo or batch was forgotten that may still be on the disk; else 0."""
     local_events: int = 0
     sweeping: list[str] = []
     """Withdrawn batches whose labels are still being taken out."""
@@ -77,6 +81,9 @@ class Summary(Struct):
     segments_made: int = 0
     subtracted: int = 0
     """Examples taken out of the tables since they were built."""
+
+    def note_forgetting(self) -> None:
+        self.forgotten_at = self.forgotten_at or time.time()
 
     def copy(self) -> "Summary":
         tables = {table: segments.copy() for table, segments in self.tables.items()}

@@ -5,11 +5,12 @@ a tombstone, and all others then drop it too. So at rest each holds what the top
 """
 
 from bisect import bisect_left, insort
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from itertools import islice, takewhile
 
 from photolore.facts import (
     DIGEST_BYTES,
+    Forget,
     Sampled,
     SampleFact,
     Unsampled,
@@ -47,10 +48,11 @@ class Sample:
         facts: Iterable[SampleFact],
         buried: Collection[bytes],
         expired: Iterable[bytes] = (),
+        erasures: Mapping[bytes, list[Forget]] = {},
     ) -> tuple[Changes, list[bytes]]:
         """The writes that take in facts, and `digests` after them. `summary` is changed too."""
         arrived: dict[bytes, list[SampleFact]] = {
-            key[:DIGEST_BYTES]: [] for key in (*buried, *expired)
+            key[:DIGEST_BYTES]: [] for key in (*buried, *expired, *erasures)
         }
         for fact in facts:
             arrived.setdefault(digest_of(fact), []).append(fact)
@@ -58,6 +60,8 @@ class Sample:
         kept = {}
         for digest, new in arrived.items():
             known = stored[digest] + new
+            for erasure in erasures.get(digest, ()):
+                known = [one for one in known if summary.stream and not _erased(one, erasure)]
             # Local events come in order, so nothing late can be left for a withdrawal to stop.
             alive = _living(known) if summary.stream else [*filter(_is_upload, known[-1:])]
             kept[digest] = [
@@ -108,6 +112,10 @@ def _living(facts: list[SampleFact]) -> list[SampleFact]:
         if not any(fact.version.precedes(other.version) for other in facts)
     ]
     return [*withdrawals.values(), *uploads[-1:]]
+
+
+def _erased(fact: SampleFact, erasure: Forget) -> bool:
+    return _is_upload(fact) and erasure.follows(fact.version)
 
 
 def _is_upload(fact: SampleFact) -> bool:

@@ -3,8 +3,8 @@
 import shutil
 import time
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
-from itertools import islice
+from contextlib import closing, suppress
+from itertools import chain, islice
 from pathlib import Path
 from threading import RLock
 
@@ -23,6 +23,7 @@ from photolore.facts import (
     Withdrawal,
     digest_of,
     fact_key,
+    is_erasure,
     living,
     newest,
     settle,
@@ -38,12 +39,14 @@ from photolore.knowledge import (
 from photolore.methods import find_method
 from photolore.settings import DEFAULT_METHOD
 from photolore.state import layout
-from photolore.state.database import Database
+from photolore.state.database import Database, holds_state
 from photolore.state.sample import Sample
 from photolore.state.tables import SealedSum, count_changes, tally_name
 from photolore.state.view import View
 from photolore.vocabulary.model import Vocabulary
 
+SET_ASIDE = "set-aside-"
+"""Starts the names of the copies of a state in its own folder."""
 # Sealed segments keep both a photo's counts and their subtraction. Rebuilding once as many were
 # subtracted as are held keeps the disk linear in what is held, at a constant cost for each change.
 _LEAST_SUBTRACTED_FOR_REBUILD = 50_000
@@ -82,8 +85,12 @@ class State:
         with self._database.explained("read"):
             [stored] = self._database.get([layout.SUMMARY])
             self.summary = layout.decode_summary(stored) if stored else layout.Summary()
-            for _, rule in self._database.snapshot(below=layout.SEGMENT).scan(layout.RULE):
-                self._note(layout.decode_rule(rule))
+            for rule in self._rules():
+                self._note(rule)
+
+    def _rules(self) -> list[layout.Rule]:
+        stored = self._database.snapshot(below=layout.SEGMENT).scan(layout.RULE)
+        return [layout.decode_rule(rule) for _, rule in stored]
 
     def _recount(self) -> None:
         """Migrate a state that an older release wrote. A reader does so in memory alone."""
@@ -114,7 +121,7 @@ class State:
 
     def _note(self, rule: layout.Rule) -> None:
         if isinstance(rule, Withdrawal):
-            self._withdrawals.setdefault(rule.batch, set()).add(rule.version)
+            self._withdrawals.setdefault(rule.hashed().batch, set()).add(rule.version)
         else:
             self._vocabularies = self._vocabularies | {rule.version: rule}
 
@@ -174,10 +181,12 @@ class State:
     ) -> None:
         """Take in facts. `buried` are the keys of facts that Kafka's tombstones have removed."""
         arrived: dict[bytes, list[PhotoFact]] = {key[:DIGEST_BYTES]: [] for key in buried}
-        rules, sampled = [], []
+        rules, sampled, forgets = [], [], []
         for fact in facts:
             if isinstance(fact, PhotoFact):
                 arrived.setdefault(digest_of(fact), []).append(fact)
+                if isinstance(fact, Forget):
+                    forgets.append(fact)
             elif isinstance(fact, SampleFact):
                 sampled.append(fact)
             else:
@@ -189,12 +198,24 @@ class State:
             if offsets is not None:
                 summary.offsets.update(offsets)
                 summary.followed_at = time.time()
-            changes, digests = self.sample.changes(summary, sampled, set(buried))
+            if forgets:
+                summary.note_forgetting()
+            erasures = self._erasures(map(digest_of, sampled), forgets)
+            changes, digests = self.sample.changes(summary, sampled, set(buried), (), erasures)
             self._commit(summary, self._changes(summary, arrived, set(buried)) | changes)
             self.sample.digests = digests
             if summary.subtracted > max(summary.photos, _LEAST_SUBTRACTED_FOR_REBUILD):
                 self._rebuild_tables()
             self._store_sums()
+
+    def _erasures(
+        self, digests: Iterable[bytes], new: Iterable[Forget] = ()
+    ) -> dict[bytes, list[Forget]]:
+        """Those that are held for some photos, and the new ones, by digest."""
+        found: dict[bytes, list[Forget]] = {}
+        for erasure in filter(is_erasure, chain(*self.facts_of(digests), new)):
+            found.setdefault(erasure.digest, []).append(erasure)
+        return found
 
     def trim_sample(self, size: int | None) -> None:
         """Drop the sampled uploads that have expired, and from now on those past `size`."""
@@ -220,10 +241,10 @@ class State:
 
     def _add_rules(self, rules: list[layout.Rule]) -> None:
         summary = self.summary.copy()
-        summary.sweeping += [rule.batch for rule in rules if isinstance(rule, Withdrawal)]
-        changes: dict[bytes, bytes | None] = {
-            fact_key(layout.RULE, rule.version): layout.encode(rule) for rule in rules
-        }
+        if withdrawn := [rule.batch for rule in rules if isinstance(rule, Withdrawal)]:
+            summary.sweeping += withdrawn
+            summary.note_forgetting()
+        changes = _stored_rules(rules)
         if new := [rule for rule in rules if isinstance(rule, NewVocabulary)]:
             vocabulary = newest([*self._vocabularies.values(), *new]).vocabulary
             changes |= self._resettled(summary, vocabulary)
@@ -336,11 +357,43 @@ class State:
         self._commit(summary, {})
 
     def compact(self) -> None:
-        """Rewrite the state, so that nothing of forgotten photos stays on the disk."""
+        """Rewrite the state, so that nothing of forgotten photos stays in its folder.
+
+        A view from before keeps the old files until it is dropped.
+        """
         with self._lock:
-            self._rebuild_tables()
+            # An older release kept the names of withdrawn batches.
+            self._commit(self.summary, _stored_rules(self._rules()))
+            if self.summary.subtracted:
+                self._rebuild_tables()
             self._database.compact()
             shutil.rmtree(self.folder / MODELS_FOLDER, ignore_errors=True)
+            for folder in filter(holds_state, self.folder.glob(f"{SET_ASIDE}*")):
+                with closing(State(folder)) as aside:
+                    aside._take_erasures(self)
+            summary = self.summary.copy()
+            summary.forgotten_at = 0.0
+            self._commit(summary, {})
+
+    def _take_erasures(self, successor: "State") -> None:
+        """Drop from a state that was set aside its sample, and the photos erased since."""
+        self.trim_sample(0)
+        photos = (digest for digest, _ in self._database.snapshot().scan(layout.PHOTO))
+        for digests in batched(photos, EXAMPLES_PER_COUNT):
+            erasures = successor._erasures(digests)
+            # Its offsets are those of other topics. So what counts is whether it saw the erasure.
+            if keys := [
+                fact_key(digest, fact.version)
+                for digest, facts in zip(erasures, self.facts_of(erasures), strict=True)
+                if any(
+                    one not in facts and one in living([*facts, one], {})
+                    for one in erasures[digest]
+                )
+                for fact in facts
+                if not isinstance(fact, Forget)
+            ]:
+                self.apply((), buried=keys)
+        self.compact()
 
     def copy_to(self, folder: Path) -> None:
         """Make `folder` a state of its own, holding what this one holds now."""
@@ -352,6 +405,8 @@ class State:
         with self._lock:
             held = self.summary
             summary = layout.Summary(settling=held.settling, method=held.method, tally=held.tally)
+            if held.offsets:
+                summary.forgotten_at = held.forgotten_at or time.time()
             self._commit(summary, {}, erase=b"")
             self.sample.digests = []
             self._withdrawals, self._vocabularies, self._sums = {}, {}, {}
@@ -361,6 +416,11 @@ class State:
             if not self._database.read_only:
                 self._store_sums()
             self._database.close()
+
+
+def _stored_rules(rules: Iterable[layout.Rule]) -> dict[bytes, bytes | None]:
+    hashed = (rule.hashed() if isinstance(rule, Withdrawal) else rule for rule in rules)
+    return {fact_key(layout.RULE, rule.version): layout.encode(rule) for rule in hashed}
 
 
 def _index_changes(digest: bytes, before: Held, after: Held) -> dict[bytes, bytes | None]:

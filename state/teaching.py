@@ -1,6 +1,7 @@
 """Teaches a state directly, with no Kafka between."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from photolore.errors import VocabularyError
 from photolore.facts import Forget, Held, NewVocabulary, Withdrawal, settle
@@ -40,11 +41,15 @@ def check_related(state: State, vocabulary: Vocabulary) -> None:
         )
 
 
-def forget_photos(state: State, ids: Sequence[str]) -> list[str]:
+def forget_photos(state: State, ids: Sequence[str], *, erase: bool = False) -> list[str]:
     """Unlearn photos. Returns the ids that were not held."""
     digests = list(map(photo_digest, ids))
-    held = [settle(facts) != Held() for facts in state.facts_of(digests)]
-    state.apply(map(Forget, state.local_versions(len(digests)), digests))
+    sampled = set(state.sample.digests if erase else ())
+    held = [
+        digest in sampled or settle(facts) != Held()
+        for digest, facts in zip(digests, state.facts_of(digests), strict=True)
+    ]
+    state.apply(map(partial(Forget, is_erasure=erase), state.local_versions(len(ids)), digests))
     return [photo_id for photo_id, was_held in zip(ids, held, strict=True) if not was_held]
 
 
