@@ -12,7 +12,7 @@ class Status(Struct):
     references_fingerprint: str
     vocabulary: str
     concepts: int
-    sampled: int = 0
+    sampled: int
 
     @classmethod
     def of(cls, knowledge: Knowledge) -> "Status":
