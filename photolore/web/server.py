@@ -34,7 +34,7 @@ def check_address(host: str, token: str | None) -> None:
 
 
 class Door:
-    """Every path is fixed, so a dictionary routes them, in less time than an application would."""
+    """Every path is fixed, so a dictionary routes them. An application takes no `BoundedServer`."""
 
     def __init__(self, routes: Routes, guard: Guard, open_paths: Collection[str]) -> None:
         self._routes, self._guard, self._open_paths = routes, guard, open_paths
