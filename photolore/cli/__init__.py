@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from photolore import check_platform
 from photolore.errors import PhotoloreError, UsageError
 
 # Command, and the module of this package that defines it, in the order that help lists them.
@@ -44,6 +45,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
+            check_platform()
             return super().invoke(ctx)
         except PhotoloreError as error:
             click.echo(f"Error: {error}", err=True)
