@@ -26,7 +26,7 @@ from photolore.facts import (
 )
 from photolore.sight import Sight, kept_exif
 from photolore.state.sample import Sample
-from photolore.streams.reannotating import _sent_at
+from photolore.streams.reannotating import sent_at
 from photolore.streams.records import Output, Record
 
 PICKS_PER_SECOND = 1000
@@ -107,7 +107,7 @@ class Sampler:
         self, record: Record, digest: bytes, sights: Mapping[str, Sight | None], now: int
     ) -> SampleFact:
         source = self._context.source(record.topic, record.partition)
-        version = Version(source, record.offset, _sent_at(record))
+        version = Version(source, record.offset, sent_at(record))
         if record.value is None:
             self._sent.pop(digest, None)
             return Unsampled(version, now, digest)

@@ -32,8 +32,8 @@ def _settings(names: Topics, name: str) -> dict[str, object]:
     if name in names.internal:
         settings["cleanup.policy"] = "compact"
         settings["delete.retention.ms"] = 7 * _DAY_MS
-        # So that a forgotten photo leaves the disk even where little else is written.
-        settings["max.compaction.lag.ms"] = settings["segment.ms"] = _DAY_MS
+        # So that an erased photo leaves the disk within a day, the cleaning included.
+        settings["max.compaction.lag.ms"] = settings["segment.ms"] = _DAY_MS // 2
     elif name == names.rejected:
         settings["retention.ms"], settings["segment.ms"] = 7 * _DAY_MS, _DAY_MS
     return settings

@@ -47,7 +47,7 @@ def _copied_from(record: Record) -> int | None:
     return None
 
 
-def _sent_at(record: Record) -> int:
+def sent_at(record: Record) -> int:
     original = _copied_from(record)
     return record.timestamp if original is None else original
 
@@ -66,7 +66,7 @@ class _Ledger:
         """Returns the last of these records for each watched id that has one."""
         news = []
         for photo_id, record, photo in identified(records, photo_decoder):
-            self._last[record.partition][photo_id] = _sent_at(record), not photo, record.offset
+            self._last[record.partition][photo_id] = sent_at(record), not photo, record.offset
             if photo_id in watched:
                 news.append((photo_id, record))
         return {photo_id: record for photo_id, record in news if self.is_last(photo_id, record)}
@@ -138,7 +138,7 @@ class _Copier:
                 self._partition(photo_id, record),
                 headers=[
                     *(header for header in record.headers if header[0] != COPY_HEADER),
-                    (COPY_HEADER, b"%d" % max(_sent_at(record), 0)),
+                    (COPY_HEADER, b"%d" % max(sent_at(record), 0)),
                 ],
             )
             for photo_id, record in events.items()
@@ -221,7 +221,7 @@ async def _current_uploads(
         yield {
             photo_id: record
             for photo_id, record, photo in identified(held, photo_decoder)
-            if photo and _sent_at(record) >= horizon and ledger.is_last(photo_id, record)
+            if photo and sent_at(record) >= horizon and ledger.is_last(photo_id, record)
         }
 
 

@@ -54,6 +54,7 @@ class Repairs:
         self._file, self._is_noted = file, asyncio.Event()
         self._doubts: list[_Doubt] = []
         try:
+            file.with_suffix(".new").unlink(missing_ok=True)
             if file.exists():
                 self._doubts = msgpack.decode(file.read_bytes(), type=list[_Doubt])
         except (OSError, DecodeError) as error:

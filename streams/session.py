@@ -24,6 +24,7 @@ class Session:
         """Annotations have a sender of their own, so that they never wait behind facts."""
         self.cluster, self.group, self.sender, self.lease = cluster, group, sender, Lease()
         answers.fence(self.lease)
+        answers.partitions = sender.partitions
         names = cluster.names
         self.labels = Feed(
             cluster,

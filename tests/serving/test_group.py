@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import asynccontextmanager, closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +11,7 @@ from photolore import Annotator
 from photolore.agents import on_kafka
 from photolore.agents.on_kafka import KafkaWorker
 from photolore.agents.process import running
+from photolore.agents.rebuilding import look_at
 from photolore.errors import BrokerError, UsageError, VocabularyError
 from photolore.settings import Settings
 from photolore.state.store import State
@@ -23,6 +25,7 @@ from photolore.streams.control import (
 )
 from photolore.streams.lease import SESSION_SECONDS
 from photolore.streams.sending import Sender
+from photolore.streams.topics import Topic
 from photolore.vocabulary.model import Concept, Vocabulary
 from tests.workers import PATIENCE, eventually
 
@@ -237,6 +240,31 @@ async def test_a_worker_that_was_away_past_the_tombstones_rebuilds(work, outside
     async with work("away") as away:
         assert "away for longer than Kafka keeps tombstones" in caplog.text
         assert list(held(away)) == ["b"]
+
+
+def test_tombstones_that_are_kept_for_ever_never_cost_a_state():
+    # Redpanda has said "never" in this way. Apache Kafka does not take the value.
+    topic = Topic("examples", "id", 1, {"delete.retention.ms": "-1"})
+    summary = SimpleNamespace(stream="ours", offsets={0: 1}, followed_at=0)
+    assert (
+        look_at(SimpleNamespace(summary=summary), "ours", {0: 2}, topic.tombstone_seconds) is None
+    )
+
+
+async def test_labels_behind_an_open_transaction_are_waited_for(work, outsider, connection):
+    outsider.create("labeled")
+    other = outsider.producer(transactional_id=outsider.prefix)
+    other.init_transactions(PATIENCE)
+    other.begin_transaction()
+    outsider.send("labeled", [labeled("theirs", "dog")], other)
+    outsider.send("labeled", [labeled("kept", "dog"), labeled("mistake", "dog", batch="bad")])
+    await withdraw_batch(connection, "bad")
+    async with work() as worker:  # It does not hold up a worker's start.
+        waiting = asyncio.create_task(worker.refreshed())
+        assert not (await asyncio.wait([waiting], timeout=3))[0]
+        await asyncio.to_thread(other.commit_transaction, PATIENCE)
+        await waiting
+        assert held(worker).keys() == {"theirs", "kept"}
 
 
 @pytest.mark.parametrize(
