@@ -26,7 +26,7 @@ _SECONDS_OF_LULL, _SECONDS_OF_LAG = 60, 600
 class Refitter:
     def __init__(self, state: State, settings: Settings, eyes: Eyes | None) -> None:
         self._state, self._settings, self._eyes = state, settings, eyes
-        self._thread = Thread("refit")
+        self.thread = Thread("refit")
         self._is_stale, self._is_awaited = asyncio.Event(), asyncio.Event()
         self._waiters: list[asyncio.Future[None]] = []
         self._resets, self._paid_at = 0, 0.0
@@ -63,7 +63,7 @@ class Refitter:
                 continue
             self._fitted, self._agreed_at = self._state.summary, monotonic()
             started, resets, waiters = monotonic(), self._resets, self._waiters.copy()
-            pipeline = await self._thread.run(partial(self._fit, self.pipeline))
+            pipeline = await self.thread.run(partial(self._fit, self.pipeline))
             if resets == self._resets:
                 self.pipeline = pipeline
             for waiter in waiters:
@@ -115,7 +115,8 @@ class Refitter:
             previous.vocabulary,
         ):
             return previous
-        pipeline = Pipeline(view, self._settings, self._eyes, previous, self._state.folder)
+        state = self._state
+        pipeline = Pipeline(view, self._settings, self._eyes, previous, state.folder, state.labels)
         give_back_memory()
         return pipeline
 

@@ -172,8 +172,9 @@ class Annotator:
                 self._is_stale = False
                 previous, self._pipeline = self._pipeline, None
                 folder = self._folder if self._state and not self._scratch else None
+                labels = self._state.labels if self._state else None
                 self._pipeline = Pipeline(
-                    self.knowledge(), self.settings, self.eyes, previous, folder
+                    self.knowledge(), self.settings, self.eyes, previous, folder, labels
                 )
             return self._pipeline
 

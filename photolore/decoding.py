@@ -19,9 +19,11 @@ from photolore.events import (
 
 P = TypeVar("P", bound=Photo)
 
-NO_LABELS = 'a labeled photo needs "concepts" ([] if it shows none), "confirmed" or "rejected"'
+NO_LABELS = (
+    'a labeled photo needs "concepts" ([] if it shows none), "confirmed", "rejected" or "cleared"'
+)
 _TEXT_FIELDS = ("id", "title", "description", "image", "batch")
-_LIST_FIELDS = ("tags", "concepts", "confirmed", "rejected", "judged_concepts")
+_LIST_FIELDS = ("tags", "concepts", "confirmed", "rejected", "cleared", "judged_concepts")
 _untyped = msgspec.json.Decoder()
 # As text, a number keeps its spelling: the tag 1.80 is not the tag 1.8.
 _floats_as_text = msgspec.json.Decoder(float_hook=str)

@@ -39,6 +39,11 @@ class LabeledPhoto(Photo, omit_defaults=True, gc=False):
     rejected: tuple[str, ...] = ()
     batch: Annotated[str, Meta(max_length=MAX_ID_CHARACTERS)] = ""
     judged_concepts: tuple[str, ...] = ()
+    cleared: tuple[str, ...] = ()
+
+    @property
+    def has_labels(self) -> bool:
+        return self.concepts is not None or bool(self.confirmed or self.rejected or self.cleared)
 
 
 class ScoredConcept(Struct, frozen=True, gc=False):

@@ -87,15 +87,28 @@ class Intake:
         self, version: Version, photo: Photo, event: LabeledPhoto, batch: str, sight: Sight | None
     ) -> Label:
         verdicts = self._verdicts(event) if event.confirmed or event.rejected else ()
+        cleared = self._cleared(event, verdicts) if event.cleared else ()
         if event.concepts is not None:
             concepts, implied = self._lists.get(event.concepts) or self._read_list(event.concepts)
             judged = self.vocabulary.judged
         elif verdicts:
             concepts, implied, judged = None, (), ""
+        elif cleared:
+            return Label(
+                version, Photo(photo.id), None, batch=event.batch or batch, cleared=cleared
+            )
         else:
             raise EventError("no_labels", NO_LABELS)
         label = Label(
-            version, photo, concepts, judged, verdicts, event.batch or batch, sight, implied
+            version,
+            photo,
+            concepts,
+            judged,
+            verdicts,
+            event.batch or batch,
+            sight,
+            implied,
+            cleared,
         )
         if event.judged_concepts and concepts is not None:
             covers = self._keys(event.judged_concepts).union(concepts)
@@ -121,6 +134,13 @@ class Intake:
             name = self.vocabulary.ids[self.vocabulary.column_of_key[min(both)]]
             raise EventError("conflict", f"{name!r} is both confirmed and rejected")
         return tuple((key, key in confirmed) for key in sorted(confirmed | rejected))
+
+    def _cleared(self, event: LabeledPhoto, verdicts: Sequence[tuple[str, bool]]) -> Names:
+        cleared = self._keys(event.cleared)
+        if both := cleared.intersection(key for key, _ in verdicts):
+            name = self.vocabulary.ids[self.vocabulary.column_of_key[min(both)]]
+            raise EventError("conflict", f"{name!r} has a verdict and is cleared")
+        return tuple(sorted(cleared))
 
     def _keys(self, names: Sequence[str]) -> set[str]:
         return {self._key_of.get(name) or self._key_by_spelling(name) for name in names}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from time import time
 from typing import Any
@@ -12,10 +13,12 @@ from numpy.typing import NDArray
 from xxhash import xxh32_hexdigest
 
 from photolore.errors import UsageError
-from photolore.events import Explanation, Photo, Stage
+from photolore.events import Explanation, Photo
 from photolore.knowledge import Knowledge
 from photolore.methods import find_method
 from photolore.methods.base import Fitting, Method, Model, Scores
+from photolore.methods.own_labels import SOURCES, Labels, apply_labels, stages
+from photolore.methods.postprocessing import PostProcessing
 from photolore.rendering import Annotations, Listing, Renderer
 from photolore.settings import Settings, threshold_overrides
 from photolore.sight import Eyes, Sight, Unseen
@@ -37,7 +40,9 @@ class Pipeline:
         eyes: Eyes | None = None,
         previous: "Pipeline | None" = None,
         folder: Path | None = None,
+        labels: Labels | None = None,
     ) -> None:
+        """With `labels`, a photo's own hold in its annotation, as they are when it is written."""
         method = find_method(settings.method)
         options = read_options(method, settings.options)
         self.vocabulary = vocabulary = knowledge.vocabulary
@@ -48,9 +53,7 @@ class Pipeline:
         self.references_fingerprint = knowledge.references_fingerprint
         self._denied = _columns(settings.deny, vocabulary)
         self._thresholds = threshold_overrides(settings, vocabulary)
-        self._verdicts = {
-            example.photo.id: example.verdicts for example in knowledge.reviewed_examples()
-        }
+        self._labels = labels
         earlier = previous.model if previous and previous.settings == settings else None
         self.model: Model = method.fit(Fitting(knowledge, settings, options, eyes, earlier, folder))
         self.fitted_at = time()
@@ -61,7 +64,16 @@ class Pipeline:
         )
         digest = xxh32_hexdigest(msgspec.json.encode(made_from, order="sorted"))
         self.name = f"{method.name}:{digest}"
-        self.render = Renderer(vocabulary.ids, [*self.model.sources, "verdict"], self.name).render
+        sources = list(dict.fromkeys([*self.model.sources, "broader"]))
+        self._renderer = Renderer(vocabulary.ids, [*sources, *SOURCES], self.name)
+        self._label_source = len(sources)
+        # A method's own switches for these two steps hold here as well.
+        switches = [getattr(options, name, True) for name in ("broader", "exclusion")]
+        self._post = PostProcessing(vocabulary, sources.index("broader"), self._denied, *switches)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process has no state, so it leaves `render` to this one."""
+        return self.__dict__ | {"_labels": None}
 
     @property
     def is_portable(self) -> bool:
@@ -97,6 +109,21 @@ class Pipeline:
             looks = seen[start : start + step] if seen else self.eyes and self.eyes.look(some)
             yield self._step(some, looks or (), explain, all_scores)
 
+    def render(self, listing: Listing) -> Annotations:
+        if self._labels and (own := self._labels.of(listing.ids)):
+            edit = partial(
+                apply_labels,
+                examples=list(own.values()),
+                judged_sets=self._labels.judged_sets,
+                post=self._post,
+                first_source=self._label_source,
+            )
+            listing = listing.edited(list(own), len(self.vocabulary), edit)
+            for row in own.keys() & listing.extras.keys():
+                if explanation := listing.extras[row].get("explanation"):
+                    explanation.stages += stages(own[row], self.vocabulary)
+        return self._renderer.render(listing)
+
     def _step(
         self,
         photos: Sequence[Photo],
@@ -122,74 +149,28 @@ class Pipeline:
 
     def predict(self, photos: Sequence[Photo], sights: Sequence[Sight | None]) -> NDArray[np.bool_]:
         """Photos by concepts: what they would be given if they had no labels of their own."""
-        # No labeled photo has an empty id.
-        nameless = [msgspec.structs.replace(photo, id="") for photo in photos]
         model, step = self.eyes and self.eyes.model, self.photos_per_step
         usable = [sight if sight and sight.model == model else None for sight in sights]
         chosen = np.zeros((len(photos), len(self.vocabulary)), bool)
         for rows in (slice(start, start + step) for start in range(0, len(photos), step)):
-            chosen[rows] = self.score(nameless[rows], usable[rows] if model else None).chosen
+            chosen[rows] = self.score(photos[rows], usable[rows] if model else None).chosen
         return chosen
 
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
-        """The model's scores, with the user's thresholds, verdicts and denials on top."""
+        """The model's scores under the user's thresholds and denials, made to agree with the
+        vocabulary. A photo's own labels play no part."""
         scores = self.model.score(photos, sights)
-        if self._thresholds:
+        if self._thresholds and not self.model.reads_thresholds:
             columns = list(self._thresholds)
-            passed = scores.values[:, columns] >= np.fromiter(self._thresholds.values(), np.float32)
-            if self.model.reads_thresholds:
-                passed &= scores.chosen[:, columns]
-            scores.chosen[:, columns] = passed
-        if self._verdicts:
-            for row, photo in enumerate(photos):
-                if photo.id in self._verdicts:
-                    self._apply_verdicts(scores, row, self._verdicts[photo.id])
-        if self._denied:
-            scores.chosen[:, self._denied] = False
+            thresholds = np.fromiter(self._thresholds.values(), np.float32)
+            scores.chosen[:, columns] = scores.values[:, columns] >= thresholds
+        self._post.apply(scores)
         return scores
-
-    def _apply_verdicts(
-        self, scores: Scores, row: int, verdicts: Iterable[tuple[str, bool]]
-    ) -> None:
-        vocabulary = self.vocabulary
-        said = {
-            vocabulary.column_of_key[key]: shown
-            for key, shown in verdicts
-            if key in vocabulary.column_of_key
-        }
-        # What follows from the verdicts holds too, unless a verdict of its own says otherwise.
-        shown = {
-            one
-            for column in said
-            if said[column]
-            for one in (column, *vocabulary.ancestors[column])
-        }
-        absent = {column for column in said if not said[column]}
-        for group in vocabulary.exclusive_columns:
-            if not shown.isdisjoint(group):
-                absent |= set(group) - shown
-        follows = {
-            column: False
-            for column in np.flatnonzero(scores.chosen[row]).tolist()
-            if not absent.isdisjoint((column, *vocabulary.ancestors[column]))
-        }
-        follows |= dict.fromkeys(shown, True)
-        for column, is_shown in (follows | said).items():
-            scores.values[row, column] = scores.chosen[row, column] = is_shown
-            scores.sources[row, column] = len(self.model.sources)
 
     def _explain(self, photo: Photo, sight: Sight | None) -> Explanation:
         explanation = self.model.explain(photo, sight)
         denied = set(self.settings.deny)
         explanation.evidence = [one for one in explanation.evidence if one.concept not in denied]
-        column_of = self.vocabulary.column_of_key
-        notes = [
-            f"{self.vocabulary.ids[column_of[key]]} was {'confirmed' if shown else 'rejected'}"
-            for key, shown in self._verdicts.get(photo.id, ())
-            if key in column_of
-        ]
-        if notes:
-            explanation.stages.append(Stage("verdicts", notes))
         return explanation
 
 

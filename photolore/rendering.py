@@ -1,8 +1,8 @@
 """Scores to annotations, as JSON. It is pieced together from fragments, as an object for each
 concept would take longer than the scoring; objects are decoded from it for those who want them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, overload
 
@@ -15,6 +15,7 @@ from photolore.methods.base import Scores
 from photolore.sight import Sight
 
 _SCORE_STEPS = 10_000
+_NOT_CHOSEN = 0x80
 _OPENING = b'{"id":'
 _encoder, _decoder = msgspec.json.Encoder(), msgspec.json.Decoder(Annotation)
 
@@ -26,11 +27,13 @@ class Listing:
     ids: list[str]
     cells: NDArray[np.int64]
     """For each listed concept, sorted: the photo's row, the steps by which its score is below 1,
-    its column and its source, in 16, 16, 24 and 8 bits."""
+    its column, whether it is listed though not chosen, and its source, in 16, 16, 24, 1 and 7 bits.
+    """
     extras: Mapping[int, Mapping[str, Any]]
     """By row, the optional fields of `Annotation`."""
     sights: Sequence[Sight | None] = ()
     """By row, if images were looked at."""
+    has_all_scores: bool = False
 
     @classmethod
     def of(
@@ -47,8 +50,27 @@ class Listing:
         cells = (
             rows << 48 | below << 32 | (places - rows * width) << 8 | scores.sources.take(places)
         )
+        if listed is not scores.chosen:
+            cells |= ~scores.chosen.take(places) * _NOT_CHOSEN
         cells.sort()
-        return cls(ids, cells, extras, sights)
+        return cls(ids, cells, extras, sights, listed is not scores.chosen)
+
+    def edited(self, rows: list[int], width: int, edit: Callable[[Scores], None]) -> "Listing":
+        """With the scores of some photos, given in rising order, changed in place by `edit`."""
+        is_edited = np.isin(self.cells >> 48, rows)
+        cells, shape = self.cells[is_edited], (len(rows), width)
+        at = np.searchsorted(rows, cells >> 48), cells >> 8 & 0xFFFFFF
+        scores = Scores(
+            np.zeros(shape, np.float32), np.zeros(shape, bool), np.zeros(shape, np.uint8)
+        )
+        scores.values[at] = 1 - (cells >> 32 & 0xFFFF) / _SCORE_STEPS
+        scores.chosen[at], scores.sources[at] = cells & _NOT_CHOSEN == 0, cells & 0x7F
+        edit(scores)
+        listed = scores.chosen.copy()
+        listed[at] |= self.has_all_scores
+        new = Listing.of([], scores, listed, {}).cells
+        new = np.take(rows, new >> 48) << 48 | new & (1 << 48) - 1
+        return replace(self, cells=np.sort(np.concatenate([self.cells[~is_edited], new])))
 
 
 @dataclass
@@ -121,7 +143,7 @@ class Renderer:
         ends = (counts + 2).cumsum()
         id_places, places = ends - counts - 1, 2 * rows + np.arange(2, len(rows) + 2)
         picks = np.zeros(ends[-1] + 1, np.intp)
-        picks[places] = 2 * ((cells >> 8 & 0xFFFFFF) * self._sources + (cells & 0xFF))
+        picks[places] = 2 * ((cells >> 8 & 0xFFFFFF) * self._sources + (cells & 0x7F))
         picks[id_places + 1] += 1
         picks[ends] = np.minimum(counts, 1) - 2
         fragments, sizes = self._fragments.take(picks), self._sizes.take(picks)

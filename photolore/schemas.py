@@ -34,7 +34,8 @@ def _schema(kind: type) -> Schema:
         }
     if kind is LabeledPhoto:
         verdicts = {"type": "array", "contains": {"not": {"type": "null"}}}
-        labels = {"concepts": {"type": "array"}, "confirmed": verdicts, "rejected": verdicts}
+        labels: dict[str, Schema] = {"concepts": {"type": "array"}}
+        labels |= dict.fromkeys(("confirmed", "rejected", "cleared"), verdicts)
         schema["anyOf"] = [
             {"required": [name], "properties": {name: given}} for name, given in labels.items()
         ]

@@ -17,7 +17,7 @@ def labeled_events(view: View) -> Iterator[LabeledPhoto]:
             event = _event(
                 label, label.covers or view.judged_sets.get(label.judged, ()), view.vocabulary
             )
-            if event.concepts is not None or event.confirmed or event.rejected:
+            if event.has_labels:
                 yield event
 
 
@@ -36,6 +36,7 @@ def _event(label: Label, judged: Iterable[str], vocabulary: Vocabulary) -> Label
         concepts=ids(label.concepts or ()) if judged_ids else None,  # type: ignore[misc]
         confirmed=ids(key for key in verdicts if verdicts[key]),
         rejected=ids(key for key in verdicts if not verdicts[key]),
+        cleared=ids(label.cleared),
         batch=label.batch,
         # A list from before a concept was added must not speak against that concept.
         judged_concepts=judged_ids if len(judged_ids) < len(vocabulary) else (),

@@ -40,6 +40,7 @@ from photolore.methods import find_method
 from photolore.settings import DEFAULT_METHOD
 from photolore.state import layout
 from photolore.state.database import Database, holds_state
+from photolore.state.labels import LabelIndex
 from photolore.state.sample import Sample
 from photolore.state.tables import SealedSum, count_changes, tally_name
 from photolore.state.view import View
@@ -67,7 +68,7 @@ class State:
         self._sums: dict[str, SealedSum] = {}
         self._withdrawals: dict[str, set[Version]] = {}
         self._vocabularies: dict[Version, NewVocabulary] = {}
-        self.sample = Sample(self._database)
+        self.sample, self.labels = Sample(self._database), LabelIndex(self, self._database)
         try:
             self._load()
             if self.summary.settling < layout.SETTLING_VERSION:
@@ -191,6 +192,7 @@ class State:
                 sampled.append(fact)
             else:
                 rules.append(fact)
+        self.labels.note(arrived)
         with self._lock:
             if rules:
                 self._add_rules(rules)

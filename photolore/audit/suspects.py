@@ -81,7 +81,7 @@ def cross_validate(
         for start in range(fold, len(examples), step):
             rows = slice(start, start + step, FOLDS)
             photos, sights = zip(*((one.photo, one.sight) for one in examples[rows]), strict=True)
-            labels.scores[rows] = scores = pipeline.model.score(photos, sights).values
+            labels.scores[rows] = scores = pipeline.score(photos, sights).values
             suspicion[rows] = _suspicion(shown[rows], judged[rows], scores, shares)
             advance(len(photos))
         suspicion[is_bare] = 0

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -69,7 +70,8 @@ def explain(
     event = {"id": ", ".join(photos)[:100], "tags": photos, "title": title}
     is_json = len(photos) == 1 and photos[0].lstrip().startswith("{")
     photo = photo_decoder.decode(photos[0].encode() if is_json else encode(event))
-    write(_pipeline(state, vocabulary, settings).annotate([photo]))
+    with _pipeline(state, vocabulary, settings) as pipeline:
+        write(pipeline.annotate([photo]))
 
 
 def _names_file(argument: str) -> bool:
@@ -80,13 +82,14 @@ def _names_file(argument: str) -> bool:
     return os.path.exists(argument) if "/" in argument else os.path.isfile(argument)  # noqa: PTH110, PTH113
 
 
-def _pipeline(state: Path, vocabulary: str | None, settings: Settings) -> "Pipeline":
+@contextmanager
+def _pipeline(state: Path, vocabulary: str | None, settings: Settings) -> Iterator["Pipeline"]:
     from msgspec.structs import asdict
 
     from photolore.api import Annotator
 
     with Annotator(state, vocabulary, read_only=True, **asdict(settings)) as annotator:
-        return annotator.pipeline()
+        yield annotator.pipeline()
 
 
 def _annotate_files(
@@ -104,10 +107,11 @@ def _annotate_files(
         write(annotations)
 
     chunks = read_events(files, settings.images, progress=not sys.stdout.isatty())
-    problems, pipeline = Problems(), _pipeline(state, vocabulary, settings)
-    collect_rarely()
-    switch_promptly()
-    annotate_chunks(pipeline, chunks, report)
+    problems = Problems()
+    with _pipeline(state, vocabulary, settings) as pipeline:
+        collect_rarely()
+        switch_promptly()
+        annotate_chunks(pipeline, chunks, report)
     problems.finish()
 
 

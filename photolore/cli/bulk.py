@@ -3,20 +3,18 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
+from photolore.answering import Answers, answer
 from photolore.assistant import Assistant
-from photolore.decoding import photo_decoder
-from photolore.errors import EventError
 from photolore.events import Rejection
 from photolore.files.chunk import Chunk
 from photolore.pipeline import Pipeline
 from photolore.rendering import Annotations
 
 Report = Callable[[Annotations, list[Rejection]], None]
-_Outcome = tuple[Annotations, dict[int, EventError]]
 _STEPS_ALONE = 1
 _STEPS_HANDED_OVER, _STEPS_UNREPORTED = 3, 16
 
@@ -24,35 +22,30 @@ _STEPS_HANDED_OVER, _STEPS_UNREPORTED = 3, 16
 def annotate_chunks(pipeline: Pipeline, chunks: Iterable[Chunk], report: Report) -> None:
     """`report` is called on a thread, so that no answer waits for more input."""
 
-    def finish(step: Chunk, outcome: Future[_Outcome]) -> None:
+    def finish(step: Chunk, outcome: Future[Answers]) -> None:
         has_failed = outcome.exception() is not None
-        annotations, errors = _annotate(pipeline, step.events) if has_failed else outcome.result()
-        report(annotations, step.rejected(errors))
+        answers = answer(pipeline, step.events) if has_failed else outcome.result()
+        report(answers.rendered(pipeline), step.rejected(answers.errors))
 
     steps = (step for chunk in chunks for step in chunk.in_steps(pipeline.photos_per_step))
     with ThreadPoolExecutor(1) as reporter, ExitStack() as stack:
-        reports, handed = deque[Future[None]](), deque[Future[_Outcome]]()
+        reports, handed = deque[Future[None]](), deque[Future[Answers]]()
         for number, step in enumerate(steps):
             if number == _STEPS_ALONE and pipeline.is_portable and _cores() > 1:
                 assistant = stack.enter_context(closing(Assistant()))
                 # Until it has started up, it counts as fully busy.
-                handed += [assistant.submit(_annotate, pipeline, [])] * _STEPS_HANDED_OVER
+                handed += [assistant.submit(answer, pipeline, [])] * _STEPS_HANDED_OVER
             if handed and handed[0].done() and assistant.takes(pipeline):
                 handed.popleft()
-                handed.append(outcome := assistant.submit(_annotate, pipeline, step.events))
+                handed.append(outcome := assistant.submit(answer, pipeline, step.events))
             else:
                 outcome = Future()
-                outcome.set_result(_annotate(pipeline, step.events))
+                outcome.set_result(answer(pipeline, step.events))
             reports.append(reporter.submit(finish, step, outcome))
             while reports and (reports[0].done() or len(reports) > _STEPS_UNREPORTED):
                 reports.popleft().result()
         for last in reports:
             last.result()
-
-
-def _annotate(pipeline: Pipeline, events: Sequence[bytes]) -> _Outcome:
-    photos, errors = photo_decoder.decode_batch(events)
-    return pipeline.annotate(photos), errors
 
 
 def _cores() -> int:

@@ -47,7 +47,7 @@ def read_examples(
         labeled.unseen |= admitted.unseen
         for fact in admitted.facts:
             facts[fact.photo.id] = living([*facts.get(fact.photo.id, ()), fact], {})
-    settled = map(settle, facts.values())
+    settled = (settle(some, vocabulary) for some in facts.values())
     labeled.examples = [one for held in settled for one in (held.labeled, held.reference) if one]
     return labeled
 

@@ -24,6 +24,7 @@ _LIST_HEADERS = {
     "concepts": "concepts concept labels label classes class categories category",
     "confirmed": "confirmed",
     "rejected": "rejected",
+    "cleared": "cleared",
 }
 _ONE_A_ROW = {"tag", "keyword", "concept", "label", "class", "category"}
 _EXIF_HEADERS = {name: name.lower() for name in sorted(KEPT_EXIF)} | {

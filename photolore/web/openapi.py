@@ -82,7 +82,7 @@ def _paths(concepts: Sequence[str]) -> Schema:
     text = {"description": "Prometheus text.", "content": {"text/plain": {"schema": {}}}}
     photos = _json("A photo, or a list of them.", _one_or_many(Photo), _PHOTO)
     labeled = _json(
-        "A labeled photo, or a list of them. Each needs `concepts`, `confirmed` or `rejected`.",
+        "A labeled photo, or a list. Each needs `concepts`, `confirmed`, `rejected` or `cleared`.",
         _one_or_many(LabeledPhoto),
         _PHOTO | {"concepts": concepts},
     )

@@ -1,0 +1,75 @@
+"""Finds the labels of the few photos that have any, among the many that are annotated."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from threading import Thread
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_128_digest
+
+from photolore.errors import StateError
+from photolore.examples import Example
+from photolore.facts import DIGEST_BYTES, settle
+from photolore.knowledge import EXAMPLES_PER_COUNT, batched
+from photolore.state import layout
+from photolore.state.database import Database
+
+if TYPE_CHECKING:
+    from photolore.state.store import State
+
+_SLOTS = 1 << 24
+
+
+class LabelIndex:
+    """Is a `photolore.methods.own_labels.Labels`. Any thread may ask, and none waits for a write.
+
+    A filter in memory spares most photos a read of the database. Filling it takes a scan, so that
+    waits until as many photos were asked about as are held.
+    """
+
+    def __init__(self, state: "State", database: Database) -> None:
+        self._state, self._database = state, database
+        self._may_be_held = np.zeros(_SLOTS, bool)
+        self._asked, self._is_filled = 0, False
+        self._filling: Thread | None = None
+
+    def note(self, digests: Iterable[bytes]) -> None:
+        """Call it before these photos' labels are written."""
+        self._may_be_held[_slots(digests)] = True
+
+    def of(self, ids: Sequence[str]) -> dict[int, Example]:
+        state = self._state
+        if not state.summary.photos:
+            return {}
+        digests = list(map(xxh3_128_digest, map(str.encode, ids)))
+        rows: Sequence[int] = range(len(ids))
+        self._asked += len(ids)
+        if self._is_filled:
+            rows = self._may_be_held.take(_slots(digests)).nonzero()[0].tolist()
+        elif self._filling is None and self._asked > state.summary.photos:
+            self._filling = Thread(target=self._fill, name="label-index")
+            self._filling.start()
+        held, vocabulary = state.facts_of([digests[row] for row in rows]), state.vocabulary
+        return {
+            row: example
+            for row, facts in zip(rows, held, strict=True)
+            if facts and (example := settle(facts, vocabulary).labeled)
+        }
+
+    @property
+    def judged_sets(self) -> Mapping[str, Sequence[str]]:
+        return {one.judged: one.keys for one in self._state.vocabularies}
+
+    def _fill(self) -> None:
+        # A state that is closed meanwhile needs no filter.
+        with suppress(StateError):
+            photos = self._database.snapshot().scan(layout.PHOTO)
+            for digests in batched((digest for digest, _ in photos), EXAMPLES_PER_COUNT):
+                self.note(digests)
+            self._is_filled = True
+
+
+def _slots(digests: Iterable[bytes]) -> NDArray[np.uint32]:
+    return np.frombuffer(b"".join(digests), np.uint32)[:: DIGEST_BYTES // 4] % _SLOTS
