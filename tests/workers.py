@@ -64,7 +64,7 @@ class WorkerProcess:
             with urlopen(
                 Request(url, data, {"Content-Type": "application/json"}), None, timeout
             ) as got:
-                return got.status, json.load(got)
+                return got.status, json.loads(got.read() or "null")
         except HTTPError as error:
             return error.code, json.load(error)
         except OSError:
