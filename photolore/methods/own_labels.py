@@ -5,17 +5,23 @@ process. `Pipeline.score` never has them, and so neither has anything that measu
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from photolore.events import Stage
+from photolore.events import Photo, Stage
 from photolore.examples import Example, label_matrices
 from photolore.methods.base import Scores
 from photolore.methods.postprocessing import PostProcessing, settle_exclusive, with_broader
 from photolore.vocabulary.model import Vocabulary
+from photolore.words.reading import TagReader
+from photolore.words.spelling import normalise
+from photolore.words.text import text_terms
 
 SOURCES = ("label", "verdict")
+_NAMES_FROM = 0.5
 
 
 class Labels(Protocol):
@@ -53,7 +59,12 @@ def apply_labels(
     settle_exclusive(ranked, vocabulary)
     kept = ranked.chosen & (given | shown)
     kept[:, post.denied] = False
-    standing = kept & (shown | (scores.sources != post.broader_source))
+    standing = kept & ~shown & (scores.sources != post.broader_source)
+    ruled_out = absent | (given & ~ranked.chosen)
+    for row in np.flatnonzero((standing & with_broader(ruled_out, vocabulary)).any(axis=1)):
+        values, photo = scores.values[row] * given[row], examples[row].photo
+        standing[row, _baseless(photo, values, standing[row], ruled_out[row], vocabulary)] = False
+    standing |= kept & shown
     scores.chosen[:] = kept & with_broader(standing, vocabulary)
 
     said = shown | judged | (given != scores.chosen)
@@ -61,6 +72,40 @@ def apply_labels(
     by_list |= ~judged & ~reviewed.any(axis=1, keepdims=True)
     scores.values[said | absent] = scores.chosen[said | absent]
     scores.sources[said] = np.where(by_list, first_source, first_source + 1)[said]
+
+
+def _baseless(
+    photo: Photo,
+    values: NDArray[np.float32],
+    standing: NDArray[np.bool_],
+    ruled_out: NDArray[np.bool_],
+    vocabulary: Vocabulary,
+) -> list[int]:
+    """The `standing` concepts that rested on a narrower one which is now ruled out.
+
+    That shows in their scores, or in the words: a model that has learned the verdict may have let
+    the narrower concept go and kept the others.
+    """
+    doubted, named = set(), set()
+    for narrower in np.flatnonzero(ruled_out & (values > 0)).tolist():
+        for column in vocabulary.ancestors[narrower]:
+            # Given that the narrower one is absent, is it less likely than not?
+            if values[column] - values[narrower] <= (1 - values[narrower]) / 2:
+                doubted.add(column)
+    terms = [*map(normalise, photo.tags), *text_terms(f"{photo.title}\n{photo.description}")]
+    for reading in _reader(vocabulary).read([term for term in terms if term]):
+        columns = [match.column for match in reading.matches if match.strength >= _NAMES_FROM]
+        misled = {
+            up for column in columns if ruled_out[column] for up in vocabulary.ancestors[column]
+        }
+        doubted |= misled
+        named |= set(columns) - misled
+    return [column for column in doubted - named if standing[column]]
+
+
+@lru_cache(1)
+def _reader(vocabulary: Vocabulary) -> TagReader:
+    return TagReader(vocabulary)
 
 
 def stages(example: Example, vocabulary: Vocabulary) -> list[Stage]:

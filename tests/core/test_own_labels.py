@@ -101,11 +101,20 @@ def test_a_list_speaks_only_of_the_concepts_that_it_judged(tmp_path):
         assert answer(annotator, "car", "cat", "dog") == {"food": "label", "car": "direct"}
 
 
-def test_what_only_a_rejected_concept_implied_goes_too(annotator):
-    assert answer(annotator, "bee").keys() == {"bee", "insect", "animal"}
-    annotator.learn([{"id": "p", "rejected": ["bee"]}])
-    assert answer(annotator, "bee") == {}
-    assert answer(annotator, "bee", "dog").keys() == {"dog", "animal"}
+@pytest.mark.parametrize("method", ["ridge", "mufin", "manzato"])
+def test_what_only_a_rejected_concept_implied_goes_too(method):
+    def left(*tags, times=1, has_words=True):
+        event = {"tags": tags if has_words else (), "rejected": ["bee"]}
+        annotator.learn([event | {"id": "p" * count} for count in range(1, times + 1)])
+        found = answer(annotator, *tags).keys() & {"bee", "insect", "dog", "animal"}
+        annotator.forget(*("p" * count for count in range(1, times + 1)))
+        return found
+
+    with Annotator(vocabulary="everyday", method=method) as annotator:
+        assert answer(annotator, "bee").keys() >= {"bee", "insect", "animal"}
+        assert left("applebees") == left("bee", has_words=False) == left("bee", times=20) == set()
+        assert left("bee", "dog") == {"dog", "animal"}
+        assert left("bee", "insect") == left("insect") == {"insect", "animal"}
 
 
 @pytest.mark.parametrize(
