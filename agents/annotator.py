@@ -10,7 +10,7 @@ from time import time
 from photolore.agents.context import Context, Pace, Thread, tell
 from photolore.agents.rejecting import Refused, id_of_null, isolating, rejections_of
 from photolore.agents.sampler import Sampler
-from photolore.answering import Answers, answer
+from photolore.answering import Answers, Looks, answer
 from photolore.assistant import Assistant
 from photolore.decoding import EncodedPhotos, encode
 from photolore.errors import EventError
@@ -18,7 +18,6 @@ from photolore.events import Annotation, Photo, Rejection
 from photolore.pipeline import Pipeline
 from photolore.rendering import Annotations
 from photolore.service import Observer
-from photolore.sight import Sight
 from photolore.streams.records import Batch, Header, Output, Record
 
 _TRACING_HEADERS = (
@@ -39,6 +38,7 @@ class _Begun:
     batch: Batch
     pipeline: Pipeline
     events: list[bytes]
+    looks: Looks
     answers: asyncio.Future[Answers]
 
 
@@ -53,7 +53,6 @@ class _Annotated:
     withdrawn: list[str] = field(default_factory=list)
     answered: Sequence[Record] = ()
     """The record behind each of `output`'s."""
-    sights: dict[str, Sight | None] = field(default_factory=dict)
 
 
 class AnnotatorAgent:
@@ -65,16 +64,16 @@ class AnnotatorAgent:
         self.assistant: Assistant | None = None
         self.pace = Pace.for_images() if context.eyes else Pace(_SECONDS_PER_BATCH, _MOST_RECORDS)
 
-    async def handle(self, batch: Batch) -> None:
+    async def handle(self, batch: Batch, looks: Looks | None = None) -> None:
         pipeline, events = self._context.pipeline, _events_of(batch.records)
         assert pipeline is not None, "uploads are fed only once the worker is ready"
         if self.assistant and self.assistant.takes(pipeline):
             answers = asyncio.wrap_future(self.assistant.submit(answer, pipeline, events))
         else:
-            answers = self._thread.run(partial(answer, pipeline, events))
+            answers = self._thread.run(partial(answer, pipeline, events, looks))
         # A stop may leave it unawaited, and asyncio would then log its failure.
         answers.add_done_callback(lambda _: answers.cancelled() or answers.exception())
-        await self._begun.put(_Begun(batch, pipeline, events, answers))
+        await self._begun.put(_Begun(batch, pipeline, events, looks or {}, answers))
 
     async def run(self) -> None:
         while True:
@@ -88,11 +87,11 @@ class AnnotatorAgent:
             self.pace.note(len(records), answers.seconds)
         except Exception as error:
             log.warning("a batch failed (%r), and is annotated again in parts", error)
-            in_parts = isolating(partial(self._annotate, begun.pipeline), records, refused)
+            in_parts = isolating(partial(self._annotate, begun), records, refused)
             parts = await self._thread.run(partial(list, in_parts))
         outputs = [part.output for part in parts]
         for part in parts:
-            facts = self._sampler.take(part.answered, part.output.keys, part.sights)
+            facts = self._sampler.take(part.answered, part.output.keys, begun.looks)
             outputs += [facts] if facts.keys else []
         refused += [one for part in parts for one in part.refused]
         rejections: list[Rejection] = []
@@ -103,9 +102,9 @@ class AnnotatorAgent:
         news = partial(_report, parts, rejections, sent_at)
         await begun.batch.finish(outputs, partial(tell, self._context, news))
 
-    def _annotate(self, pipeline: Pipeline, records: Sequence[Record]) -> _Annotated:
-        events = _events_of(records)
-        return self._annotated(pipeline, records, events, answer(pipeline, events))
+    def _annotate(self, begun: _Begun, records: Sequence[Record]) -> _Annotated:
+        pipeline, events = begun.pipeline, _events_of(records)
+        return self._annotated(pipeline, records, events, answer(pipeline, events, begun.looks))
 
     def _annotated(
         self, pipeline: Pipeline, records: Sequence[Record], events: list[bytes], answers: Answers
@@ -125,8 +124,6 @@ class AnnotatorAgent:
         if any([record.headers for record in records]):  # noqa: C419 (a list is faster)
             output.headers = [_tracing(record.headers) for record in records]
         annotated.answered = records
-        for listing in answers.listings:
-            annotated.sights.update(zip(listing.ids, listing.sights, strict=False))
         return annotated
 
 

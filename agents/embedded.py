@@ -12,7 +12,7 @@ from msgspec import msgpack
 from photolore.agents.app import Agents
 from photolore.agents.worker import Worker
 from photolore.errors import StateError, UsageError
-from photolore.facts import LOCAL, Withdrawal
+from photolore.facts import LOCAL, ImageFact, Withdrawal
 from photolore.pipeline import check_settings
 from photolore.settings import Settings
 from photolore.sight import Eyes
@@ -28,6 +28,9 @@ class _Local(Batch):
 
     def __init__(self, records: list[Record], worker: "EmbeddedWorker", handled: Then) -> None:
         self.records, self._worker, self._handled = records, worker, handled
+
+    async def send_ahead(self, outputs: Sequence[Output], then: Then | None) -> None:
+        await _Local([], self._worker, lambda: None).finish(outputs, then)
 
     async def finish(self, outputs: Sequence[Output] = (), then: Then | None = None) -> None:
         examples = self._worker.names.examples
@@ -137,6 +140,10 @@ class EmbeddedWorker(Worker):
             future.cancel()
             raise
         return future
+
+    async def _add_late_images(self, facts: list[ImageFact]) -> None:
+        await self._learner.thread.run(partial(self.state.add_late_images, facts))
+        self._model.changed()
 
     async def refreshed(self) -> None:
         await self._model.refreshed()

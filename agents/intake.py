@@ -11,7 +11,7 @@ from photolore.agents.context import Context, Pace, Thread, tell
 from photolore.agents.rejecting import Refused, id_of_null, isolating, rejections_of
 from photolore.errors import EventError
 from photolore.events import Rejection
-from photolore.facts import Forget, PhotoFact, Version, digest_of, fact_key
+from photolore.facts import Forget, Missed, PhotoFact, Version, digest_of, fact_key
 from photolore.intake import Intake
 from photolore.knowledge import photo_digest
 from photolore.streams.records import Batch, Output, Record
@@ -76,14 +76,17 @@ class IntakeAgent:
         if not records:
             return []
         if vocabulary.digest not in self._intakes:
-            self._intakes[vocabulary.digest] = Intake(vocabulary, self._context.eyes)
+            self._intakes[vocabulary.digest] = Intake(vocabulary, self._context.eyes, waits=False)
         admitted = self._intakes[vocabulary.digest].admit(
             [record.value or b"" for record in records],
             lambda at: _version(source, records[at]),
             reference=records[0].topic == self._context.names.reference,
         )
-        for photo_id, reason in admitted.unseen.items():
-            log.warning("%r is learned without its image: %s", photo_id, reason)
+        for fact in admitted.facts if admitted.unseen else ():
+            if fact.missed:
+                until = " for now" if fact.missed is Missed.FOR_NOW else ""
+                reason = admitted.unseen[fact.photo.id]
+                log.warning("%r is learned without its image%s: %s", fact.photo.id, until, reason)
         facts += admitted.facts
         return [(records[at], error) for at, error in sorted(admitted.errors.items())]
 

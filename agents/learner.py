@@ -25,7 +25,8 @@ class LearnerAgent:
     async def handle(self, batch: Batch) -> None:
         facts, buried = await self.thread.run(partial(_read, batch.records))
         pipeline = self._context.pipeline
-        if pipeline and (labels := [fact for fact in facts if isinstance(fact, Label)]):
+        labels = [fact for fact in facts if isinstance(fact, Label) and not fact.is_late]
+        if pipeline and labels:
             tell(self._context, lambda observer: observer.learning(labels, pipeline))
         await self.thread.run(partial(self._apply, batch, facts, buried))
         if facts or buried:

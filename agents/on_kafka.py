@@ -9,9 +9,11 @@ from time import monotonic
 
 from photolore.agents import rebuilding
 from photolore.agents.app import Agents
+from photolore.agents.late_images import late_output
 from photolore.agents.worker import Worker
 from photolore.assistant import Assistant
 from photolore.errors import BrokerError
+from photolore.facts import ImageFact
 from photolore.pipeline import check_settings
 from photolore.settings import Settings
 from photolore.sight import Eyes
@@ -174,6 +176,14 @@ class KafkaWorker(Worker):
     async def _submit(self, events: Output) -> None:
         session = self._live()
         await session.call(session.sender.send([events]))
+
+    async def _add_late_images(self, facts: list[ImageFact]) -> None:
+        session, topic = self._live(), self.names.examples
+        assert self._follower is not None
+        # So that the words of a photo that was forgotten meanwhile are not sent again.
+        await session.call(self._follower.caught_up())
+        if facts := await self._learner.thread.run(partial(self.state.still_waiting, facts)):
+            await session.call(session.sender.send([late_output(facts, topic, self.room(topic))]))
 
     async def _sync_vocabulary(self) -> None:
         session = self._live()

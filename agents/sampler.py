@@ -5,7 +5,7 @@ most picks are outranked moments later, so they wait in memory and only the lowe
 """
 
 from bisect import insort
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from time import monotonic, time
 from typing import Any
 
@@ -13,9 +13,11 @@ from msgspec import msgpack
 from xxhash import xxh3_128_digest
 
 from photolore.agents.context import Context
+from photolore.answering import Looks
 from photolore.decoding import photo_decoder
 from photolore.facts import (
     DIGEST_BYTES,
+    Missed,
     Sampled,
     SampleFact,
     Unsampled,
@@ -50,9 +52,7 @@ class Sampler:
         self._lowest: list[bytes] = []
         self._allowance = PICKS_PER_SECOND
 
-    def take(
-        self, records: Sequence[Record], ids: Sequence[Any], sights: Mapping[str, Sight | None]
-    ) -> Output:
+    def take(self, records: Sequence[Record], ids: Sequence[Any], looks: Looks) -> Output:
         """The facts to send with the answers to these good uploads and withdrawals."""
         size, lowest, known = self._context.settings.sample, self._lowest, self._known
         if not size:
@@ -66,7 +66,7 @@ class Sampler:
         facts: list[SampleFact] = []
         now, cutoff = int(time() * 1000), sample_cutoff()
         for record, digest in picked:
-            fact = self._fact(record, digest, sights, now)
+            fact = self._fact(record, digest, looks, now)
             # What takes out or replaces a held upload must not be lost in a crash.
             if record.value is None or digest in known:
                 self._waiting.pop(digest, None)
@@ -103,9 +103,7 @@ class Sampler:
         self._sent |= dict.fromkeys(digests, monotonic())
         return [self._waiting.pop(digest) for digest in digests]
 
-    def _fact(
-        self, record: Record, digest: bytes, sights: Mapping[str, Sight | None], now: int
-    ) -> SampleFact:
+    def _fact(self, record: Record, digest: bytes, looks: Looks, now: int) -> SampleFact:
         source = self._context.source(record.topic, record.partition)
         version = Version(source, record.offset, sent_at(record))
         if record.value is None:
@@ -116,7 +114,9 @@ class Sampler:
         if len(record.value) > _MOST_PHOTO_BYTES and len(_encode(photo)) > _MOST_PHOTO_BYTES:
             return Unsampled(version, now, digest)
         since = version.timestamp if 0 < version.timestamp < now else now
-        return Sampled(version, since, photo, sights.get(photo.id))
+        seen = looks.get(photo.image)
+        sight = seen if isinstance(seen, Sight) else None
+        return Sampled(version, since, photo, sight, Missed.of(seen))
 
     def _output(self, facts: Sequence[SampleFact]) -> Output:
         topic = self._context.names.examples

@@ -13,14 +13,16 @@ import msgspec
 from photolore.agents.annotator import AnnotatorAgent
 from photolore.agents.app import Agents, Job, build_app
 from photolore.agents.context import tell
+from photolore.agents.image_queue import ImageQueue
 from photolore.agents.intake import IntakeAgent
+from photolore.agents.late_images import fetch_late_images
 from photolore.agents.learner import LearnerAgent
 from photolore.agents.refitting import Refitter
 from photolore.agents.sampler import PICKS_PER_SECOND, Sampler
 from photolore.decoding import encode
 from photolore.errors import BrokerError, PhotoloreError
 from photolore.events import Photo, Rejection
-from photolore.facts import LOCAL, Version
+from photolore.facts import LOCAL, ImageFact, Version
 from photolore.intake import Intake
 from photolore.pipeline import Pipeline
 from photolore.service import Observer
@@ -65,6 +67,11 @@ class Worker(ABC):
             lambda _: self._annotator.run(),
             lambda _: self._keep_sample(),
         ]
+        if eyes := self.eyes:
+            uploads = ImageQueue(eyes, self._annotator.handle)
+            handlers = handlers._replace(annotator=uploads.handle)
+            jobs.append(lambda _: uploads.run())
+            jobs.append(lambda _: fetch_late_images(self.state, eyes, self._add_late_images))
         app = build_app(handlers, jobs, self._fail)
         try:
             await app.start()
@@ -77,6 +84,8 @@ class Worker(ABC):
                 self._transporting.cancel()
                 await asyncio.wait([self._transporting])
             await app.stop()
+            if self.eyes:
+                self.eyes.close()
         if isinstance(self._failure, PhotoloreError):
             raise self._failure
         if self._failure:
@@ -140,12 +149,13 @@ class Worker(ABC):
             vocabulary.name,
             len(vocabulary),
             held.sampled,
+            held.awaited_images,
         )
         return msgspec.to_builtins(status) | {
             "model_fingerprint": pipeline and pipeline.fingerprint,
             "model": pipeline and pipeline.name,
             "ready": pipeline is not None,
-            "problem": self.problem,
+            "problem": self.problem or (self.eyes and self.eyes.problem),
         }
 
     async def learn(self, events: Sequence[bytes], *, reference: bool = False) -> list[Rejection]:
@@ -213,6 +223,10 @@ class Worker(ABC):
     @abstractmethod
     async def _submit(self, events: Output) -> None:
         """Put events on a topic. Labels are durable when it returns."""
+
+    @abstractmethod
+    async def _add_late_images(self, facts: list[ImageFact]) -> None:
+        """Write facts again, with the images that they were waiting for."""
 
     @abstractmethod
     async def _sync_vocabulary(self) -> None:

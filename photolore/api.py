@@ -1,13 +1,14 @@
 """Learning and annotating from Python, with no broker."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
+from time import monotonic
 from typing import Any, Self
 
 from msgspec.structs import replace
@@ -21,6 +22,7 @@ from photolore.pipeline import Pipeline, check_settings
 from photolore.settings import DEFAULT_METHOD, Settings
 from photolore.sight import Eyes
 from photolore.state import teaching
+from photolore.state.awaited import late_images
 from photolore.state.database import holds_state
 from photolore.state.store import State
 from photolore.status import Status
@@ -39,7 +41,7 @@ class Learned:
     accepted: int = 0
     rejections: list[Rejection] = field(default_factory=list)
     unseen: dict[str, str] = field(default_factory=dict)
-    """By photo id: why its image could not be used, so that it was learned from its words."""
+    """By photo id: why its image could not be used. See also `Annotator.fetch_images`."""
 
 
 class Annotator:
@@ -69,7 +71,7 @@ class Annotator:
         self._state: State | None = None
         self._pipeline: Pipeline | None = None
         self._is_stale, self._is_closed = True, False
-        self._fitting = Lock()
+        self._fitting, self._next_fetch = Lock(), 0.0
         try:
             self.vocabulary = self._open(vocabulary, method)
         except BaseException:
@@ -113,6 +115,7 @@ class Annotator:
     ) -> Admitted:
         """Learn one batch of JSON events, durably."""
         state = self._writable()
+        self._fetch_now_and_then()
         versions = state.local_versions(len(events))
         admitted = self._intake.admit(
             events, versions.__getitem__, reference=reference, batch=batch
@@ -120,6 +123,24 @@ class Annotator:
         state.apply(admitted.facts)
         self._is_stale = True
         return admitted
+
+    def fetch_images(self) -> int:
+        """Try the images that an outage kept from being learned. Returns how many still wait."""
+        self._fetch()
+        return self._writable().summary.awaited_images
+
+    def _fetch(self, give_up: Callable[[], bool] | None = None) -> None:
+        state = self._writable()
+        if state.summary.awaited_images and self.eyes:
+            for facts in late_images(state, self.eyes, give_up):
+                state.add_late_images(facts)
+                self._is_stale = True
+
+    def _fetch_now_and_then(self) -> None:
+        """Spend at most a tenth of the time on a store that still fails, and none on a slow one."""
+        if self._state and not self._read_only and (started := monotonic()) >= self._next_fetch:
+            self._fetch(lambda: bool(self.eyes and self.eyes.is_slow))
+            self._next_fetch = started + 10 * (monotonic() - started)
 
     @cached_property
     def _intake(self) -> Intake:
@@ -168,6 +189,7 @@ class Annotator:
     def pipeline(self) -> Pipeline:
         """The pipeline for all that is held, fitted now if anything changed."""
         with self._fitting:
+            self._fetch_now_and_then()
             if self._is_stale or self._pipeline is None:
                 self._is_stale = False
                 previous, self._pipeline = self._pipeline, None

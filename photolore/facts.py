@@ -2,11 +2,13 @@
 
 A fact never changes, and what is held is a function of the set of facts. So facts may arrive
 twice, late or in any order across sources, and every worker still comes to the same examples.
+Two copies of a fact can differ only in what was seen of the image, and the last to arrive counts.
 """
 
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from enum import IntEnum
 from operator import ge
 from typing import TypeGuard, TypeVar
 
@@ -16,7 +18,7 @@ from msgspec.structs import replace
 from photolore.events import Photo
 from photolore.examples import Example
 from photolore.knowledge import photo_digest
-from photolore.sight import Sight
+from photolore.sight import Sight, Unseen
 from photolore.vocabulary.consistency import broader_keys, consistent
 from photolore.vocabulary.model import Vocabulary
 
@@ -41,6 +43,21 @@ class Version(Struct, frozen=True, array_like=True, gc=False):
         return (self.timestamp, self.source) < (other.timestamp, other.source)
 
 
+class Missed(IntEnum):
+    """Whether a photo's image could not be used. It then keeps the pixels that it had."""
+
+    NO = 0
+    FOR_NOW = 1
+    """The store or the model failed. The fact is written again once they are back."""
+    FOR_GOOD = 2
+
+    @classmethod
+    def of(cls, seen: Sight | Unseen | None) -> "Missed":
+        if isinstance(seen, Unseen):
+            return cls.FOR_NOW if seen.passing else cls.FOR_GOOD
+        return cls.NO
+
+
 class _Fact(Struct, frozen=True, array_like=True, gc=False):
     version: Version
 
@@ -60,11 +77,16 @@ class Label(_Fact, frozen=True, tag=1):
     """The concepts whose earlier verdicts it takes back."""
     covers: tuple[str, ...] = ()
     """The concepts that its list judged, if they are no vocabulary's. `judged` is then empty."""
+    missed: Missed = Missed.NO
+    is_late: bool = False
+    """It was learned before, and is written again as the wait for its image is over."""
 
 
 class Reference(_Fact, frozen=True, tag=2):
     photo: Photo
     sight: Sight | None = None
+    missed: Missed = Missed.NO
+    is_late: bool = False
 
 
 class Forget(_Fact, frozen=True, tag=3):
@@ -113,6 +135,8 @@ class Sampled(_Fact, frozen=True, tag=6):
     """When its `SAMPLE_DAYS` began, in milliseconds since 1970."""
     photo: Photo
     sight: Sight | None = None
+    missed: Missed = Missed.NO
+    is_late: bool = False
 
     @property
     def example(self) -> Example:
@@ -128,6 +152,7 @@ class Unsampled(_Fact, frozen=True, tag=7):
 
 PhotoFact = Label | Reference | Forget
 SampleFact = Sampled | Unsampled
+ImageFact = Label | Reference | Sampled
 Fact = PhotoFact | SampleFact | Withdrawal | NewVocabulary
 F = TypeVar("F", bound=_Fact)
 
@@ -174,9 +199,11 @@ def _spent(facts: Sequence[PhotoFact]) -> set[Version]:
             subjects = _subjects(fact) if isinstance(fact, Label) else {"reference"}
             # Another batch may yet be withdrawn, so it replaces nothing.
             in_batch = answered[source, getattr(fact, "batch", "")]
-            if not subjects - in_batch - answered[source, ""]:
+            # A fact that missed its image does not replace the pixels of an earlier one.
+            pixels: set[object] = {("pixels", subject) for subject in subjects}
+            if not (pixels if fact.sight else subjects) - in_batch - answered[source, ""]:
                 spent.add(fact.version)
-            in_batch |= subjects
+            in_batch |= subjects if fact.missed else subjects | pixels
     return spent
 
 
@@ -241,13 +268,25 @@ def settle(facts: Sequence[PhotoFact], vocabulary: Vocabulary | None = None) -> 
         if not _describes(last):
             told = newest([*filter(_describes, lists)] or [*filter(_describes, reviews)] or [last])
         concepts = last.concepts or ()
-        labeled = Example(told.photo, concepts, last.judged, (), told.sight, last.implied)
+        sight = _earlier_sight(told, labels) if told.missed else told.sight
+        labeled = Example(told.photo, concepts, last.judged, (), sight, last.implied)
         if reviews or last.covers:
             labeled = _with_verdicts(labeled, reviews, last.covers, vocabulary or _NO_VOCABULARY)
     if references:
         latest = newest(references)
-        reference = Example(latest.photo, sight=latest.sight)
+        sight = _earlier_sight(latest, references) if latest.missed else latest.sight
+        reference = Example(latest.photo, sight=sight)
     return Held(labeled, reference)
+
+
+def _earlier_sight(fact: Label | Reference, facts: Sequence[Label | Reference]) -> Sight | None:
+    seen = [one for one in facts if one.sight and one.photo.image == fact.photo.image]
+    return newest(seen).sight if seen else None
+
+
+def awaited(facts: Iterable[PhotoFact | SampleFact]) -> list[ImageFact]:
+    """Those that wait for their images."""
+    return [one for one in facts if isinstance(one, ImageFact) and one.missed is Missed.FOR_NOW]
 
 
 def _without_cleared(label: Label, clearings: list[Label]) -> Label:

@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from photolore.decoding import NO_LABELS, labeled_decoder, photo_decoder
 from photolore.errors import EventError
 from photolore.events import LabeledPhoto, Photo
-from photolore.facts import Label, Reference, Version
+from photolore.facts import Label, Missed, Reference, Version
 from photolore.sight import Eyes, Sight, Unseen, kept_exif
 from photolore.vocabulary.model import Vocabulary
 from photolore.vocabulary.source import nearest, spelling_of
 
-# An image store gets this long to come back, before photos are learned from their words alone.
-_SECONDS_OF_RETRIES = 30
-_SECONDS_BEFORE_RETRIES = (0.5, 1, 2, 4, 8, 14)
+# An image store gets this long to come back, before photos are learned without waiting.
+_SECONDS_OF_RETRIES = 10
+_SECONDS_BEFORE_RETRIES = (0.5, 1, 2)
 _REMEMBERED, _LONGEST_REMEMBERED = 10_000, 200
 Names = tuple[str, ...]
 
@@ -31,15 +31,18 @@ class Admitted:
     errors: dict[int, EventError] = field(default_factory=dict)
     """By position in the batch."""
     unseen: dict[str, str] = field(default_factory=dict)
-    """By photo id: why it is learned from its words alone."""
+    """By photo id: why its image could not be used."""
 
 
 class Intake:
     """The one door through which photos are learned."""
 
-    def __init__(self, vocabulary: Vocabulary, eyes: Eyes | None = None) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, eyes: Eyes | None = None, *, waits: bool = True
+    ) -> None:
+        """Unless it `waits`, it leaves the images of a slow or failing store for later."""
         self.vocabulary = vocabulary
-        self._eyes = eyes
+        self._eyes, self._waits = eyes, waits
         self._key_of: dict[str, str] = {}
         self._key_of_spelling: dict[str, str] = {}
         self._lists: dict[Names, tuple[Names, Names]] = {}
@@ -65,7 +68,7 @@ class Intake:
         places = [place for place in range(len(events)) if place not in errors]
         for place, event, seen in zip(places, decoded, self._look(decoded), strict=True):
             try:
-                sight = self._sight(event, seen, admitted) if seen else None
+                sight = seen if isinstance(seen, Sight) else None
                 photo = Photo(
                     event.id,
                     event.tags,
@@ -74,11 +77,15 @@ class Intake:
                     kept_exif(event.exif) if event.exif else None,
                     event.image,
                 )
-                admitted.facts.append(
+                fact = (
                     self._label(version_at(place), photo, event, batch, sight)
                     if isinstance(event, LabeledPhoto)
                     else Reference(version_at(place), photo, sight)
                 )
+                if isinstance(seen, Unseen):
+                    admitted.unseen[photo.id] = seen.reason
+                    fact = replace(fact, missed=Missed.of(seen))
+                admitted.facts.append(fact)
             except EventError as error:
                 errors[place] = error
         return admitted
@@ -156,22 +163,18 @@ class Intake:
         return reason + nearest(name, self._sorted_ids)
 
     def _look(self, photos: Sequence[Photo]) -> list[Sight | Unseen | None]:
-        if self._eyes is None:
+        if (eyes := self._eyes) is None:
             return [None] * len(photos)
-        seen = self._eyes.look(photos)
+        if not self._waits:
+            return eyes.look(photos, lambda: eyes.is_slow)
+        retries = () if eyes.problem else _SECONDS_BEFORE_RETRIES
+        seen = eyes.look(photos)
         give_up_at = time.monotonic() + _SECONDS_OF_RETRIES
-        for seconds in _SECONDS_BEFORE_RETRIES:
+        for seconds in retries:
             again = [at for at, one in enumerate(seen) if isinstance(one, Unseen) and one.passing]
             if not again or time.monotonic() > give_up_at:
                 break
             time.sleep(seconds)
-            for at, one in zip(again, self._eyes.look([photos[at] for at in again]), strict=True):
+            for at, one in zip(again, eyes.look([photos[at] for at in again]), strict=True):
                 seen[at] = one
         return seen
-
-    @staticmethod
-    def _sight(photo: Photo, seen: Sight | Unseen, admitted: Admitted) -> Sight | None:
-        if isinstance(seen, Sight):
-            return seen
-        admitted.unseen[photo.id] = seen.reason
-        return None

@@ -47,6 +47,8 @@ class Knowledge(ABC):
     references_fingerprint: str
     """Of the references and the sampled uploads."""
     sampled: int = 0
+    awaited_images: int = 0
+    """How many photos wait for an image store or model to come back."""
     read_only: bool = False
     """It is a reader's view of a state, so no model of it may be saved: it may be outdated."""
 

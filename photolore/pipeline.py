@@ -145,7 +145,7 @@ class Pipeline:
             extras[row]["keywords"] = keywords
         for row, photo in enumerate(photos if explain else ()):
             extras[row]["explanation"] = self._explain(photo, sights[row] if sights else None)
-        return Listing.of([photo.id for photo in photos], scores, listed, extras, sights or ())
+        return Listing.of([photo.id for photo in photos], scores, listed, extras)
 
     def predict(self, photos: Sequence[Photo], sights: Sequence[Sight | None]) -> NDArray[np.bool_]:
         """Photos by concepts: what they would be given if they had no labels of their own."""

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from photolore.events import Annotation
 from photolore.methods.base import Scores
-from photolore.sight import Sight
 
 _SCORE_STEPS = 10_000
 _NOT_CHOSEN = 0x80
@@ -31,8 +30,6 @@ class Listing:
     """
     extras: Mapping[int, Mapping[str, Any]]
     """By row, the optional fields of `Annotation`."""
-    sights: Sequence[Sight | None] = ()
-    """By row, if images were looked at."""
     has_all_scores: bool = False
 
     @classmethod
@@ -42,7 +39,6 @@ class Listing:
         scores: Scores,
         listed: NDArray[np.bool_],
         extras: Mapping[int, Mapping[str, Any]],
-        sights: Sequence[Sight | None] = (),
     ) -> "Listing":
         [places], width = listed.ravel().nonzero(), listed.shape[1]
         rows = places // width
@@ -53,7 +49,7 @@ class Listing:
         if listed is not scores.chosen:
             cells |= ~scores.chosen.take(places) * _NOT_CHOSEN
         cells.sort()
-        return cls(ids, cells, extras, sights, listed is not scores.chosen)
+        return cls(ids, cells, extras, listed is not scores.chosen)
 
     def edited(self, rows: list[int], width: int, edit: Callable[[Scores], None]) -> "Listing":
         """With the scores of some photos, given in rising order, changed in place by `edit`."""

@@ -13,6 +13,7 @@ class Status(Struct):
     vocabulary: str
     concepts: int
     sampled: int
+    awaited_images: int
 
     @classmethod
     def of(cls, knowledge: Knowledge) -> "Status":
@@ -24,4 +25,5 @@ class Status(Struct):
             knowledge.vocabulary.name,
             len(knowledge.vocabulary),
             knowledge.sampled,
+            knowledge.awaited_images,
         )

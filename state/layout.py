@@ -23,6 +23,8 @@ UNSAMPLED = b"w"
 """+ photo digest: the facts that keep its earlier uploads out of the sample."""
 EXPIRY = b"x"
 """+ `since` + photo digest: present for each fact of the two above."""
+AWAITING = b"i"
+"""+ photo digest, and SAMPLED for an upload: present if a fact waits for its image."""
 RULE = b"r"
 """+ fact key: a withdrawal or a vocabulary."""
 DEAD = b"d"
@@ -57,6 +59,7 @@ class Summary(Struct):
     references_fingerprint: str = "0" * 32
     """Of the references and the sample."""
     sampled: int = 0
+    awaited_images: int = 0
     sample_fingerprint: str = "0" * 32
     sample_changes: int = 0
     """How many of the sample's places have changed, ever."""

@@ -14,6 +14,7 @@ from photolore.facts import (
     Sampled,
     SampleFact,
     Unsampled,
+    awaited,
     digest_of,
     fact_key,
     sample_cutoff,
@@ -56,7 +57,7 @@ class Sample:
         }
         for fact in facts:
             arrived.setdefault(digest_of(fact), []).append(fact)
-        stored, digests, cutoff = self._read(arrived), self.digests.copy(), sample_cutoff()
+        stored, digests, cutoff = self.read(arrived), self.digests.copy(), sample_cutoff()
         kept = {}
         for digest, new in arrived.items():
             known = stored[digest] + new
@@ -75,7 +76,7 @@ class Sample:
                 insort(digests, digest)
         if self.size is not None:
             digests, evicted = digests[: self.size], digests[self.size :]
-            stored |= self._read([digest for digest in evicted if digest not in stored])
+            stored |= self.read([digest for digest in evicted if digest not in stored])
             for digest in evicted:
                 kept[digest] = [f for f in kept.get(digest, stored[digest]) if not _is_upload(f)]
 
@@ -87,12 +88,13 @@ class Sample:
                 changes |= {fact_key(layout.DEAD + digest, version): b"" for version in dead}
             if old != kept[digest]:
                 changes |= dict.fromkeys(_entries(digest, old)) | _entries(digest, kept[digest])
+                summary.awaited_images += len(awaited(kept[digest])) - len(awaited(old))
         changes.update(dict.fromkeys(layout.DEAD + key for key in buried))
         _count(summary, [(_hash(old), _hash(kept[digest])) for digest, old in stored.items()])
         summary.sampled = len(digests)
         return changes, digests
 
-    def _read(self, digests: Collection[bytes]) -> dict[bytes, list[SampleFact]]:
+    def read(self, digests: Collection[bytes]) -> dict[bytes, list[SampleFact]]:
         found: dict[bytes, list[SampleFact]] = {digest: [] for digest in digests}
         for prefix in (layout.UNSAMPLED, layout.SAMPLED):
             values = self._database.get([prefix + digest for digest in digests])
@@ -135,6 +137,8 @@ def _entries(digest: bytes, facts: list[SampleFact]) -> Changes:
     for prefix, kind in ((layout.SAMPLED, Sampled), (layout.UNSAMPLED, Unsampled)):
         if some := [fact for fact in facts if isinstance(fact, kind)]:
             entries[prefix + digest] = layout.encode(some)
+    if awaited(facts):
+        entries[layout.AWAITING + digest + layout.SAMPLED] = b""
     return entries
 
 

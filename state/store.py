@@ -16,11 +16,13 @@ from photolore.facts import (
     Fact,
     Forget,
     Held,
+    ImageFact,
     NewVocabulary,
     PhotoFact,
     SampleFact,
     Version,
     Withdrawal,
+    awaited,
     digest_of,
     fact_key,
     is_erasure,
@@ -219,6 +221,25 @@ class State:
             found.setdefault(erasure.digest, []).append(erasure)
         return found
 
+    def awaiting_images(self, start: bytes = b"") -> set[bytes]:
+        """The digests that begin with `start`, of photos that wait for an image."""
+        keys = self._database.snapshot().scan(layout.AWAITING + start)
+        return {(start + rest)[:DIGEST_BYTES] for rest, _ in keys}
+
+    def awaited_facts(self, digests: Collection[bytes]) -> list[ImageFact]:
+        """Those facts of these photos that wait for their images."""
+        return awaited(chain(*self.facts_of(digests), *self.sample.read(digests).values()))
+
+    def still_waiting(self, facts: list[ImageFact]) -> list[ImageFact]:
+        """Those of the facts whose held copies wait for their images."""
+        held = {(one.version, one.photo.id) for one in self.awaited_facts({*map(digest_of, facts)})}
+        return [fact for fact in facts if (fact.version, fact.photo.id) in held]
+
+    def add_late_images(self, facts: list[ImageFact]) -> None:
+        """Without Kafka a forget leaves no trace, so only what is still held may be written."""
+        with self._lock:
+            self.apply(self.still_waiting(facts))
+
     def trim_sample(self, size: int | None) -> None:
         """Drop the sampled uploads that have expired, and from now on those past `size`."""
         with self._lock:
@@ -308,6 +329,9 @@ class State:
             labeled.note(before.labeled, after.labeled)
             references.note(before.reference, after.reference)
             changes |= _index_changes(digest, before, after)
+            if (waits := bool(awaited(kept))) != bool(old and awaited(old)):
+                changes[layout.AWAITING + digest] = b"" if waits else None
+                summary.awaited_images += 1 if waits else -1
         changes.update(dict.fromkeys(layout.DEAD + key for key in buried))
 
         summary.references += references.growth

@@ -30,6 +30,7 @@ class View(Knowledge):
         self.vocabulary, self.judged_sets = vocabulary, judged_sets
         self.photos, self.fingerprint = summary.photos, summary.fingerprint
         self.references, self.sampled = summary.references, summary.sampled
+        self.awaited_images = summary.awaited_images
         self.references_fingerprint = summary.references_fingerprint
 
     def facts(self, mentioning: str = "") -> Iterator[list[PhotoFact]]:

@@ -41,6 +41,8 @@ class _Tenure:
 
 
 class _Fetched(Batch):
+    ends_in_order = True
+
     def __init__(self, feed: "Feed", tenure: _Tenure, records: list[Record], ends: Offsets) -> None:
         self._feed, self._tenure, self.records, self._ends = feed, tenure, records, ends
 
@@ -51,6 +53,11 @@ class _Fetched(Batch):
     def doubt(self, outputs: Sequence[Output]) -> None:
         if self._feed.on_doubt and outputs:
             self._feed.on_doubt(self._ends, outputs)
+
+    async def send_ahead(self, outputs: Sequence[Output], then: Then | None) -> None:
+        await self._feed.outbox.put(
+            self, outputs, lambda: then() if then and not self.is_void else None
+        )
 
     async def finish(self, outputs: Sequence[Output] = (), then: Then | None = None) -> None:
         def acknowledged() -> None:

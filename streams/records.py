@@ -40,6 +40,8 @@ class Batch(ABC):
     records: Sequence[Record]
     offsets: Mapping[int, int] | None = None
     """For the learner: how far its state has read, once it has applied these."""
+    ends_in_order = False
+    """Whether finishing it counts all earlier batches as handled too."""
 
     @property
     def is_void(self) -> bool:
@@ -48,6 +50,10 @@ class Batch(ABC):
 
     def doubt(self, outputs: Sequence[Output]) -> None:  # noqa: B027
         """Its outputs may have arrived late, and so out of order."""
+
+    async def send_ahead(self, outputs: Sequence[Output], then: Then | None) -> None:
+        """Hand over what some of its uploads led to. None counts as handled until `finish`."""
+        raise NotImplementedError
 
     @abstractmethod
     async def finish(self, outputs: Sequence[Output] = (), then: Then | None = None) -> None:

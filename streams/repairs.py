@@ -37,6 +37,9 @@ class _Repair(Batch):
     def is_void(self) -> bool:
         return self._feed.lease.is_over
 
+    async def send_ahead(self, outputs: Sequence[Output], then: Then | None) -> None:
+        await _Repair(self._feed, []).finish(outputs, then)
+
     async def finish(self, outputs: Sequence[Output] = (), then: Then | None = None) -> None:
         def acknowledged() -> None:
             if not self.is_void:
@@ -87,11 +90,23 @@ class Repairs:
                 await self._is_noted.wait()
             self._is_noted.clear()
             await asyncio.sleep(_SECONDS_TO_SETTLE)
-            if records := await _answered_since(self._doubts[0], cluster, feed):
-                await put(repair := _Repair(feed, records))
-                await repair.is_sent.wait()
+            await _repair(self._doubts[0], cluster, feed, put)
             del self._doubts[0]
             self._save()
+
+
+async def _repair(doubt: _Doubt, cluster: Cluster, feed: Feed, put: Put) -> None:
+    """A repair that waits for an image can be late itself, so look again after each."""
+    repaired: set[tuple[int, int]] = set()
+    while True:
+        # While uploads wait for images, those that have passed them are not yet committed.
+        await feed.caught_up(stable=True)
+        records = await _answered_since(doubt, cluster, feed)
+        if (places := {(record.partition, record.offset) for record in records}) <= repaired:
+            return
+        await put(repair := _Repair(feed, records))
+        await repair.is_sent.wait()
+        repaired = places
 
 
 async def _answered_since(doubt: _Doubt, cluster: Cluster, feed: Feed) -> list[Record]:

@@ -79,6 +79,11 @@ def learn(
                 f"{photo_id!r} was learned without its image: {reason}"
                 for photo_id, reason in admitted.unseen.items()
             )
+        if waiting := annotator.fetch_images():
+            say(
+                f"Still waiting for {counted(waiting, 'image')}. The next `learn` or `serve` with"
+                " --images tries again."
+            )
         _finish(annotator, f"Learned {counted(accepted, 'reference' if reference else 'photo')}")
     problems.finish()
 

@@ -126,6 +126,8 @@ class Meter(Collector):
         yield _gauge("ready", "1 once the worker annotates.", pipeline is not None)
         is_held_up = bool(status.get("problem"))
         yield _gauge("problem", "1 while it waits out a fault, which /status names.", is_held_up)
+        waiting = status.get("awaited_images")
+        yield _gauge("awaited_images", "Photos held that wait for their images.", waiting)
         yield _gauge("learned_photos", "Labeled photos held.", status.get("photos"))
         if pipeline is not None:
             age, is_behind = (

@@ -1,0 +1,51 @@
+"""Keeps asking for the images that held photos are waiting for."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from photolore.agents.context import Thread
+from photolore.errors import BrokerError
+from photolore.facts import ImageFact, Missed, digest_of, fact_key
+from photolore.sight import Eyes
+from photolore.state.awaited import late_images
+from photolore.state.store import State
+from photolore.streams.records import Output
+
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 1, 8
+log = logging.getLogger(__name__)
+
+
+async def fetch_late_images(
+    state: State, eyes: Eyes, amend: Callable[[list[ImageFact]], Awaitable[None]]
+) -> None:
+    thread, pause = Thread("late-images"), _SHORTEST_PAUSE
+    while True:
+        await asyncio.sleep(pause * random.uniform(1, 1.5))
+        if not state.summary.awaited_images:
+            pause = _SHORTEST_PAUSE
+            continue
+        pause, answers = min(2 * pause, _LONGEST_PAUSE), late_images(state, eyes)
+        try:
+            while facts := await thread.run(partial(next, answers, [])):
+                await amend(facts)
+                log.info("the wait is over for %d images", len(facts))
+        except BrokerError as error:
+            log.warning("could not pass on late images, and will try again: %s", error)
+
+
+def late_output(facts: list[ImageFact], topic: str, room: int) -> Output:
+    """The facts under the keys that they had. One that its pixels make too large goes without."""
+    keys, values, digests = [], [], list(map(digest_of, facts))
+    for fact, digest in zip(facts, digests, strict=True):
+        key, value = fact_key(digest, fact.version), msgpack.encode(fact)
+        if len(key) + len(value) > room:
+            value = msgpack.encode(replace(fact, sight=None, missed=Missed.FOR_GOOD))
+        keys.append(key)
+        values.append(value)
+    return Output(topic, keys, values, routes=digests)
