@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from importlib.resources import files
 from itertools import count
 
@@ -92,6 +92,8 @@ class Demo:
         self._latest |= {annotation.id: annotation for annotation in annotations}
 
     def withdrawn(self, ids: Sequence[str]) -> None: ...
+
+    def erased(self, digests: Set[bytes]) -> None: ...
 
     def rejected(self, rejections: Sequence[Rejection]) -> None: ...
 

@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from itertools import count, repeat
 from time import time
 
 from msgspec import msgpack
@@ -14,10 +15,11 @@ from photolore.agents.worker import Worker
 from photolore.errors import StateError, UsageError
 from photolore.facts import LOCAL, ImageFact, Withdrawal
 from photolore.pipeline import check_settings
-from photolore.settings import Settings
+from photolore.settings import DEFAULT_ERASE_WITHIN, Settings
 from photolore.sight import Eyes
 from photolore.state import teaching
 from photolore.state.store import State
+from photolore.streams.forgetting import Scope
 from photolore.streams.records import Batch, Output, Put, Record, Then
 from photolore.streams.topics import Topics
 from photolore.vocabulary.model import Vocabulary
@@ -46,8 +48,10 @@ class _Local(Batch):
 
 def _records(output: Output, first: int = 0, timestamp: int = 0) -> list[Record]:
     return [
-        Record(output.topic, 0, offset, timestamp, key, value)
-        for offset, (key, value) in enumerate(zip(output.keys, output.values, strict=True), first)
+        Record(output.topic, 0, offset, timestamp, key, value, headers)
+        for offset, key, value, headers in zip(
+            count(first), output.keys, output.values, output.headers or repeat(())
+        )
     ]
 
 
@@ -60,6 +64,8 @@ class EmbeddedWorker(Worker):
         settings: Settings,
         vocabulary: Vocabulary | None = None,
         eyes: Eyes | None = None,
+        *,
+        erase_within: float = DEFAULT_ERASE_WITHIN,
     ) -> None:
         if state.summary.stream:
             raise UsageError(
@@ -68,7 +74,7 @@ class EmbeddedWorker(Worker):
             )
         check_settings(settings, teaching.resolve_vocabulary(state.vocabulary, vocabulary))
         self._vocabulary = teaching.adopt_vocabulary(state, vocabulary)
-        super().__init__(state, settings, eyes, Topics())
+        super().__init__(state, settings, eyes, Topics(), erase_within)
         self._waiting: Counter[str] = Counter()
         self._unhandled: set[asyncio.Future[None]] = set()
         self._labels_in_order = asyncio.Lock()
@@ -108,6 +114,11 @@ class EmbeddedWorker(Worker):
             records = _records(events, versions[0].offset) if versions else []
             handled = await self._hand(self.agents.intake, events.topic, records)
         await handled
+
+    async def _forget(self, ids: Sequence[str], *, erase: bool) -> None:
+        if erase:
+            await self.withdraw(ids)
+        await self._submit(Scope(erases=erase).nulls(self.names.labeled, ids))
 
     async def forget_batch(self, batch: str) -> None:
         if not batch:

@@ -14,6 +14,7 @@ from photolore.events import Rejection
 from photolore.facts import Forget, Missed, PhotoFact, Version, digest_of, fact_key
 from photolore.intake import Intake
 from photolore.knowledge import photo_digest
+from photolore.streams.forgetting import Scope
 from photolore.streams.records import Batch, Output, Record
 from photolore.vocabulary.model import Vocabulary
 
@@ -53,12 +54,14 @@ class IntakeAgent:
         refused: Refused = []
         for record in (record for record in records if record.value is None):
             try:
-                digest = photo_digest(id_of_null(record))
+                digest, scope = photo_digest(id_of_null(record)), Scope.of(record)
             except EventError as error:
                 refused.append((record, error))
             else:
                 is_reference = record.topic == context.names.reference
-                facts.append(Forget(_version(source, record), digest, is_reference))
+                facts.append(
+                    Forget(_version(source, record), digest, is_reference, scope.ends, scope.erases)
+                )
         events = (record for record in records if record.value is not None)
         for _, run in groupby(events, lambda one: context.vocabulary_at(source, one.offset).digest):
             some = list(run)

@@ -8,7 +8,7 @@ import msgspec
 
 from photolore.agents.context import Context, Thread, tell
 from photolore.errors import BrokerError
-from photolore.facts import Fact, Label, NewVocabulary
+from photolore.facts import Fact, Label, NewVocabulary, is_erasure
 from photolore.state.store import State
 from photolore.streams.records import Batch, Record
 
@@ -29,6 +29,8 @@ class LearnerAgent:
         if pipeline and labels:
             tell(self._context, lambda observer: observer.learning(labels, pipeline))
         await self.thread.run(partial(self._apply, batch, facts, buried))
+        if erased := {fact.digest for fact in facts if is_erasure(fact)}:
+            tell(self._context, lambda observer: observer.erased(erased))
         if facts or buried:
             self._changed()
         await batch.finish()

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import random
-from contextlib import closing
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from functools import partial
 from time import monotonic
 
@@ -15,18 +16,20 @@ from photolore.assistant import Assistant
 from photolore.errors import BrokerError
 from photolore.facts import ImageFact
 from photolore.pipeline import check_settings
-from photolore.settings import Settings
+from photolore.settings import DEFAULT_ERASE_WITHIN, Settings
 from photolore.sight import Eyes
 from photolore.state.store import DIGEST_BYTES, State
 from photolore.state.teaching import resolve_vocabulary
 from photolore.streams.connection import BrokerUnavailable, Connection
 from photolore.streams.follower import Follower, internal_ends
+from photolore.streams.forgetting import forgetting
 from photolore.streams.group import Shared
 from photolore.streams.leader_epochs import LeaderEpochs
 from photolore.streams.records import Batch, Output
 from photolore.streams.repairs import Repairs
 from photolore.streams.session import Session, open_session
 from photolore.streams.tasks import run_together
+from photolore.streams.topics import routes_to_all
 from photolore.vocabulary.model import Vocabulary
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.25, 3
@@ -47,12 +50,14 @@ class KafkaWorker(Worker):
         eyes: Eyes | None = None,
         *,
         change_group: bool = False,
+        erase_within: float = DEFAULT_ERASE_WITHIN,
     ) -> None:
         """With `change_group`, its vocabulary, method and image model become the group's."""
         rebuilding.refuse_local_photos(state)
         if vocabulary:
             check_settings(settings, vocabulary)
-        super().__init__(state, settings, eyes, connection.topics)
+        super().__init__(state, settings, eyes, connection.topics, erase_within)
+        self._seconds_between_rolls, self._rolled_at = erase_within / 4, monotonic()
         self._connection, self._asked = connection, vocabulary
         self._should_change_group = change_group
         self._default = resolve_vocabulary(state.vocabulary, vocabulary)
@@ -136,6 +141,7 @@ class KafkaWorker(Worker):
                 follower.run(agents.learner, self._epochs),
                 annotate(),
                 self._bury(session, follower),
+                self._roll_segments(session),
             )
         finally:
             self._outage = "the connection to Kafka was lost"
@@ -163,6 +169,18 @@ class KafkaWorker(Worker):
                     log.warning("could not send tombstones, and will try again: %s", error)
                     keys = []
 
+    async def _roll_segments(self, session: Session) -> None:
+        """Write to each partition now and then. Kafka never compacts the segment that it writes to,
+        and begins a new one only at a write."""
+        routes = routes_to_all(session.sender.partitions[self.names.examples])
+        keys = [b"roll"] * len(routes)
+        tombstones = Output(self.names.examples, keys, [None] * len(keys), routes=routes)
+        while True:
+            await asyncio.sleep(self._rolled_at + self._seconds_between_rolls - monotonic())
+            with suppress(BrokerError):
+                await session.call(session.sender.send([tombstones]))
+            self._rolled_at = monotonic()
+
     async def _drain(self) -> None:
         if self._outage is None:
             session = self._live()
@@ -188,6 +206,13 @@ class KafkaWorker(Worker):
     async def _sync_vocabulary(self) -> None:
         session = self._live()
         await session.call(session.group.sync())
+
+    async def _forget(self, ids: Sequence[str], *, erase: bool) -> None:
+        async def send() -> None:
+            await session.sender.send(await forgetting(session.cluster, ids, erase=erase))
+
+        session = self._live()
+        await session.call(send())
 
     async def forget_batch(self, batch: str) -> None:
         session = self._live()

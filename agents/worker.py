@@ -12,6 +12,7 @@ import msgspec
 
 from photolore.agents.annotator import AnnotatorAgent
 from photolore.agents.app import Agents, Job, build_app
+from photolore.agents.compacting import Compactor
 from photolore.agents.context import tell
 from photolore.agents.image_queue import ImageQueue
 from photolore.agents.intake import IntakeAgent
@@ -30,7 +31,7 @@ from photolore.settings import Settings
 from photolore.sight import Eyes
 from photolore.state.store import State
 from photolore.status import Status
-from photolore.streams.control import keys_of
+from photolore.streams.forgetting import nulls
 from photolore.streams.publishing import Kind, Sorted, sort_events
 from photolore.streams.records import Output
 from photolore.streams.topics import Topics
@@ -44,10 +45,18 @@ log = logging.getLogger(__name__)
 class Worker(ABC):
     """Is a `photolore.service.Service`, and its agents' `Context`."""
 
-    def __init__(self, state: State, settings: Settings, eyes: Eyes | None, names: Topics) -> None:
+    def __init__(
+        self,
+        state: State,
+        settings: Settings,
+        eyes: Eyes | None,
+        names: Topics,
+        erase_within: float,
+    ) -> None:
         self.state, self.settings, self.eyes, self.names = state, settings, eyes, names
         self.observers: list[Observer] = []
         self._model = Refitter(state, settings, eyes)
+        self._compactor = Compactor(state, self._model.thread, erase_within)
         self._intake = IntakeAgent(self)
         self._learner = LearnerAgent(self, state, self._model.changed)
         self._sampler = Sampler(self, state.sample)
@@ -64,6 +73,7 @@ class Worker(ABC):
         jobs: list[Job] = [
             self._run_transport,
             lambda _: self._model.run(),
+            lambda _: self._compactor.run(),
             lambda _: self._annotator.run(),
             lambda _: self._keep_sample(),
         ]
@@ -155,7 +165,7 @@ class Worker(ABC):
             "model_fingerprint": pipeline and pipeline.fingerprint,
             "model": pipeline and pipeline.name,
             "ready": pipeline is not None,
-            "problem": self.problem or (self.eyes and self.eyes.problem),
+            "problem": self.problem or self._compactor.problem or (self.eyes and self.eyes.problem),
         }
 
     async def learn(self, events: Sequence[bytes], *, reference: bool = False) -> list[Rejection]:
@@ -185,10 +195,20 @@ class Worker(ABC):
         return sort_events(events, self.names, self.room, kind, refused=refused)
 
     async def forget(self, ids: Sequence[str]) -> None:
-        await self._submit(Output(self.names.labeled, keys_of(ids), [None] * len(ids)))
+        await self._forget(ids, erase=False)
+
+    async def erase(self, ids: Sequence[str]) -> None:
+        await self._forget(ids, erase=True)
+
+    async def compact(self) -> None:
+        await self.refreshed()
+        await self._compactor.compact()
 
     async def withdraw(self, ids: Sequence[str]) -> None:
-        await self._submit(Output(self.names.unlabeled, keys_of(ids), [None] * len(ids)))
+        await self._submit(nulls(self.names.unlabeled, ids))
+
+    @abstractmethod
+    async def _forget(self, ids: Sequence[str], *, erase: bool) -> None: ...
 
     @abstractmethod
     async def forget_batch(self, batch: str) -> None: ...

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from photolore.decoding import as_event, photo_decoder
+from photolore.decoding import as_event, id_texts, photo_decoder
 from photolore.errors import EventError, UsageError
 from photolore.events import Annotation, Photo, Rejection
 from photolore.intake import Admitted, Intake
@@ -148,13 +148,13 @@ class Annotator:
 
     def forget(self, *ids: str | int) -> list[str]:
         """Unlearn photos. Returns the ids that were not held."""
-        unknown = teaching.forget_photos(self._writable(), _texts(ids))
+        unknown = teaching.forget_photos(self._writable(), id_texts(ids))
         self._is_stale = True
         return unknown
 
     def erase(self, *ids: str | int) -> list[str]:
         """Unlearn photos, and take their bytes off the disk. Returns the ids that were not held."""
-        unknown = teaching.forget_photos(self._writable(), _texts(ids), erase=True)
+        unknown = teaching.forget_photos(self._writable(), id_texts(ids), erase=True)
         self._is_stale = True
         self.compact()
         return unknown
@@ -231,12 +231,6 @@ class Annotator:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-
-def _texts(ids: Sequence[str | int]) -> list[str]:
-    if any(isinstance(one, Iterable) and not isinstance(one, str) for one in ids):
-        raise UsageError("pass each id as an argument of its own, as in erase(*ids)")
-    return list(map(str, ids))
 
 
 def _many(photos: Iterable[Event]) -> Iterable[Event]:

@@ -11,12 +11,13 @@ from typing import Any, Literal, Self
 import msgspec
 from msgspec import Struct
 
-from photolore.decoding import as_event
+from photolore.decoding import as_event, id_texts
 from photolore.errors import EventError, UsageError
 from photolore.events import Annotation, Photo, Place, Rejection
 from photolore.streams import rejections as rejected
 from photolore.streams.cluster import Cluster, open_cluster
 from photolore.streams.connection import Connection
+from photolore.streams.forgetting import forgetting, nulls
 from photolore.streams.publishing import KINDS, Kind, sort_events
 from photolore.streams.reannotating import reannotate
 from photolore.streams.records import Header, Output, Record
@@ -124,11 +125,21 @@ class Client:
 
     async def withdraw(self, *ids: str | int, headers: Mapping[str, str] | None = None) -> None:
         """Withdraw uploads. Followers get an update with no annotation for each."""
-        await self._send([_nulls(self._topics.unlabeled, ids, headers)])
+        await self._send([nulls(self._topics.unlabeled, id_texts(ids), _headers(headers))])
 
     async def forget(self, *ids: str | int) -> None:
         """Have the workers unlearn labeled and reference photos."""
-        await self._send([_nulls(self._topics.labeled, ids, None)])
+        await self._forget(id_texts(ids), erase=False)
+
+    async def erase(self, *ids: str | int) -> None:
+        """Withdraw and forget photos, and have every worker remove its copies of them."""
+        await self._forget(id_texts(ids), erase=True)
+
+    async def _forget(self, ids: list[str], *, erase: bool) -> None:
+        async with self.connection.explained():
+            # A topic may have gained partitions.
+            await self._cluster.ensure_topics(self._topics.public)
+            await self._sender.send(await forgetting(self._cluster, ids, erase=erase))
 
     async def _send(self, outputs: Iterable[Output]) -> None:
         async with self.connection.explained():
@@ -210,11 +221,20 @@ class Client:
             _refusal(error, current[at].source, current[at].event) for at, error in errors.items()
         ]
 
-    async def reannotate(self, progress: Callable[[int, int], object] | None = None) -> int:
-        """Have the workers annotate the uploads that Kafka holds again. Returns how many."""
+    async def reannotate(
+        self,
+        progress: Callable[[int, int], object] | None = None,
+        *,
+        ids: Iterable[str | int] | None = None,
+    ) -> int:
+        """Have the workers annotate the uploads that Kafka holds again, or only those with these
+        `ids`. Returns how many."""
+        if isinstance(ids, str):
+            raise UsageError("pass a list of ids; put a single id in a list of one")
+        chosen = None if ids is None else set(id_texts(list(ids)))
         async with self.connection.explained():
             await self._cluster.ensure_topics(self._topics.public)
-            return await reannotate(self._cluster, progress or (lambda done, total: None))
+            return await reannotate(self._cluster, progress or (lambda done, total: None), chosen)
 
 
 def _refusal(error: EventError, place: Place, event: bytes) -> Rejection:
@@ -223,15 +243,6 @@ def _refusal(error: EventError, place: Place, event: bytes) -> Rejection:
 
 def _headers(headers: Mapping[str, str] | None) -> list[Header]:
     return [(name, value.encode()) for name, value in (headers or {}).items()]
-
-
-def _nulls(topic: str, ids: Sequence[str | int], headers: Mapping[str, str] | None) -> Output:
-    from photolore.streams.control import keys_of  # Slow to import, and few clients need it.
-
-    if not all(isinstance(one, str | int) for one in ids):
-        raise UsageError("pass each id as an argument of its own, as in withdraw(*ids)")
-    keys = keys_of(list(map(str, ids)))
-    return Output(topic, keys, [None] * len(keys), [_headers(headers)] * len(keys))
 
 
 def _update(record: Record) -> Update | None:

@@ -2,13 +2,13 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from photolore.errors import EventError
+from photolore.errors import EventError, UsageError
 from photolore.events import (
     MAX_EVENT_BYTES,
     MAX_TAG_CHARACTERS,
@@ -140,6 +140,13 @@ def as_event(photo: object) -> bytes:
     except (TypeError, UnicodeEncodeError, RecursionError):
         # No JSON, so it is refused in its place, with this as its original.
         return ascii(photo).encode()
+
+
+def id_texts(ids: Sequence[str | int]) -> list[str]:
+    """Python's ids, which may be numbers."""
+    if any(isinstance(one, Iterable) and not isinstance(one, str) for one in ids):
+        raise UsageError("pass each id as an argument of its own, as in forget(*ids)")
+    return list(map(str, ids))
 
 
 def _plain(value: Any) -> object:

@@ -1,6 +1,6 @@
 """What the web side needs of a running worker, whether it is embedded or on Kafka."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Any, Literal, Protocol
 
 from photolore.events import Photo, Rejection
@@ -17,6 +17,9 @@ class Observer(Protocol):
 
     def withdrawn(self, ids: Sequence[str]) -> None:
         """Uploads were withdrawn."""
+
+    def erased(self, digests: Set[bytes]) -> None:
+        """Photos were erased, through any worker. All that is known of them is `photo_digest`."""
 
     def rejected(self, rejections: Sequence[Rejection]) -> None:
         """Events were rejected."""
@@ -48,6 +51,12 @@ class Service(Protocol):
 
     async def forget(self, ids: Sequence[str]) -> None:
         """Unlearn photos, durably."""
+
+    async def erase(self, ids: Sequence[str]) -> None:
+        """Withdraw and forget photos, durably, and have every worker remove its copies."""
+
+    async def compact(self) -> None:
+        """Return once nothing that was forgotten or erased so far is in this worker's folder."""
 
     async def forget_batch(self, batch: str) -> None:
         """Withdraw a batch of labels, durably."""

@@ -8,6 +8,7 @@ from msgspec import Struct
 if TYPE_CHECKING:
     from photolore.vocabulary.model import Vocabulary
 
+DEFAULT_ERASE_WITHIN = 3600
 DEFAULT_METHOD = "ridge"
 DEFAULT_VOCABULARY = "everyday"
 DEFAULT_IMAGE_MODEL = "facebook/dinov2-small"

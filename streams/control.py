@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from photolore.errors import UsageError
-from photolore.events import MAX_ID_CHARACTERS
 from photolore.streams.cluster import open_cluster
 from photolore.streams.connection import Connection
+from photolore.streams.forgetting import forgetting
 from photolore.streams.group import open_group
-from photolore.streams.records import Output
 from photolore.streams.sending import open_sender
 from photolore.vocabulary.model import Vocabulary
 
@@ -36,10 +34,9 @@ async def change_vocabulary(connection: Connection, vocabulary: Vocabulary) -> V
 
 async def forget_photos(connection: Connection, ids: Sequence[str]) -> None:
     """Have every worker unlearn photos. Returns once that is durable."""
-    labeled = connection.topics.labeled
-    nulls = Output(labeled, keys_of(ids), [None] * len(ids))
-    async with open_cluster(connection, [labeled]) as cluster, open_sender(cluster) as sender:
-        await sender.send([nulls])
+    topics = [connection.topics.labeled, connection.topics.reference]
+    async with open_cluster(connection, topics) as cluster, open_sender(cluster) as sender:
+        await sender.send(await forgetting(cluster, ids))
 
 
 async def withdraw_batch(connection: Connection, name: str) -> None:
@@ -50,10 +47,3 @@ async def withdraw_batch(connection: Connection, name: str) -> None:
         open_group(cluster, sender) as group,
     ):
         await group.withdraw(name)
-
-
-def keys_of(ids: Sequence[str]) -> list[bytes]:
-    for photo_id in ids:
-        if not 0 < len(photo_id) <= MAX_ID_CHARACTERS:
-            raise UsageError(f"an id has 1 to {MAX_ID_CHARACTERS:,} characters: {photo_id[:50]!r}")
-    return [photo_id.encode() for photo_id in ids]

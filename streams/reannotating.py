@@ -173,7 +173,9 @@ class _Copier:
             await asyncio.sleep(0.05)
 
 
-async def reannotate(cluster: Cluster, progress: Callable[[int, int], object]) -> int:
+async def reannotate(
+    cluster: Cluster, progress: Callable[[int, int], object], ids: Collection[str] | None = None
+) -> int:
     """Return how many photos were annotated again. `progress` gets steps done and in all."""
     topic = cluster.names.unlabeled
     beginnings, ends = await cluster.beginnings(topic), await cluster.ends(topic, stable=True)
@@ -201,7 +203,8 @@ async def reannotate(cluster: Cluster, progress: Callable[[int, int], object]) -
             async for uploads in _current_uploads(
                 behind, ends, ledger, _horizon(cluster, beginnings)
             ):
-                count += await copier.copy(uploads)
+                chosen = {one: it for one, it in uploads.items() if ids is None or one in ids}
+                count += await copier.copy(chosen)
                 report(1, behind)
         except errors.ProducerFenced:
             raise BrokerError(

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from photolore.decoding import Decoder, encode, labeled_decoder, photo_decoder
 from photolore.errors import EventError
 from photolore.events import LabeledPhoto, Photo, Place, Rejection
 from photolore.streams.cluster import Cluster, open_cluster
+from photolore.streams.forgetting import Scope
 from photolore.streams.publishing import KINDS, Kind
 from photolore.streams.records import Record
 from photolore.streams.sending import open_sender
@@ -105,6 +107,9 @@ async def outdated(cluster: Cluster, kind: Kind, candidates: Sequence[Candidate]
     def precedes(source: Place, record: Record) -> bool:
         if source.partition == record.partition:
             return (source.offset or 0) < record.offset
+        with suppress(EventError):
+            if ends := Scope.of(record).ends.get(cluster.topics[topic].id):
+                return (source.offset or 0) < dict(enumerate(ends)).get(source.partition or 0, 0)
         return sent_at[source.partition, source.offset] < record.timestamp
 
     return await _in_withdrawn_batches(cluster, candidates) | {

@@ -1,6 +1,7 @@
 """The names of a group's topics, and which partition a key belongs to."""
 
 from dataclasses import dataclass
+from itertools import count
 from math import inf
 from zlib import crc32
 
@@ -67,3 +68,13 @@ class Topic:
 def partition_of(key: bytes, partitions: int) -> int:
     """Where librdkafka puts a key, too."""
     return crc32(key) % partitions
+
+
+def routes_to_all(partitions: int) -> list[bytes]:
+    """A key for each partition."""
+    routes: dict[int, bytes] = {}
+    numbers = count()
+    while len(routes) < partitions:
+        key = b"%d" % next(numbers)
+        routes[partition_of(key, partitions)] = key
+    return list(routes.values())

@@ -16,8 +16,8 @@ from photolore.cli.options import (
     together,
     vocabulary_option,
 )
-from photolore.errors import StateError
-from photolore.settings import DEFAULT_SAMPLE, Settings
+from photolore.errors import StateInUse
+from photolore.settings import DEFAULT_ERASE_WITHIN, DEFAULT_SAMPLE, Settings
 
 if TYPE_CHECKING:
     from photolore.agents.worker import Worker
@@ -51,6 +51,13 @@ _web_options = together(
     metavar="N",
     help="Keep up to N uploads of the last 30 days to learn from. 0 keeps none, and drops all.",
 )
+@option(
+    "--erase-within",
+    type=click.IntRange(1),
+    default=DEFAULT_ERASE_WITHIN,
+    metavar="SECONDS",
+    help="How soon an erased or forgotten photo leaves the state's folder.",
+)
 @_web_options
 @option("--log-format", type=click.Choice(["text", "json"]), default="text", help="Of the logs.")
 @kafka_options()
@@ -63,6 +70,7 @@ def serve(
     state: Path,
     vocabulary: str | None,
     settings: Settings,
+    erase_within: int,
     web_port: int,
     web_host: str,
     token: str | None,
@@ -92,9 +100,17 @@ def serve(
     with closing(_open_state(state, settings, connection is not None)) as held:
         eyes = open_eyes(settings) if settings.images else None
         worker = (
-            KafkaWorker(held, settings, connection, asked, eyes, change_group=change_group)
+            KafkaWorker(
+                held,
+                settings,
+                connection,
+                asked,
+                eyes,
+                change_group=change_group,
+                erase_within=erase_within,
+            )
             if connection
-            else EmbeddedWorker(held, settings, asked, eyes)
+            else EmbeddedWorker(held, settings, asked, eyes, erase_within=erase_within)
         )
         asyncio.run(_serve(worker, web_host, web_port, token))
 
@@ -104,9 +120,9 @@ def _open_state(folder: Path, settings: Settings, is_on_kafka: bool) -> "State":
 
     try:
         return State(folder, method=settings.method)
-    except StateError as error:
-        if is_on_kafka and "in use" in str(error):
-            raise StateError(
+    except StateInUse:
+        if is_on_kafka:
+            raise StateInUse(
                 f"the state {folder} is in use by another process. Each worker on a machine needs"
                 " a --state folder of its own, and a --web-port"
             ) from None

@@ -1,12 +1,12 @@
 """`learn` and `forget`."""
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from photolore.cli.ids import ids_argument, read_ids
 from photolore.cli.kafka_options import kafka_options
 from photolore.cli.options import (
     files_argument,
@@ -110,7 +110,7 @@ def _rejected(group: list["Chunk"], errors: dict[int, EventError]) -> Iterator["
 
 
 @click.command()
-@click.argument("ids", nargs=-1, metavar="ID...")
+@ids_argument()
 @click.option("--batch", metavar="NAME", help="Withdraw a batch, and bring back what it replaced.")
 @state_option
 @vocabulary_option
@@ -131,11 +131,7 @@ def forget(
     """
     if not ids and not batch:
         raise UsageError("name the photos to forget, or a batch with --batch")
-    if "-" in ids:
-        piped = filter(
-            None, map(str.strip, sys.stdin.buffer.read().decode("utf-8-sig", "replace").split("\n"))
-        )
-        ids = [*(one for one in ids if one != "-"), *piped]
+    ids = read_ids(ids)
     if connection:
         _forget_through_kafka(connection, ids, batch)
         return

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
+from photolore.cli.ids import ids_argument, read_ids
 from photolore.cli.kafka_options import kafka_options
 from photolore.cli.options import files_argument, option
 from photolore.cli.reporting import Problems, counted, say
@@ -29,7 +30,7 @@ _code_option = click.option(
 
 
 @contextmanager
-def _connected(connection: "Connection") -> Iterator[tuple["Client", Run]]:
+def connected(connection: "Connection") -> Iterator[tuple["Client", Run]]:
     """A client, and a way to run its coroutines. Between them, Ctrl-C ends a wait for input."""
     import asyncio
 
@@ -73,7 +74,7 @@ def publish(
     chunks = read_events(files, images, progress=True)
     problems = Problems()
     sent: Counter[Kind] = Counter()
-    with _connected(connection) as (client, run):
+    with connected(connection) as (client, run):
         gc.freeze()
         for chunk in chunks:
             try:
@@ -112,7 +113,7 @@ def watch(new: bool, to_end: bool, count: int | None, connection: "Connection") 
         raise UsageError("--new with --to-end would show nothing; give one of them")
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), _connected(connection) as (client, run):
+    with suppress(KeyboardInterrupt), connected(connection) as (client, run):
         run(_watch(client, new, to_end, count or sys.maxsize))
 
 
@@ -160,7 +161,7 @@ def list_rejections(as_json: bool, codes: Sequence[str], connection: "Connection
                 shown += 1
         return shown
 
-    with _connected(connection) as (client, run):
+    with connected(connection) as (client, run):
         say(f"{counted(run(show(client)), 'rejection')}.")
 
 
@@ -181,7 +182,7 @@ def resend(file: BinaryIO | None, codes: Sequence[str], connection: "Connection"
 
     problems = Problems()
     mended = list(_mended(file, problems)) if file else None
-    with _connected(connection) as (client, run):
+    with connected(connection) as (client, run):
         found = run(held(client)) if mended is None else mended
         published = run(client.resend(one for one in found if not codes or one.code in codes))
     problems.add(published.rejections)
@@ -205,17 +206,20 @@ def _mended(file: BinaryIO, problems: Problems) -> "Iterator[Rejection]":
 
 
 @click.command()
+@ids_argument()
 @_kafka_options
-def reannotate(connection: "Connection") -> None:
+def reannotate(ids: Sequence[str], connection: "Connection") -> None:
     """Annotate the uploads that Kafka holds again, with today's model.
 
     The workers must be running, and go on with new uploads meanwhile. Withdrawn uploads and older
-    versions of a photo stay out.
+    versions of a photo stay out. With IDs, only those photos are annotated; - reads them from
+    standard input, one a line.
     """
     from tqdm import tqdm
 
+    chosen = read_ids(ids) if ids else None
     with (
-        _connected(connection) as (client, run),
+        connected(connection) as (client, run),
         tqdm(disable=None, leave=False, bar_format="{l_bar}{bar}| {remaining}") as bar,
     ):
 
@@ -223,5 +227,7 @@ def reannotate(connection: "Connection") -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        count = run(client.reannotate(progress))
+        count = run(client.reannotate(progress, ids=chosen))
     say(f"Annotated {counted(count, 'photo')} again.")
+    if chosen and count < len(chosen):
+        say(f"Kafka holds no current upload of {counted(len(chosen) - count, 'photo')}.")

@@ -83,11 +83,11 @@ def restore(file: Path, state: Path) -> None:
 @click.command()
 @state_option
 def compact(state: Path) -> None:
-    """Rewrite the state, so that no trace of forgotten photos stays in it."""
-    from photolore.state.database import require_state
-    from photolore.state.store import State
+    """Rewrite the state, so that no trace of forgotten photos stays in it.
 
-    require_state(state)
-    with closing(State(state)) as store:
-        store.compact()
+    This works beside a running `serve`, which is then asked to do it.
+    """
+    from photolore.state.compacting import compact_folder
+
+    compact_folder(state, lambda: say("Waiting for the process that writes the state."))
     say(f"Compacted {state}.")

@@ -57,6 +57,10 @@ class Withdrawing(Struct, forbid_unknown_fields=True):
     ids: Ids
 
 
+class Erasing(Withdrawing, forbid_unknown_fields=True):
+    """Photos to erase."""
+
+
 class Readiness(Struct):
     ready: bool
 
@@ -84,6 +88,8 @@ class Api:
             "/learn": ("POST", self._learn),
             "/reference": ("POST", partial(self._learn, reference=True)),
             "/forget": ("POST", self._forget),
+            "/erase": ("POST", self._erase),
+            "/compact": ("POST", self._compact),
             "/upload": ("POST", self._upload),
             "/withdraw": ("POST", self._withdraw),
         }
@@ -164,6 +170,20 @@ class Api:
             await self._service.forget_batch(forgetting.batch)
         if switches.get("wait"):
             await self._service.refreshed()
+        return web.Response(status=204)
+
+    async def _erase(self, request: web.BaseRequest) -> web.Response:
+        switches = read_switches(request, ("wait",))
+        ids = list(map(str, (await read_as(request, Erasing)).ids))
+        await self._service.erase(ids)
+        self._board.withdrawn(ids)
+        if switches.get("wait"):
+            await self._service.compact()
+        return web.Response(status=204)
+
+    async def _compact(self, request: web.BaseRequest) -> web.Response:
+        read_switches(request, ())
+        await self._service.compact()
         return web.Response(status=204)
 
     async def _upload(self, request: web.BaseRequest) -> web.Response:

@@ -1,7 +1,7 @@
 """The photos that the page may show: a sample of the stream, and the queue for review."""
 
 from collections import OrderedDict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from itertools import count
 from time import time
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from photolore.events import Annotation, Photo, Rejection, ScoredConcept
 from photolore.facts import Label
+from photolore.knowledge import photo_digest
 from photolore.pipeline import Pipeline
 from photolore.sight import Sight, Unseen, kept_exif
 from photolore.web.sampling import Allowance
@@ -101,6 +102,9 @@ class Board:
         for photo_id in (self._held.keys() | self._queue.keys()).intersection(ids):
             self._held.pop(photo_id, None)
             self._dequeue(photo_id)
+
+    def erased(self, digests: Set[bytes]) -> None:
+        self.withdrawn([one for one in (*self._held, *self._queue) if photo_digest(one) in digests])
 
     def rejected(self, rejections: Sequence[Rejection]) -> None:
         self.rejections.extend(

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import accumulate
 from time import time
 
@@ -74,6 +74,9 @@ class Meter(Collector):
 
     def withdrawn(self, ids: Sequence[str]) -> None:
         self.withdrawals += len(ids)
+
+    def erased(self, digests: Set[bytes]) -> None:
+        """It holds no photo."""
 
     def rejected(self, rejections: Sequence[Rejection]) -> None:
         self.rejections.update(rejection.code for rejection in rejections)

@@ -10,7 +10,7 @@ from aiohttp import web
 from photolore.events import Annotation, LabeledPhoto, Photo, Rejection
 from photolore.service import Service
 from photolore.status import Status
-from photolore.web.api import Concepts, Forgetting, Readiness, Receipt, Withdrawing
+from photolore.web.api import Concepts, Erasing, Forgetting, Readiness, Receipt, Withdrawing
 from photolore.web.exchange import MAX_LISTED, SWITCH_VALUES, Problem, Routes, answer
 
 Schema = dict[str, Any]
@@ -18,7 +18,7 @@ _REFERENCE = "#/components/schemas/{name}"
 _SWITCHES = {
     "explain": "Add what each stage did, and which tags spoke for and against each concept.",
     "all_scores": "List every concept of the vocabulary, whatever its score.",
-    "wait": "Answer only once the model reflects the change.",
+    "wait": "Answer only once the model reflects the change, and an erased photo is off the disk.",
 }
 _REFUSALS = {
     400: "The request is malformed, or none of its photos is good.",
@@ -87,6 +87,7 @@ def _paths(concepts: Sequence[str]) -> Schema:
         _PHOTO | {"concepts": concepts},
     )
     forgetting = _json("What to unlearn.", _of(Forgetting), {"ids": ["p1"]})
+    erasing = _json("The photos' ids.", _of(Erasing), {"ids": ["p1"]})
     withdrawing = _json("The uploads' ids.", _of(Withdrawing), {"ids": ["p1"]})
     operations = (
         _get("ready", "Is it annotating?", _json("It is.", _of(Readiness))),
@@ -98,6 +99,8 @@ def _paths(concepts: Sequence[str]) -> Schema:
         _post("learn", "Learn labeled photos", labeled, received, ("wait",), 409),
         _post("reference", "Keep keyworded photos, for `mufin`", photos, received, ("wait",)),
         _post("forget", "Unlearn photos or a batch", forgetting, done, ("wait",)),
+        _post("erase", "Erase photos from every worker", erasing, done, ("wait",)),
+        _post("compact", "Take forgotten photos off this worker's disk now", None, done, ()),
         _post("upload", "Put photos on the stream of uploads", photos, received, ()),
         _post("withdraw", "Withdraw uploads", withdrawing, done, ()),
     )
@@ -112,7 +115,7 @@ def _get(name: str, summary: str, success: Schema) -> tuple[str, Schema]:
 def _post(
     name: str,
     summary: str,
-    body: Schema,
+    body: Schema | None,
     successes: Mapping[int, Schema],
     switches: Sequence[str],
     *refusals: int,
@@ -125,7 +128,7 @@ def _post(
             {"name": switch, "in": "query", "description": _SWITCHES[switch], "schema": values}
             for switch in switches
         ],
-        "requestBody": body | {"required": True},
+        **({"requestBody": body | {"required": True}} if body else {}),
         "responses": _responses(successes, 400, 401, 403, 413, 503, *refusals),
     }
     return f"/{name}", {"post": operation}
@@ -157,7 +160,7 @@ def _one_or_many(kind: type) -> Schema:
 
 
 def _schemas() -> dict[str, Schema]:
-    bodies = (Photo, LabeledPhoto, Forgetting, Withdrawing)
+    bodies = (Photo, LabeledPhoto, Erasing, Forgetting, Withdrawing)
     answers = (Annotation, Receipt, Problem, Readiness, ServiceStatus, Concepts)
     _, schemas = msgspec.json.schema_components(bodies + answers, ref_template=_REFERENCE)
     for event in (schemas["Photo"], schemas["LabeledPhoto"]):
