@@ -52,7 +52,12 @@ class _Withdrawn(Struct, frozen=True, tag="withdrawal/1"):
     timestamp: int
 
 
-_decode = msgspec.json.Decoder(Revision | _Withdrawn).decode
+class _Format(Struct, frozen=True, tag="format/2"):
+    """The examples may have this format from here on. An older release would misread them, and
+    stops as it cannot read this record."""
+
+
+_decode = msgspec.json.Decoder(Revision | _Withdrawn | _Format).decode
 
 
 class Group:
@@ -65,6 +70,7 @@ class Group:
         self._rules: list[tuple[int, NewVocabulary | Withdrawal]] = []
         self.revisions: list[Revision] = []
         self.position = self._withdrawn_at = 0
+        self._has_format = False
         sender.partitions[cluster.names.control] = 1
 
     async def sync(self) -> None:
@@ -88,7 +94,9 @@ class Group:
                 f"cannot read offset {offset} of {self._partition.topic} ({error}). If a newer"
                 " Photolore wrote it, upgrade this one"
             ) from None
-        if isinstance(entry, _Withdrawn):
+        if isinstance(entry, _Format):
+            self._has_format = True
+        elif isinstance(entry, _Withdrawn):
             # No two facts may have one version.
             self._withdrawn_at = max(entry.timestamp, self._withdrawn_at + 1)
             self._rules += [
@@ -120,8 +128,13 @@ class Group:
             await self._propose(None if self.revisions else asked or default, shared)
         now = self.revisions[-1]
         self._sender.partitions[self._cluster.names.examples] = now.example_partitions
-        if not strict:
-            return
+        if strict:
+            self._check(asked, shared)
+        if not self._has_format:
+            await self._write(_Format())
+
+    def _check(self, asked: Vocabulary | None, shared: Shared) -> None:
+        now = self.revisions[-1]
         name = f"the group {self._cluster.connection.prefix!r}"
         if asked and not any(_same(asked, revision.vocabulary) for revision in self.revisions):
             raise UsageError(
@@ -178,7 +191,7 @@ class Group:
         ends = await self._cluster.ends(labeled.name)
         return {labeled.source(place.partition): end for place, end in ends.items()}
 
-    async def _write(self, entry: Revision | _Withdrawn) -> None:
+    async def _write(self, entry: Revision | _Withdrawn | _Format) -> None:
         topic, value = self._partition.topic, msgspec.json.encode(entry)
         if len(value) > self._sender.room(topic):
             raise BrokerError(f"raise max.message.bytes of {topic} above {len(value):,} for this")

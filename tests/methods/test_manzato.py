@@ -188,7 +188,9 @@ SEEN_IN = [((), ["sofa", "indoor"]), ((), ["sky", "outdoor"]), ((), ["tree", "ou
 )
 def test_each_exclusion_rule(tags, kept, rule):
     pipeline = manzato(PLACES, SEEN_IN, own_votes=1)
-    assert concepts_for(pipeline, *tags).keys() & {"indoor", "outdoor"} == kept
+    [chosen] = pipeline.model.score([Photo("asked", tuple(tags))], None).chosen
+    assert {name for name in ("indoor", "outdoor") if chosen[PLACES.column_of_id[name]]} == kept
+    assert len(concepts_for(pipeline, *tags).keys() & kept) == min(len(kept), 1)
     told = notes(pipeline, "exclusion", *tags)
     assert len(told) == 2 - len(kept) and all(rule in note for note in told)
     unsettled = manzato(PLACES, SEEN_IN, exclusion=False)
