@@ -54,7 +54,7 @@ def sort_events(
         if photo.exif is not None:
             photo.exif = kept_exif(photo.exif)
         to = kind or "unlabeled"
-        if isinstance(photo, LabeledPhoto) and has_labels(photo):
+        if isinstance(photo, LabeledPhoto) and photo.has_labels:
             to, photo.batch = "labeled", photo.batch or batch
         elif kind == "labeled":
             errors[place] = EventError("no_labels", NO_LABELS)
@@ -72,10 +72,6 @@ def sort_events(
         if keys
     }
     return Sorted(outputs, errors)
-
-
-def has_labels(photo: LabeledPhoto) -> bool:
-    return photo.concepts is not None or bool(photo.confirmed or photo.rejected)
 
 
 def _check_call(kind: Kind | None, batch: str) -> None:

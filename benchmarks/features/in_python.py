@@ -1,5 +1,6 @@
 """`Annotator`, and manzato's warm rate beside the default's."""
 
+from contextlib import ExitStack
 from functools import partial
 
 import msgspec
@@ -17,15 +18,16 @@ _TURNS = 4
 
 
 def timings(case: Case) -> Timings:
-    pipelines = {}
+    pipelines, stack = {}, ExitStack()
     for method in METHOD_MODULES:
-        with Annotator(case.state, method=method, read_only=True) as annotator:
-            yield f"`annotate`, {method}", warm(annotator.annotate, case.uploads)
-            explain = partial(annotator.annotate, explain=True)
-            yield f"`explain`, {method}", warm(explain, case.uploads[:EXPLAINED])
-            pipelines[method] = annotator.pipeline()
+        annotator = stack.enter_context(Annotator(case.state, method=method, read_only=True))
+        yield f"`annotate`, {method}", warm(annotator.annotate, case.uploads)
+        explain = partial(annotator.annotate, explain=True)
+        yield f"`explain`, {method}", warm(explain, case.uploads[:EXPLAINED])
+        pipelines[method] = annotator.pipeline()
     photos = max(UPLOADS, _CELLS_FOR_RATES // case.size.concepts)
-    ratio = _rate_beside(pipelines["manzato"], pipelines[DEFAULT_METHOD], photos)
+    with stack:
+        ratio = _rate_beside(pipelines["manzato"], pipelines[DEFAULT_METHOD], photos)
     yield "manzato's warm rate over the default's (target: 0.33)", ratio
     if not case.size.is_cut:
         with Annotator(case.state) as annotator:
