@@ -1,6 +1,7 @@
 """Decides whether a state can go on following Kafka from where it stopped."""
 
 import logging
+import shutil
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -25,7 +26,11 @@ class Rebuild:
             if state.summary.forgotten_at:
                 state.compact()
             aside = state.folder / f"{SET_ASIDE}{time.strftime('%Y%m%d-%H%M%S')}"
-            state.copy_to(aside)
+            # Half a copy is no state, so no erasure would reach it. The next attempt removes it.
+            pending = state.folder / "copying"
+            shutil.rmtree(pending, ignore_errors=True)
+            state.copy_to(pending)
+            pending.rename(aside)
             log.warning(
                 "%s, so the state is rebuilt from Kafka. What it held is kept in %s: send it again"
                 " with `photolore export --state %s | photolore publish - --broker HOST:PORT`,"

@@ -2,10 +2,12 @@
 
 import json
 import time
+from contextlib import closing
 
 import pytest
 
 from photolore.client import Client
+from photolore.state.store import State
 from photolore.streams.topics import partition_of
 from tests.support import photolore
 from tests.traces import secret, traces
@@ -142,4 +144,15 @@ def test_an_embedded_worker_erases_and_compacts_while_it_runs(serve, concepts):
     assert held(worker) == (1, 0, 0)
     worker.terminate()
     assert "Erased 1 photo" in photolore("erase", ID, "--state", worker.state).stderr
+    assert traces(worker.state, ID, WORD) == []
+
+
+def test_a_failing_compaction_is_a_problem_until_it_succeeds(serve, concepts):
+    worker = serve("--vocabulary", concepts, "--erase-within", 1).ready()
+    post(worker, "/learn", PHOTO | {"concepts": ["dog"]})
+    with closing(State(worker.state / "set-aside-open")):
+        assert worker.ask("/erase?wait", {"ids": [ID]})[0] == 503
+        assert "set-aside-open is in use" in worker.status()["problem"]
+        post(worker, "/annotate", OTHER)
+    eventually(lambda: worker.status()["problem"] is None)
     assert traces(worker.state, ID, WORD) == []
