@@ -11,7 +11,7 @@ from xxhash import xxh3_128_digest
 
 from photolore.errors import StateError
 from photolore.examples import Example
-from photolore.facts import DIGEST_BYTES, settle
+from photolore.facts import DIGEST_BYTES, Label, settle
 from photolore.knowledge import EXAMPLES_PER_COUNT, batched
 from photolore.state import layout
 from photolore.state.database import Database
@@ -20,13 +20,14 @@ if TYPE_CHECKING:
     from photolore.state.store import State
 
 _SLOTS = 1 << 24
+_SCANNED_PER_READ = 5
 
 
 class LabelIndex:
     """Is a `photolore.methods.own_labels.Labels`. Any thread may ask, and none waits for a write.
 
     A filter in memory spares most photos a read of the database. Filling it takes a scan, so that
-    waits until as many photos were asked about as are held.
+    waits until the reads have cost as much.
     """
 
     def __init__(self, state: "State", database: Database) -> None:
@@ -48,7 +49,7 @@ class LabelIndex:
         self._asked += len(ids)
         if self._is_filled:
             rows = self._may_be_held.take(_slots(digests)).nonzero()[0].tolist()
-        elif self._filling is None and self._asked > state.summary.photos:
+        elif self._filling is None and self._asked * _SCANNED_PER_READ > state.summary.photos:
             self._filling = Thread(target=self._fill, name="label-index")
             self._filling.start()
         held, vocabulary = state.facts_of([digests[row] for row in rows]), state.vocabulary
@@ -65,8 +66,14 @@ class LabelIndex:
     def _fill(self) -> None:
         # A state that is closed meanwhile needs no filter.
         with suppress(StateError):
-            photos = self._database.snapshot().scan(layout.PHOTO)
-            for digests in batched((digest for digest, _ in photos), EXAMPLES_PER_COUNT):
+            snapshot = self._database.snapshot()
+            references = {digest for digest, _ in snapshot.scan(layout.REFERENCE)}
+            labeled = (
+                digest
+                for digest, stored in snapshot.scan(layout.PHOTO)
+                if digest not in references or Label in map(type, layout.decode_facts(stored))
+            )
+            for digests in batched(labeled, EXAMPLES_PER_COUNT):
                 self.note(digests)
             self._is_filled = True
 

@@ -63,6 +63,8 @@ class Summary(Struct):
     sample_fingerprint: str = "0" * 32
     sample_changes: int = 0
     """How many of the sample's places have changed, ever."""
+    sample_dropped_at: float = 0.0
+    """When the first upload left the sample that `forgotten_at` does not yet cover; else 0."""
     settling: int = 1
     """The `SETTLING_VERSION` of the counts, fingerprints and indexes."""
     stream: str | None = None

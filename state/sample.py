@@ -4,6 +4,7 @@ Which uploads were evicted can depend on the order of arrival. But a fact that o
 a tombstone, and all others then drop it too. So at rest each holds what the topic holds.
 """
 
+import time
 from bisect import bisect_left, insort
 from collections.abc import Collection, Iterable, Mapping
 from itertools import islice, takewhile
@@ -147,6 +148,8 @@ def _count(summary: layout.Summary, hashes: list[tuple[int, int]]) -> None:
     moved = [(before, after) for before, after in hashes if before != after]
     gone, come = (sum(bool(pair[side]) for pair in moved) for side in (0, 1))
     summary.sample_changes += max(gone, come)
+    if gone and not summary.sample_dropped_at:
+        summary.sample_dropped_at = time.time()
     change = sum(after - before for before, after in moved)
     summary.sample_fingerprint = fingerprint_text(int(summary.sample_fingerprint, 16) + change)
     summary.references_fingerprint = fingerprint_text(

@@ -17,6 +17,7 @@ from photolore.facts import (
     Forget,
     Held,
     ImageFact,
+    Label,
     NewVocabulary,
     PhotoFact,
     SampleFact,
@@ -53,6 +54,8 @@ SET_ASIDE = "set-aside-"
 # Sealed segments keep both a photo's counts and their subtraction. Rebuilding once as many were
 # subtracted as are held keeps the disk linear in what is held, at a constant cost for each change.
 _LEAST_SUBTRACTED_FOR_REBUILD = 50_000
+# Uploads leave the sample all the time, so compacting for their sake is done once a day.
+_SECONDS_OF_DROPPED_UPLOADS = 86_400
 
 
 class State:
@@ -194,7 +197,7 @@ class State:
                 sampled.append(fact)
             else:
                 rules.append(fact)
-        self.labels.note(arrived)
+        self.labels.note(digest for digest, new in arrived.items() if Label in map(type, new))
         with self._lock:
             if rules:
                 self._add_rules(rules)
@@ -251,6 +254,12 @@ class State:
                 changes, digests = self.sample.changes(summary, (), (), expired)
                 self._commit(summary, changes)
                 self.sample.digests = digests
+            dropped_at = self.summary.sample_dropped_at
+            if dropped_at and (size == 0 or time.time() - dropped_at > _SECONDS_OF_DROPPED_UPLOADS):
+                summary = self.summary.copy()
+                summary.sample_dropped_at = 0.0
+                summary.note_forgetting()
+                self._commit(summary, {})
 
     def _store_sums(self) -> None:
         """Keep what fits have added up. Failing to costs time, and nothing else."""

@@ -155,7 +155,9 @@ def _subjects(photo: Photo) -> set[tuple[str, str]]:
     """The questions that an event answers. A verdict does not replace a list, nor a list it."""
     if not isinstance(photo, LabeledPhoto):
         return {_CONTENT}
-    verdicts = {("verdict", name.casefold()) for name in (*photo.confirmed, *photo.rejected)}
+    verdicts = {
+        ("verdict", name.casefold()) for name in (*photo.confirmed, *photo.rejected, *photo.cleared)
+    }
     return verdicts if photo.concepts is None else verdicts | {_CONTENT}
 
 

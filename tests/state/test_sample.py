@@ -14,7 +14,7 @@ from photolore.events import Photo
 from photolore.examples import Example
 from photolore.facts import Reference, Sampled, Unsampled, Version, digest_of, fact_key
 from photolore.knowledge import HeldInMemory, photo_digest
-from photolore.state import layout
+from photolore.state import layout, store
 from photolore.state.store import State
 from tests.state.test_recount import FIRST, VOCABULARY
 
@@ -107,6 +107,17 @@ def test_nothing_stays_once_it_has_expired(tmp_path, monkeypatch):
         state.apply([], buried=state.unburied(99))
         kinds = {key[:1] for key, _ in state._database.snapshot().scan(b"")}
         assert kinds == {layout.SUMMARY, layout.RULE}
+
+
+def test_dropped_uploads_ask_for_a_compaction_once_a_day(tmp_path, monkeypatch):
+    with opened(tmp_path, 1) as state:
+        state.apply([upload(0, "a")])
+        state.apply([withdrawal(1, "a")])
+        state.trim_sample(1)
+        assert not state.summary.forgotten_at
+        monkeypatch.setattr(store, "_SECONDS_OF_DROPPED_UPLOADS", -1)
+        state.trim_sample(1)
+        assert state.summary.forgotten_at
 
 
 def test_a_reference_is_sampled_too_and_counts_apart(tmp_path):
