@@ -11,9 +11,11 @@ from time import time
 from msgspec import msgpack
 
 from photolore.agents.app import Agents
+from photolore.agents.saved_settings import resume_settings, save_settings
 from photolore.agents.worker import Worker
 from photolore.errors import StateError, UsageError
 from photolore.facts import LOCAL, ImageFact, Withdrawal
+from photolore.group_settings import GroupSettings, SettingsChange
 from photolore.pipeline import check_settings
 from photolore.settings import DEFAULT_ERASE_WITHIN, Settings
 from photolore.sight import Eyes
@@ -74,7 +76,10 @@ class EmbeddedWorker(Worker):
             )
         check_settings(settings, teaching.resolve_vocabulary(state.vocabulary, vocabulary))
         self._vocabulary = teaching.adopt_vocabulary(state, vocabulary)
-        super().__init__(state, settings, eyes, Topics(), erase_within)
+        super().__init__(
+            state, resume_settings(state.folder, settings), eyes, Topics(), erase_within
+        )
+        self._started_with = settings
         self._waiting: Counter[str] = Counter()
         self._unhandled: set[asyncio.Future[None]] = set()
         self._labels_in_order = asyncio.Lock()
@@ -155,6 +160,14 @@ class EmbeddedWorker(Worker):
     async def _add_late_images(self, facts: list[ImageFact]) -> None:
         await self._learner.thread.run(partial(self.state.add_late_images, facts))
         self._model.changed()
+
+    async def change_settings(self, change: SettingsChange) -> GroupSettings:
+        now = GroupSettings.of(self.settings)
+        changed = change.applied_to(now, self.settings.method, self.vocabulary)
+        if changed != now:
+            save_settings(self.state.folder, self._started_with, changed)
+            self._use(changed.over(self.settings))
+        return changed
 
     async def refreshed(self) -> None:
         await self._model.refreshed()

@@ -7,6 +7,8 @@ from functools import partial
 import msgspec
 
 from photolore.agents.context import Context, Thread, tell
+from photolore.agents.drift_monitor import DriftMonitor
+from photolore.agents.new_labels import NewLabels
 from photolore.errors import BrokerError
 from photolore.facts import Fact, Label, NewVocabulary, is_erasure
 from photolore.state.store import State
@@ -17,8 +19,10 @@ log = logging.getLogger(__name__)
 
 
 class LearnerAgent:
-    def __init__(self, context: Context, state: State, changed: Callable[[], None]) -> None:
-        self._context, self._state, self._changed = context, state, changed
+    def __init__(
+        self, context: Context, state: State, changed: Callable[[], None], drift: DriftMonitor
+    ) -> None:
+        self._context, self._state, self._changed, self._drift = context, state, changed, drift
         self.thread = Thread("learner")
         """Every write to the state is made on it."""
 
@@ -26,14 +30,25 @@ class LearnerAgent:
         facts, buried = await self.thread.run(partial(_read, batch.records))
         pipeline = self._context.pipeline
         labels = [fact for fact in facts if isinstance(fact, Label) and not fact.is_late]
+        apply = partial(self._apply, batch, facts, buried)
         if pipeline and labels:
-            tell(self._context, lambda observer: observer.learning(labels, pipeline))
-        await self.thread.run(partial(self._apply, batch, facts, buried))
+            new = await self.thread.run(partial(self._watch, labels, apply))
+            tell(self._context, lambda observer: observer.learned(labels, new, pipeline))
+        else:
+            await self.thread.run(apply)
         if erased := {fact.digest for fact in facts if is_erasure(fact)}:
             tell(self._context, lambda observer: observer.erased(erased))
         if facts or buried:
             self._changed()
         await batch.finish()
+
+    def _watch(self, labels: list[Label], apply: Callable[[], None]) -> list[Label]:
+        """Note what a write teaches. Returns some of its labels that are new."""
+        new, before = NewLabels(self._state, labels), self._state.summary.fingerprint
+        apply()
+        if (after := self._state.summary.fingerprint) != before:
+            self._drift.learned(labels, after)
+        return new.kept()
 
     def _apply(self, batch: Batch, facts: list[Fact], buried: list[bytes]) -> None:
         # Asked here, as the state may have been cleared since the batch was taken up.

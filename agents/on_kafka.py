@@ -15,11 +15,13 @@ from photolore.agents.worker import Worker
 from photolore.assistant import Assistant
 from photolore.errors import BrokerError
 from photolore.facts import ImageFact
+from photolore.group_settings import GroupSettings, SettingsChange
 from photolore.pipeline import check_settings
 from photolore.settings import DEFAULT_ERASE_WITHIN, Settings
 from photolore.sight import Eyes
 from photolore.state.store import DIGEST_BYTES, State
 from photolore.state.teaching import resolve_vocabulary
+from photolore.streams import sharing
 from photolore.streams.connection import BrokerUnavailable, Connection
 from photolore.streams.follower import Follower, internal_ends
 from photolore.streams.forgetting import forgetting
@@ -52,14 +54,14 @@ class KafkaWorker(Worker):
         change_group: bool = False,
         erase_within: float = DEFAULT_ERASE_WITHIN,
     ) -> None:
-        """With `change_group`, its vocabulary, method and image model become the group's."""
+        """With `change_group`, its vocabulary, method and other settings become the group's."""
         rebuilding.refuse_local_photos(state)
         if vocabulary:
             check_settings(settings, vocabulary)
         super().__init__(state, settings, eyes, connection.topics, erase_within)
         self._seconds_between_rolls, self._rolled_at = erase_within / 4, monotonic()
         self._connection, self._asked = connection, vocabulary
-        self._should_change_group = change_group
+        self._own, self._should_change_group = settings, change_group
         self._default = resolve_vocabulary(state.vocabulary, vocabulary)
         self._session: Session | None = None
         """The latest to join the group. It stays after its end, for batches still in hand."""
@@ -96,11 +98,16 @@ class KafkaWorker(Worker):
         shared = Shared(self.settings.method, self.eyes.model if self.eyes else None)
         if self._session is None:
             now = group.revisions[-1].vocabulary if group.revisions else self._default
-            check_settings(self.settings, self._asked or now)
+            check_settings(self._own, self._asked or now)
             if self._should_change_group and group.revisions:
                 await group.revise(self._asked, shared)
         # A running worker outlives a change of its group's settings, until it is replaced.
         await group.join(self._asked, self._default, shared, strict=self._session is None)
+        await sharing.offer_settings(group, self.settings)
+        if self._session is None:
+            await sharing.check_agreement(group, self._own, change_group=self._should_change_group)
+        group.on_revision = lambda: self._use(sharing.followed(group, self.settings))
+        group.on_revision()
         tombstone_seconds = session.cluster.topics[self.names.examples].tombstone_seconds
         ends = await internal_ends(session.cluster)
         ends |= await self._epochs.cuts(session.cluster, self.state.summary.offsets)
@@ -217,6 +224,10 @@ class KafkaWorker(Worker):
     async def forget_batch(self, batch: str) -> None:
         session = self._live()
         await session.call(session.group.withdraw(batch))
+
+    async def change_settings(self, change: SettingsChange) -> GroupSettings:
+        session = self._live()
+        return await session.call(sharing.change(session.group, change))
 
     async def refreshed(self) -> None:
         session = self._live()

@@ -1,6 +1,7 @@
 """Keeps the pipeline in step with the state: fitted in a thread, and swapped whole."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from time import monotonic
@@ -24,7 +25,14 @@ _SECONDS_OF_LULL, _SECONDS_OF_LAG = 60, 600
 
 
 class Refitter:
-    def __init__(self, state: State, settings: Settings, eyes: Eyes | None) -> None:
+    def __init__(
+        self,
+        state: State,
+        settings: Settings,
+        eyes: Eyes | None,
+        swapped: Callable[[Pipeline], None],
+    ) -> None:
+        self._swapped = swapped
         self._state, self._settings, self._eyes = state, settings, eyes
         self.thread = Thread("refit")
         self._is_stale, self._is_awaited = asyncio.Event(), asyncio.Event()
@@ -37,6 +45,12 @@ class Refitter:
 
     def changed(self) -> None:
         self._is_stale.set()
+
+    def use(self, settings: Settings) -> None:
+        """Fit with other settings from now on, and with no rest first."""
+        self._settings = settings
+        self._is_stale.set()
+        self._is_awaited.set()
 
     async def refreshed(self) -> None:
         """Return once `pipeline` reflects all that the state holds now."""
@@ -65,6 +79,8 @@ class Refitter:
             started, resets, waiters = monotonic(), self._resets, self._waiters.copy()
             pipeline = await self.thread.run(partial(self._fit, self.pipeline))
             if resets == self._resets:
+                if pipeline and pipeline is not self.pipeline:
+                    self._swapped(pipeline)
                 self.pipeline = pipeline
             for waiter in waiters:
                 if not waiter.done():
@@ -103,6 +119,8 @@ class Refitter:
                 await self._is_awaited.wait()
 
     def _fit(self, previous: Pipeline | None) -> Pipeline | None:
+        if previous and previous.settings != self._settings:
+            previous = None
         try:
             view = self._state.view()
         except StateError:

@@ -14,6 +14,7 @@ from photolore.agents.annotator import AnnotatorAgent
 from photolore.agents.app import Agents, Job, build_app
 from photolore.agents.compacting import Compactor
 from photolore.agents.context import tell
+from photolore.agents.drift_monitor import DriftMonitor
 from photolore.agents.image_queue import ImageQueue
 from photolore.agents.intake import IntakeAgent
 from photolore.agents.late_images import fetch_late_images
@@ -21,9 +22,11 @@ from photolore.agents.learner import LearnerAgent
 from photolore.agents.refitting import Refitter
 from photolore.agents.sampler import PICKS_PER_SECOND, Sampler
 from photolore.decoding import encode
+from photolore.drift import Drift
 from photolore.errors import BrokerError, PhotoloreError
 from photolore.events import Photo, Rejection
 from photolore.facts import LOCAL, ImageFact, Version
+from photolore.group_settings import GroupSettings, SettingsChange
 from photolore.intake import Intake
 from photolore.pipeline import Pipeline
 from photolore.service import Observer
@@ -55,10 +58,11 @@ class Worker(ABC):
     ) -> None:
         self.state, self.settings, self.eyes, self.names = state, settings, eyes, names
         self.observers: list[Observer] = []
-        self._model = Refitter(state, settings, eyes)
+        self._drift = DriftMonitor(state)
+        self._model = Refitter(state, settings, eyes, self._drift.offer)
         self._compactor = Compactor(state, self._model.thread, erase_within)
         self._intake = IntakeAgent(self)
-        self._learner = LearnerAgent(self, state, self._model.changed)
+        self._learner = LearnerAgent(self, state, self._model.changed, self._drift)
         self._sampler = Sampler(self, state.sample)
         self._annotator = AnnotatorAgent(self, self._sampler)
         self._checker: Intake | None = None
@@ -73,6 +77,7 @@ class Worker(ABC):
         jobs: list[Job] = [
             self._run_transport,
             lambda _: self._model.run(),
+            lambda _: self._drift.run(self._model.thread),
             lambda _: self._compactor.run(),
             lambda _: self._annotator.run(),
             lambda _: self._keep_sample(),
@@ -138,6 +143,16 @@ class Worker(ABC):
             self.is_ready.set()
             log.info("ready, with %s photos learned", f"{self.state.summary.photos:,}")
 
+    def _use(self, settings: Settings) -> None:
+        if GroupSettings.of(settings) != GroupSettings.of(self.settings):
+            log.info("the settings are now %s", GroupSettings.of(settings).in_words())
+            self.settings = settings
+            self._model.use(settings)
+
+    @property
+    def drift(self) -> Drift:
+        return self._drift.drift
+
     @property
     def pipeline(self) -> Pipeline | None:
         return self._model.pipeline
@@ -165,6 +180,7 @@ class Worker(ABC):
             "model_fingerprint": pipeline and pipeline.fingerprint,
             "model": pipeline and pipeline.name,
             "ready": pipeline is not None,
+            "settings": msgspec.to_builtins(GroupSettings.of((pipeline or self).settings)),
             "problem": self.problem or self._compactor.problem or (self.eyes and self.eyes.problem),
         }
 
@@ -212,6 +228,9 @@ class Worker(ABC):
 
     @abstractmethod
     async def forget_batch(self, batch: str) -> None: ...
+
+    @abstractmethod
+    async def change_settings(self, change: SettingsChange) -> GroupSettings: ...
 
     @abstractmethod
     async def refreshed(self) -> None: ...

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, M
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import msgspec
 from msgspec import Struct
@@ -23,6 +23,9 @@ from photolore.streams.reannotating import reannotate
 from photolore.streams.records import Header, Output, Record
 from photolore.streams.sending import Sender, open_sender
 from photolore.streams.topic_reader import Offsets, PositionLost, lost, open_reader
+
+if TYPE_CHECKING:
+    from photolore.group_settings import GroupSettings
 
 __all__ = ["Client", "Connection", "Page", "PositionLost", "Published", "Update"]
 
@@ -140,6 +143,18 @@ class Client:
             # A topic may have gained partitions.
             await self._cluster.ensure_topics(self._topics.public)
             await self._sender.send(await forgetting(self._cluster, ids, erase=erase))
+
+    async def settings(self) -> "GroupSettings":
+        """The thresholds, denials and other settings that all workers answer with."""
+        return await self.change_settings()
+
+    async def change_settings(self, **change: Any) -> "GroupSettings":
+        """Change them on all workers, and return them. It takes the fields of `POST /settings`."""
+        # Slow to import, and few clients need them.
+        from photolore.group_settings import SettingsChange
+        from photolore.streams.control import change_settings
+
+        return await change_settings(self.connection, SettingsChange.read(change))
 
     async def _send(self, outputs: Iterable[Output]) -> None:
         async with self.connection.explained():

@@ -3,8 +3,10 @@
 from collections.abc import Sequence, Set
 from typing import Any, Literal, Protocol
 
+from photolore.drift import Drift
 from photolore.events import Photo, Rejection
 from photolore.facts import Label
+from photolore.group_settings import GroupSettings, SettingsChange
 from photolore.pipeline import Pipeline
 from photolore.rendering import Annotations
 
@@ -24,8 +26,8 @@ class Observer(Protocol):
     def rejected(self, rejections: Sequence[Rejection]) -> None:
         """Events were rejected."""
 
-    def learning(self, labels: Sequence[Label], pipeline: Pipeline) -> None:
-        """Labels are about to be learned. `pipeline` has not seen them."""
+    def learned(self, labels: Sequence[Label], new: Sequence[Label], pipeline: Pipeline) -> None:
+        """Labels were learned. `new` are some that tell what `pipeline` was never told."""
 
 
 class Service(Protocol):
@@ -36,6 +38,10 @@ class Service(Protocol):
     @property
     def pipeline(self) -> Pipeline | None:
         """The pipeline now answering. None until the worker is ready."""
+
+    @property
+    def drift(self) -> Drift:
+        """How often the model gives each concept, and where that moved sharply."""
 
     def status(self) -> dict[str, Any]:
         """The fields of `Status`, plus `model_fingerprint`, `model` and `ready`."""
@@ -66,6 +72,9 @@ class Service(Protocol):
 
     async def withdraw(self, ids: Sequence[str]) -> None:
         """Withdraw uploads."""
+
+    async def change_settings(self, change: SettingsChange) -> GroupSettings:
+        """Change the group's settings, durably, and return them all."""
 
     async def refreshed(self) -> None:
         """Return once `pipeline` reflects all that was durable when this was called."""

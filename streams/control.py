@@ -1,7 +1,9 @@
-"""Changes a running group from outside: its vocabulary, and what it has learned."""
+"""Changes a running group from outside: its vocabulary, its settings and what it has learned."""
 
 from collections.abc import Sequence
 
+from photolore.group_settings import GroupSettings, SettingsChange
+from photolore.streams import sharing
 from photolore.streams.cluster import open_cluster
 from photolore.streams.connection import Connection
 from photolore.streams.forgetting import forgetting
@@ -30,6 +32,16 @@ async def change_vocabulary(connection: Connection, vocabulary: Vocabulary) -> V
         before = group.revisions[-1].vocabulary if group.revisions else None
         await group.revise(vocabulary)
         return before
+
+
+async def change_settings(connection: Connection, change: SettingsChange) -> GroupSettings:
+    """Change the group's settings, which its workers take up at once. Returns the new ones."""
+    async with (
+        open_cluster(connection) as cluster,
+        open_sender(cluster) as sender,
+        open_group(cluster, sender) as group,
+    ):
+        return await sharing.change(group, change)
 
 
 async def forget_photos(connection: Connection, ids: Sequence[str]) -> None:

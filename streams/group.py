@@ -4,7 +4,7 @@ Each record has a key of its own, so compaction keeps them all.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from time import time
 from uuid import uuid4
@@ -12,9 +12,11 @@ from uuid import uuid4
 import msgspec
 from aiokafka import TopicPartition
 from msgspec import Struct
+from msgspec.structs import replace
 
 from photolore.errors import BrokerError, UsageError, VocabularyError
 from photolore.facts import NewVocabulary, Version, Withdrawal
+from photolore.group_settings import GroupSettings
 from photolore.streams.cluster import Cluster
 from photolore.streams.records import Output
 from photolore.streams.sending import Sender
@@ -43,6 +45,19 @@ class Revision(Struct, frozen=True, tag="revision/1"):
     """By source: the offset of the first label that was sent under this vocabulary."""
     example_partitions: int
     """Never changes, as a tombstone must follow its fact even after partitions were added."""
+    settings: GroupSettings | None = None
+    """None until a worker has given some. On the topic, None leaves them as they were."""
+
+    @property
+    def method(self) -> str | None:
+        return self.shared.method if self.shared else None
+
+    def settings_after(self, earlier: "Revision") -> GroupSettings | None:
+        """Its own, or else the earlier ones as far as they fit its vocabulary and method."""
+        if self.settings or not earlier.settings:
+            return self.settings
+        kept = earlier.settings.renamed(earlier.vocabulary, self.vocabulary)
+        return kept if self.method == earlier.method else replace(kept, options={}, precision=None)
 
 
 class _Withdrawn(Struct, frozen=True, tag="withdrawal/1"):
@@ -69,6 +84,7 @@ class Group:
         self._syncing = asyncio.Lock()
         self._rules: list[tuple[int, NewVocabulary | Withdrawal]] = []
         self.revisions: list[Revision] = []
+        self.on_revision: Callable[[], None] = lambda: None
         self.position = self._withdrawn_at = 0
         self._has_format = False
         sender.partitions[cluster.names.control] = 1
@@ -104,10 +120,17 @@ class Group:
                 for source, end in entry.ends.items()
             ]
         elif entry.number == len(self.revisions):
+            earlier = self.revisions[-1] if self.revisions else None
+            if earlier:
+                entry = replace(entry, settings=entry.settings_after(earlier))
+            if earlier and earlier.vocabulary == entry.vocabulary:
+                entry = replace(entry, vocabulary=earlier.vocabulary)
+            else:
+                self._rules.append(
+                    (offset, NewVocabulary(Version(_SOURCE, offset, 0), entry.vocabulary))
+                )
             self.revisions.append(entry)
-            self._rules.append(
-                (offset, NewVocabulary(Version(_SOURCE, offset, 0), entry.vocabulary))
-            )
+            self.on_revision()
 
     def rules_from(self, position: int) -> list[NewVocabulary | Withdrawal]:
         """What a state that has read the topic up to `position` still needs."""
@@ -125,7 +148,7 @@ class Group:
     ) -> None:
         """Found the group, or if `strict` check that a worker's set-up agrees with it."""
         while not self.revisions or self.revisions[-1].shared is None:
-            await self._propose(None if self.revisions else asked or default, shared)
+            await self.propose(None if self.revisions else asked or default, shared)
         now = self.revisions[-1]
         self._sender.partitions[self._cluster.names.examples] = now.example_partitions
         if strict:
@@ -156,9 +179,14 @@ class Group:
             and (vocabulary is None or _same(vocabulary, now.vocabulary))
             and shared in (None, now.shared)
         ):
-            await self._propose(vocabulary, shared)
+            await self.propose(vocabulary, shared)
 
-    async def _propose(self, vocabulary: Vocabulary | None, shared: Shared | None) -> None:
+    async def propose(
+        self,
+        vocabulary: Vocabulary | None = None,
+        shared: Shared | None = None,
+        settings: GroupSettings | None = None,
+    ) -> None:
         """Write the next revision. Another writer may have been first."""
         if not self.revisions:
             assert vocabulary is not None
@@ -174,11 +202,8 @@ class Group:
                 f" {following.name!r}. Use another --prefix, or name each renamed concept's old id"
                 " under `formerly`"
             )
-        await self._write(
-            Revision(
-                now.number + 1, following, shared or now.shared, begins, now.example_partitions
-            )
-        )
+        shared, partitions = shared or now.shared, now.example_partitions
+        await self._write(Revision(now.number + 1, following, shared, begins, partitions, settings))
 
     async def withdraw(self, batch: str) -> None:
         """Withdraw a batch, as if by an event at the end of each partition of the labels."""

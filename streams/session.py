@@ -7,7 +7,7 @@ state, as a new process would, so every failure is mended in the one way that cr
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from photolore.streams.cluster import Cluster, open_cluster
 from photolore.streams.connection import BrokerUnavailable, Connection
@@ -17,6 +17,8 @@ from photolore.streams.lease import Lease
 from photolore.streams.outbox import Outbox
 from photolore.streams.sending import Sender, open_sender
 from photolore.streams.topic_reader import PositionLost
+
+T = TypeVar("T")
 
 
 class Session:
@@ -44,14 +46,14 @@ class Session:
             self.lease,
             seconds_between_commits=0.5,
         )
-        self._calls: set[asyncio.Task[None]] = set()
+        self._calls: set[asyncio.Task[Any]] = set()
 
     @property
     def stream(self) -> str:
         """Changes when an internal topic is made anew."""
         return "+".join(self.cluster.topics[name].id for name in self.cluster.names.internal)
 
-    async def call(self, coroutine: Coroutine[Any, Any, None]) -> None:
+    async def call(self, coroutine: Coroutine[Any, Any, T]) -> T:
         """Run a coroutine for an outside caller, who gets a `BrokerError` if the session ends."""
         self._calls.add(task := asyncio.create_task(coroutine))
         try:
@@ -62,7 +64,7 @@ class Session:
         if task.cancelled():
             raise BrokerUnavailable("the connection to Kafka was lost; try again")
         async with self.cluster.connection.explained():
-            task.result()
+            return task.result()
 
     def end_calls(self) -> None:
         for task in self._calls:

@@ -23,6 +23,7 @@ COMMANDS = {
     "audit": "audit",
     "vocabulary": "vocabulary",
     "serve": "serve",
+    "settings": "group_settings",
     "broker": "broker",
     "publish": "topics",
     "withdraw": "erasing",

@@ -30,7 +30,7 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
-def _pairs(
+def read_pairs(
     ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, str]:
     for pair in given:
@@ -39,10 +39,12 @@ def _pairs(
     return {name.strip(): value.strip() for name, value in (pair.split("=", 1) for pair in given)}
 
 
-def _thresholds(
+def read_thresholds(
     ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, float]:
-    pairs = _pairs(ctx, parameter, tuple(pair if "=" in pair else f"*={pair}" for pair in given))
+    pairs = read_pairs(
+        ctx, parameter, tuple(pair if "=" in pair else f"*={pair}" for pair in given)
+    )
     try:
         return {name: float(value) for name, value in pairs.items()}
     except ValueError as error:
@@ -91,7 +93,7 @@ set_option = option(
     "options",
     type=_Listed(),
     multiple=True,
-    callback=_pairs,
+    callback=read_pairs,
     metavar="NAME=VALUE",
     help="Set a parameter of the method. May be repeated.",
 )
@@ -101,7 +103,7 @@ threshold_options = together(
         "thresholds",
         type=_Listed(),
         multiple=True,
-        callback=_thresholds,
+        callback=read_thresholds,
         metavar="[CONCEPT=]SCORE",
         help="The score from which a concept, or every concept, is given. May be repeated.",
     ),

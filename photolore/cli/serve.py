@@ -64,7 +64,7 @@ _web_options = together(
 @click.option(
     "--change-group",
     is_flag=True,
-    help="Make this worker's vocabulary, method and image model those of its group.",
+    help="Make this worker's vocabulary, method, image model and settings those of its group.",
 )
 def serve(
     state: Path,

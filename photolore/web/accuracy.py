@@ -5,9 +5,11 @@ import logging
 from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from photolore.facts import Label
 from photolore.pipeline import Pipeline
@@ -17,6 +19,13 @@ from photolore.web.sampling import Allowance
 log = logging.getLogger(__name__)
 RECENT_LABELS = 200
 _LABELS_PER_SECOND = 100
+
+
+class RecentAccuracy(Struct):
+    """Micro F1 of the predictions for the latest new labels, and how many labels it rests on."""
+
+    f1: float | None
+    labels: int
 
 
 class Outcome(NamedTuple):
@@ -49,10 +58,11 @@ class Accuracy:
         self._has_work = asyncio.Event()
 
     @property
-    def recent_f1(self) -> float | None:
-        return Outcome.total(self._recent).f1
+    def recent(self) -> RecentAccuracy:
+        return RecentAccuracy(Outcome.total(self._recent).f1, len(self._recent))
 
     def offer(self, labels: Sequence[Label], pipeline: Pipeline) -> None:
+        labels = list(filter(_is_predictable, labels))
         self._waiting.extend(labels[at] for at in self._allowance.take(len(labels)))
         # Only the oldest pipeline is kept: models are large, and it has seen none of these.
         self._pipeline = self._pipeline or pipeline
@@ -75,24 +85,26 @@ class Accuracy:
             return
         self.checked += len(outcomes)
         self.ever = Outcome.total([self.ever, *outcomes])
-        self._recent.extend(outcomes)
+        self._recent.extend(compress(outcomes, map(_is_two_sided, labels)))
+
+
+def _is_two_sided(label: Label) -> bool:
+    """Confirmations alone can show no wrong answer, and rejections alone no right one."""
+    return label.concepts is not None or len({shown for _, shown in label.verdicts}) == 2
+
+
+def _is_predictable(label: Label) -> bool:
+    """A bare verdict names its photo and says nothing to predict from."""
+    photo = label.photo
+    described = any((photo.tags, photo.title, photo.description, label.sight))
+    return label.concepts is not None or (described and bool(label.verdicts))
 
 
 def check(labels: Sequence[Label], pipeline: Pipeline) -> list[Outcome]:
     """Compare answers with labels, on the concepts that each label judged."""
     vocabulary = pipeline.vocabulary
     column_of = vocabulary.column_of_key
-    # A bare verdict names its photo and says nothing to predict from.
-    labels = [
-        label
-        for label in labels
-        if label.concepts is not None
-        or any((label.photo.tags, label.photo.title, label.photo.description, label.sight))
-    ]
-    if not labels:
-        return []
-    sights = [label.sight for label in labels] if pipeline.eyes else None
-    chosen = pipeline.score([label.photo for label in labels], sights).chosen
+    chosen = pipeline.predict([one.photo for one in labels], [one.sight for one in labels])
     shown, judged = np.zeros_like(chosen), np.zeros_like(chosen)
     for row, label in enumerate(labels):
         judged[row] = label.concepts is not None

@@ -9,7 +9,9 @@ from aiohttp import web
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from photolore.decoding import encode, photo_decoder
+from photolore.errors import UsageError
 from photolore.events import MAX_ID_CHARACTERS, Photo, PhotoId, Rejection
+from photolore.group_settings import SettingsChange
 from photolore.pipeline import Pipeline
 from photolore.rendering import Annotations
 from photolore.service import Service
@@ -92,6 +94,7 @@ class Api:
             "/compact": ("POST", self._compact),
             "/upload": ("POST", self._upload),
             "/withdraw": ("POST", self._withdraw),
+            "/settings": ("POST", self._settings),
         }
 
     async def _ready(self, request: web.BaseRequest) -> web.Response:
@@ -99,7 +102,7 @@ class Api:
         return answer(Readiness(True))
 
     async def _status(self, request: web.BaseRequest) -> web.Response:
-        return answer(self._service.status())
+        return answer(self._meter.status())
 
     async def _vocabulary(self, request: web.BaseRequest) -> web.Response:
         vocabulary = ready_pipeline(self._service).vocabulary
@@ -200,6 +203,17 @@ class Api:
         # On Kafka the withdrawal may go to another worker, while it is this page that shows them.
         self._board.withdrawn(ids)
         return web.Response(status=204)
+
+    async def _settings(self, request: web.BaseRequest) -> web.Response:
+        switches = read_switches(request, ("wait",))
+        change = await read_as(request, SettingsChange)
+        try:
+            settings = await self._service.change_settings(change)
+        except UsageError as error:
+            raise Refusal(409, "setting", str(error)) from None
+        if switches.get("wait"):
+            await self._service.refreshed()
+        return answer(settings)
 
     async def _decode_aside(self, events: list[bytes]) -> tuple[list[Photo], list[Rejection]]:
         return await self._threads.run(partial(_decode, events))

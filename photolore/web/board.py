@@ -112,7 +112,7 @@ class Board:
             for one in rejections[-_REJECTIONS:]
         )
 
-    def learning(self, labels: Sequence[Label], pipeline: Pipeline) -> None:
+    def learned(self, labels: Sequence[Label], new: Sequence[Label], pipeline: Pipeline) -> None:
         """A photo that was labeled in full needs no review."""
         if self._queue:
             labeled = [label.photo.id for label in labels if label.concepts is not None]

@@ -62,7 +62,7 @@ class History:
             meter.rejections.total(),
             sum(self._service.lag().values()),
             meter.share_without_concepts,
-            meter.accuracy.recent_f1,
+            meter.accuracy.recent.f1,
         )
 
     def points(self, span: str) -> list[Point]:

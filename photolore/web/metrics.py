@@ -2,9 +2,10 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
-from itertools import accumulate
+from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import accumulate, islice
 from time import time
+from typing import Any
 
 from aiohttp import web
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
@@ -17,6 +18,7 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
+from photolore.drift import Drift
 from photolore.events import Photo, Rejection
 from photolore.facts import Label
 from photolore.pipeline import Pipeline
@@ -29,6 +31,8 @@ CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _BOUNDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600)
 _REJECTION_CODES = ("json", "type", "no_id", "limit", "no_labels", "unknown_concept", "conflict")
 _RECENT_PHOTOS = 1000
+# Each is a time series, so a large vocabulary shows only its commonest concepts.
+_MOST_RATES, _MOST_BATCHES = 300, 20
 
 
 class Flow:
@@ -81,9 +85,9 @@ class Meter(Collector):
     def rejected(self, rejections: Sequence[Rejection]) -> None:
         self.rejections.update(rejection.code for rejection in rejections)
 
-    def learning(self, labels: Sequence[Label], pipeline: Pipeline) -> None:
+    def learned(self, labels: Sequence[Label], new: Sequence[Label], pipeline: Pipeline) -> None:
         self.labels += len(labels)
-        self.accuracy.offer(labels, pipeline)
+        self.accuracy.offer(new, pipeline)
 
     @property
     def share_without_concepts(self) -> float | None:
@@ -97,6 +101,7 @@ class Meter(Collector):
         yield from self._traffic()
         yield from self._model()
         yield from self._quality()
+        yield from _drift(self._service.drift)
 
     def _traffic(self) -> Iterator[Metric]:
         for name, field, meaning in (
@@ -119,10 +124,7 @@ class Meter(Collector):
         yield CounterMetricFamily("photolore_labels", "Labels learned.", self.labels)
         yield CounterMetricFamily("photolore_withdrawals", "Uploads withdrawn.", self.withdrawals)
         yield _counters("rejections", "Events rejected.", "reason", self.rejections)
-        lag = GaugeMetricFamily("photolore_lag_events", "Events waiting.", labels=["topic"])
-        for topic, waiting in self._service.lag().items():
-            lag.add_metric([topic], waiting)
-        yield lag
+        yield _gauges("lag_events", "Events waiting.", "topic", self._service.lag())
 
     def _model(self) -> Iterator[Metric]:
         pipeline, status = self._service.pipeline, self._service.status()
@@ -150,12 +152,42 @@ class Meter(Collector):
             self.share_without_concepts,
         )
         yield CounterMetricFamily(
-            "photolore_checked_labels", "Labels predicted before being learned.", accuracy.checked
+            "photolore_checked_labels", "New labels that were predicted first.", accuracy.checked
         )
         outcomes = accuracy.ever._asdict()
         yield _counters("checked_concepts", "Concepts of those labels.", "outcome", outcomes)
-        meaning = f"Micro F1 on the last {RECENT_LABELS} of those labels."
-        yield _gauge("accuracy_f1", meaning, accuracy.recent_f1)
+        meaning = f"Micro F1 on up to {RECENT_LABELS} of the latest that say both yes and no."
+        yield _gauge("accuracy_f1", meaning, accuracy.recent.f1)
+        yield _gauge("accuracy_labels", "How many labels that rests on.", accuracy.recent.labels)
+
+    def status(self) -> dict[str, Any]:
+        """The worker's status, with how well its model does."""
+        service = self._service
+        return service.status() | {"accuracy": self.accuracy.recent, "drift": service.drift}
+
+
+def _drift(drift: Drift) -> Iterator[Metric]:
+    latest = {move.concept: move for move in reversed(drift.moves)}
+    rates = dict(islice(drift.rates.items(), _MOST_RATES))
+    rates |= {name: drift.rates[name] for name in latest if name in drift.rates}
+    yield _gauge("compared_photos", "Unlabeled photos that models are compared on.", drift.photos)
+    yield _gauges("concept_rate", "The share of them that get a concept.", "concept", rates)
+    sizes = {name: round(move.after - move.before, 4) for name, move in latest.items()}
+    yield _gauges("concept_move", "Its latest sharp change in a day.", "concept", sizes)
+    times = {name: move.at for name, move in latest.items()}
+    yield _gauges("concept_move_timestamp_seconds", "When that was.", "concept", times)
+    batches: dict[str, int] = {}
+    for move in drift.moves:
+        batches |= {name: count for name, count in move.batches.items() if name not in batches}
+    newest = dict(islice(batches.items(), _MOST_BATCHES))
+    yield _gauges("move_batch_labels", "Labels learned during a move.", "batch", newest)
+
+
+def _gauges(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
+    family = GaugeMetricFamily(f"photolore_{name}", meaning, labels=[label])
+    for named, value in values.items():
+        family.add_metric([named], value)
+    return family
 
 
 def _gauge(name: str, meaning: str, value: float | None) -> Metric:

@@ -7,9 +7,12 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
+from photolore.drift import Drift
 from photolore.events import Annotation, LabeledPhoto, Photo, Rejection
+from photolore.group_settings import GroupSettings, SettingsChange
 from photolore.service import Service
 from photolore.status import Status
+from photolore.web.accuracy import RecentAccuracy
 from photolore.web.api import Concepts, Erasing, Forgetting, Readiness, Receipt, Withdrawing
 from photolore.web.exchange import MAX_LISTED, SWITCH_VALUES, Problem, Routes, answer
 
@@ -24,7 +27,7 @@ _REFUSALS = {
     400: "The request is malformed, or none of its photos is good.",
     401: "The token is missing or wrong.",
     403: "The request came from another site's page, or for another host's name.",
-    409: "No photo is good, and one names a concept outside the vocabulary or contradicts itself.",
+    409: "A label or setting names what does not exist or contradicts itself, and nothing is good.",
     413: "The body is past a limit.",
     503: "The worker is not ready, or cannot write now. Send the request again.",
 }
@@ -37,6 +40,9 @@ class ServiceStatus(Status, kw_only=True):
     model_fingerprint: str | None
     model: str | None
     ready: bool
+    settings: GroupSettings
+    accuracy: RecentAccuracy
+    drift: Drift
     problem: str | None = None
 
 
@@ -89,6 +95,8 @@ def _paths(concepts: Sequence[str]) -> Schema:
     forgetting = _json("What to unlearn.", _of(Forgetting), {"ids": ["p1"]})
     erasing = _json("The photos' ids.", _of(Erasing), {"ids": ["p1"]})
     withdrawing = _json("The uploads' ids.", _of(Withdrawing), {"ids": ["p1"]})
+    change = _json("What to change.", _of(SettingsChange), {"deny": concepts[:1]})
+    changed = {200: _json("All the settings, as they now are.", _of(GroupSettings))}
     operations = (
         _get("ready", "Is it annotating?", _json("It is.", _of(Readiness))),
         _get("status", "What is held", _json("The status.", _of(ServiceStatus))),
@@ -103,6 +111,7 @@ def _paths(concepts: Sequence[str]) -> Schema:
         _post("compact", "Take forgotten photos off this worker's disk now", None, done, ()),
         _post("upload", "Put photos on the stream of uploads", photos, received, ()),
         _post("withdraw", "Withdraw uploads", withdrawing, done, ()),
+        _post("settings", "Change the group's settings", change, changed, ("wait",), 409),
     )
     return dict(operations)
 
@@ -160,7 +169,7 @@ def _one_or_many(kind: type) -> Schema:
 
 
 def _schemas() -> dict[str, Schema]:
-    bodies = (Photo, LabeledPhoto, Erasing, Forgetting, Withdrawing)
+    bodies = (Photo, LabeledPhoto, Erasing, Forgetting, Withdrawing, SettingsChange)
     answers = (Annotation, Receipt, Problem, Readiness, ServiceStatus, Concepts)
     _, schemas = msgspec.json.schema_components(bodies + answers, ref_template=_REFERENCE)
     for event in (schemas["Photo"], schemas["LabeledPhoto"]):

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 from secrets import token_hex
 from typing import Annotated, Any, Literal
 
@@ -25,6 +26,7 @@ from photolore.web.inspection import card, inspect
 from photolore.web.metrics import Meter
 
 _DROPPED_IMAGES_KEPT = 32
+_RATES_SHOWN = 300
 
 
 class Pulse(Struct):
@@ -77,11 +79,13 @@ class Page:
 
     async def _pulse(self, request: web.BaseRequest) -> web.Response:
         pulse = await read_as(request, Pulse)
-        board, pipeline = self._board, self._service.pipeline
+        board, pipeline, drift = self._board, self._service.pipeline, self._service.drift
         arrived = board.feed(pulse.after if pulse.run == self._run else 0)
         news: dict[str, Any] = {
             "run": self._run,
             "status": self._service.status(),
+            "accuracy": self._meter.accuracy.recent,
+            "drift": structs.replace(drift, rates=dict(islice(drift.rates.items(), _RATES_SHOWN))),
             "arrived": [card(entry, pipeline) for entry in arrived] if pipeline else [],
             "gone": board.gone(pulse.showing),
             "queued": len(board.queue()),

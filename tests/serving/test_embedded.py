@@ -36,7 +36,7 @@ class Seen:
     def rejected(self, rejections):
         self.rejections += rejections
 
-    def learning(self, labels, pipeline):
+    def learned(self, labels, new, pipeline):
         self.labels += [(label.photo.id, pipeline.fingerprint) for label in labels]
 
 

@@ -12,6 +12,7 @@ from photolore.agents import on_kafka
 from photolore.agents.on_kafka import KafkaWorker
 from photolore.agents.process import running
 from photolore.agents.rebuilding import look_at
+from photolore.client import Client
 from photolore.errors import BrokerError, UsageError, VocabularyError
 from photolore.settings import Settings
 from photolore.state.store import State
@@ -289,3 +290,50 @@ async def test_topics_are_created_as_asked_or_the_reason_is_given(broker, prefix
     async with open_cluster(Connection(broker.address, prefix, partitions=3)) as cluster:
         partitions = {name: topic.partitions for name, topic in cluster.topics.items()}
     assert partitions == dict.fromkeys(cluster.names.all, 3) | {cluster.names.control: 1}
+
+
+async def test_changes_of_settings_at_one_moment_all_count(work, connection):
+    async with work() as worker, Client(connection) as client:
+        await asyncio.gather(
+            client.change_settings(deny=["dog"]),
+            client.change_settings(thresholds={"sky": 0.7}),
+            client.change_settings(precision=0.9),
+        )
+        await worker.refreshed()
+        used = worker.pipeline.settings
+        assert (used.deny, used.thresholds, used.precision) == (("dog",), {"sky": 0.7}, 0.9)
+        assert (await client.settings()).deny == ("dog",)
+        assert len(worker.state.vocabularies) == 1
+
+
+async def test_settings_outlast_a_rename_and_parameters_stay_with_their_method(work, connection):
+    async with work(deny=("dog",), options={"penalty": "20"}) as old:
+        hound = Concept("hound", ("dog",), formerly=("dog",))
+        await change_vocabulary(connection, Vocabulary("ours", (hound, FIRST.concepts[1])))
+        mufin = {"method": "mufin", "options": {"neighbours": 9}, "change_group": True}
+        async with work("new", vocabulary=None, **mufin) as new:
+            await old.refreshed()
+            assert old.pipeline.settings.deny == new.pipeline.settings.deny == ("hound",)
+            assert old.pipeline.settings.options == {"penalty": 20}
+            assert new.pipeline.settings.options == {"neighbours": 9}
+
+
+async def test_a_group_of_release_0_1_takes_its_first_workers_settings(work, outsider):
+    def revision(number):
+        fields = {
+            "type": "revision/1",
+            "number": number,
+            "vocabulary": {"name": "ours", "concepts": [{"id": "dog"}, {"id": f"v{number}"}]},
+            "shared": {"method": "ridge", "image_model": None},
+            "begins": {},
+            "example_partitions": 2,
+        }
+        return f"key{number}", json.dumps(fields)
+
+    outsider.create("control", cleanup_policy="compact")
+    outsider.send("control", [revision(0)])
+    async with work(vocabulary=None, deny=("dog",)) as worker:
+        outsider.send("control", [revision(2)])
+        await worker.refreshed()
+        assert worker.pipeline.vocabulary.ids == ("dog", "v2")
+        assert worker.pipeline.settings.deny == ("dog",)

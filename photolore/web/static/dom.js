@@ -18,6 +18,12 @@ export const html = (tag, attributes = {}, ...children) =>
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+/** Left alone while unchanged, so that its text can be selected and copied. */
+export function replaceIfChanged(element, children) {
+  const text = children.map((child) => child.textContent).join("");
+  if (text !== element.textContent) element.replaceChildren(...children);
+}
+
 export const percent = (share) => `${Math.round(share * 100)}%`;
 
 export const counted = (count, noun) =>

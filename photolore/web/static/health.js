@@ -1,6 +1,6 @@
 // Rates, lag, rejections and accuracy over time.
 
-import { byId, counted, html, percent, svg } from "./dom.js";
+import { byId, counted, html, percent, replaceIfChanged, svg } from "./dom.js";
 
 const SPAN_SECONDS = { minutes: 120, hour: 3600, day: 86400 };
 const SHORTEST_SECONDS = 20;
@@ -22,7 +22,7 @@ const SERIES = {
   latency: { name: "Latency", format: duration, least: 0.001, tone: "amber" },
   rejections: { name: "Rejections a second", format: number, isRate: true, tone: "red" },
   without_concepts: { name: "Photos with no concept", format: percent, least: 0.1, tone: "red" },
-  accuracy: { name: "Accuracy on new labels (F1)", format: percent, tone: "violet" },
+  accuracy: { format: percent, tone: "violet" },
 };
 
 /** [seconds ago, value]. Events come in bursts, so a second's rate is the mean of the last few. */
@@ -35,8 +35,8 @@ function valuesOf(key, points) {
   });
 }
 
-function chart(key, points, hasAxes) {
-  const { name, format, tone = "teal", least = 1 } = SERIES[key];
+function chart(key, points, hasAxes, name = SERIES[key].name) {
+  const { format, tone = "teal", least = 1 } = SERIES[key];
   const values = valuesOf(key, points);
   const top = Math.max(least, ...values.map(([, value]) => value));
   const newest = points.at(-1)?.seconds_ago ?? 0;
@@ -66,31 +66,38 @@ function rejection({ at, code, reason, source }) {
   return html("li", {}, html("code", {}, code), html("span", {}, reason, html("small", {}, `${when}, ${source}`)));
 }
 
+function settingsInWords({ thresholds, precision, deny, options, sample }) {
+  const set = [
+    ...Object.entries(thresholds).map(([name, score]) => `${name === "*" ? "all" : name} from ${score}`),
+    ...(precision ? [`precision ${precision}`] : []),
+    ...deny.map((name) => `never ${name}`),
+    ...Object.entries(options).map(([name, value]) => `${name} ${value}`),
+    `a sample of up to ${sample.toLocaleString("en")}`,
+  ];
+  return set.join(", ");
+}
+
 function workerFacts({ status, lag }) {
   const facts = {
     Model: status.model ?? "not ready",
     Vocabulary: `${status.vocabulary}, ${counted(status.concepts, "concept")}`,
     "Labeled photos": status.photos.toLocaleString("en"),
     "Model reflects": status.fingerprint === status.model_fingerprint ? "all labels" : "earlier labels",
+    Settings: settingsInWords(status.settings),
     Fingerprint: status.fingerprint,
     ...Object.fromEntries(Object.entries(lag).map(([topic, count]) => [topic, `${number(count)} waiting`])),
   };
   return Object.entries(facts).flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]);
 }
 
-/** Left alone while unchanged, so that its text can be selected and copied. */
-function replaceIfChanged(element, children) {
-  const text = children.map((child) => child.textContent).join("");
-  if (text !== element.textContent) element.replaceChildren(...children);
-}
-
 export const span = () => (location.hash === "#health" ? byId("span").value : "minutes");
 
 export function update(pulse) {
   const { points, annotated, rejected, rejections } = pulse;
+  const names = { accuracy: `F1 on ${counted(pulse.accuracy.labels, "new label")}` };
   const headline = ["photos", "lag", "rejections", "accuracy"];
-  byId("tiles").replaceChildren(...headline.map((key) => chart(key, points, false)));
-  byId("charts").replaceChildren(...Object.keys(SERIES).map((key) => chart(key, points, true)));
+  byId("tiles").replaceChildren(...headline.map((key) => chart(key, points, false, names[key])));
+  byId("charts").replaceChildren(...Object.keys(SERIES).map((key) => chart(key, points, true, names[key])));
   byId("totals").textContent =
     `${counted(annotated, "photo")} annotated and ${counted(rejected, "event")} rejected since this worker started.`;
   const none = html("li", { class: "quiet" }, "None.");

@@ -1,6 +1,7 @@
 // The views, and the pulse that keeps them current.
 
 import { byId, counted, html } from "./dom.js";
+import * as drift from "./drift.js";
 import * as health from "./health.js";
 import * as live from "./live.js";
 import * as review from "./review.js";
@@ -47,6 +48,7 @@ async function pulse() {
   live.update(news);
   review.update(news, view() === "review");
   health.update(news);
+  drift.update(news.drift);
   if (status.problem) return showState("lost", status.problem);
   if (!status.ready) return showState("waiting", "Catching up");
   showState("ready", `${status.model.split(":")[0]} · ${counted(status.photos, "photo")} learned`);
