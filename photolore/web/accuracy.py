@@ -107,8 +107,9 @@ def check(labels: Sequence[Label], pipeline: Pipeline) -> list[Outcome]:
     chosen = pipeline.predict([one.photo for one in labels], [one.sight for one in labels])
     shown, judged = np.zeros_like(chosen), np.zeros_like(chosen)
     for row, label in enumerate(labels):
-        judged[row] = label.concepts is not None
-        said = dict.fromkeys(label.concepts or (), True) | dict(label.verdicts)
+        judged[row] = label.concepts is not None and not label.covers
+        said = dict.fromkeys(label.covers, False) | dict.fromkeys(label.concepts or (), True)
+        said |= dict(label.verdicts)
         columns = {column_of[key]: said[key] for key in said if key in column_of}
         for column in [column for column in columns if columns[column]]:
             shown[row, [column, *vocabulary.ancestors[column]]] = True

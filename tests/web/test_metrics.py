@@ -54,8 +54,13 @@ def test_a_label_is_checked_only_on_what_it_judged():
     labels = [
         Label(version, photo, ("dog", "snow")),
         Label(version, photo, None, verdicts=(("car", False),)),
+        Label(version, photo, ("car",), covers=("car", "snow")),
     ]
-    assert check(labels, pipeline) == [Outcome(found=2, wrong=1, missed=1), Outcome(wrong=1)]
+    assert check(labels, pipeline) == [
+        Outcome(found=2, wrong=1, missed=1),
+        Outcome(wrong=1),
+        Outcome(found=1),
+    ]
 
 
 def test_accuracy_rests_on_new_labels_that_could_prove_the_model_wrong(tmp_path):
