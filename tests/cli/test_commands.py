@@ -151,7 +151,7 @@ def test_an_export_says_nothing_of_concepts_added_later(tmp_path):
     photolore("learn", "-", "--vocabulary", "old.txt", stdin=as_json_lines(labels))
     photolore("learn", "-", "--vocabulary", "new.txt")
     assert json_lines(photolore("export").stdout) == [
-        {"id": "a", "confirmed": ["dog"], "rejected": ["cat"]}
+        label | {"judged_concepts": ["cat", "dog"]} for label in labels
     ]
 
 
