@@ -14,12 +14,12 @@ from photolore.agents.late_images import late_output
 from photolore.agents.worker import Worker
 from photolore.assistant import Assistant
 from photolore.errors import BrokerError
-from photolore.facts import ImageFact
+from photolore.facts import DIGEST_BYTES, ImageFact
 from photolore.group_settings import GroupSettings, SettingsChange
 from photolore.pipeline import check_settings
 from photolore.settings import DEFAULT_ERASE_WITHIN, Settings
 from photolore.sight import Eyes
-from photolore.state.store import DIGEST_BYTES, State
+from photolore.state.store import State
 from photolore.state.teaching import resolve_vocabulary
 from photolore.streams import sharing
 from photolore.streams.connection import BrokerUnavailable, Connection

@@ -26,7 +26,7 @@ _SCANNED_PER_READ = 5
 class LabelIndex:
     """Is a `photolore.methods.own_labels.Labels`. Any thread may ask, and none waits for a write.
 
-    A filter in memory spares most photos a read of the database. Filling it takes a scan, so that
+    A Bloom filter spares most photos a read of the database. Filling it takes a scan, so that
     waits until the reads have cost as much.
     """
 
@@ -48,7 +48,7 @@ class LabelIndex:
         rows: Sequence[int] = range(len(ids))
         self._asked += len(ids)
         if self._is_filled:
-            rows = self._may_be_held.take(_slots(digests)).nonzero()[0].tolist()
+            rows = self._may_be_held.take(_slots(digests)).all(axis=0).nonzero()[0].tolist()
         elif self._filling is None and self._asked * _SCANNED_PER_READ > state.summary.photos:
             self._filling = Thread(target=self._fill, name="label-index")
             self._filling.start()
@@ -79,4 +79,6 @@ class LabelIndex:
 
 
 def _slots(digests: Iterable[bytes]) -> NDArray[np.uint32]:
-    return np.frombuffer(b"".join(digests), np.uint32)[:: DIGEST_BYTES // 4] % _SLOTS
+    """Two rows, with a slot for each digest in both."""
+    words = np.frombuffer(b"".join(digests), np.uint32).reshape(-1, DIGEST_BYTES // 4)
+    return np.ascontiguousarray(words.T[:2]) % _SLOTS

@@ -61,7 +61,8 @@ def apply_labels(
     kept[:, post.denied] = False
     standing = kept & ~shown & (scores.sources != post.broader_source)
     ruled_out = absent | (given & ~ranked.chosen)
-    for row in np.flatnonzero((standing & with_broader(ruled_out, vocabulary)).any(axis=1)):
+    in_doubt = (standing & with_broader(ruled_out, vocabulary)).any(axis=1)
+    for row in np.flatnonzero(in_doubt).tolist():
         values, photo = scores.values[row] * given[row], examples[row].photo
         standing[row, _baseless(photo, values, standing[row], ruled_out[row], vocabulary)] = False
     standing |= kept & shown

@@ -91,11 +91,14 @@ async def test_a_small_change_of_the_sample_waits_for_a_lull(tmp_path, monkeypat
 
 
 class CountingEyes:
-    model, looked = "fake", 0
+    model, looked, problem, is_slow = "fake", 0, None, False
 
-    def look(self, photos):
+    def look(self, photos, give_up=None):
         self.looked += len(photos)
         return [Sight(self.model, b"\0<" * 4, 0) if photo.image else None for photo in photos]
+
+    def close(self):
+        pass
 
     def imagine(self, phrases):
         return None
