@@ -98,7 +98,9 @@ class KafkaWorker(Worker):
         shared = Shared(self.settings.method, self.eyes.model if self.eyes else None)
         if self._session is None:
             now = group.revisions[-1].vocabulary if group.revisions else self._default
-            check_settings(self._own, self._asked or now)
+            # Options that the group has had may name a concept that has since been renamed.
+            if sharing.new_flags(group, self._own):
+                check_settings(self._own, self._asked or now)
             if self._should_change_group and group.revisions:
                 await group.revise(self._asked, shared)
         # A running worker outlives a change of its group's settings, until it is replaced.

@@ -20,13 +20,18 @@ async def offer_settings(group: Group, own: Settings) -> None:
         await group.propose(settings=GroupSettings.of(own))
 
 
+def new_flags(group: Group, own: Settings) -> str:
+    """A worker's options that the group has never had under its method."""
+    since = takewhile(lambda one: one.method == own.method, reversed(group.revisions))
+    known = {flag for one in since if one.settings for flag in one.settings.flags()}
+    return " ".join(flag for flag in GroupSettings.of(own).flags() if flag not in known)
+
+
 async def check_agreement(group: Group, own: Settings, *, change_group: bool) -> None:
     """An option that the group once had is taken for a restart, and gives way to later changes."""
     asked, now = GroupSettings.of(own), group.revisions[-1].settings
     assert now is not None
-    since = takewhile(lambda one: one.method == own.method, reversed(group.revisions))
-    known = {flag for one in since if one.settings for flag in one.settings.flags()}
-    if new := " ".join(flag for flag in asked.flags() if flag not in known):
+    if new := new_flags(group, own):
         if not change_group:
             raise UsageError(
                 f"the group runs with {now.in_words()}, and this worker asks for {new}. Leave that"

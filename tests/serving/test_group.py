@@ -310,6 +310,8 @@ async def test_settings_outlast_a_rename_and_parameters_stay_with_their_method(w
     async with work(deny=("dog",), options={"penalty": "20"}) as old:
         hound = Concept("hound", ("dog",), formerly=("dog",))
         await change_vocabulary(connection, Vocabulary("ours", (hound, FIRST.concepts[1])))
+        async with work("restarted", vocabulary=None, deny=("dog",)) as restarted:
+            assert restarted.pipeline.settings.deny == ("hound",)
         mufin = {"method": "mufin", "options": {"neighbours": 9}, "change_group": True}
         async with work("new", vocabulary=None, **mufin) as new:
             await old.refreshed()
