@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
-from confluent_kafka import ElectionType, KafkaException
+from confluent_kafka import KafkaException
 
 from photolore.streams.aiokafka_internals import ask_metadata
 from photolore.streams.connection import Connection
@@ -56,11 +56,6 @@ def seconds_to_work(worker, broker, name):
     return time.monotonic() - began
 
 
-def is_in_sync(outsider):
-    topics = outsider.admin.list_topics(timeout=60).topics.values()
-    return all(len(one.isrs) == 3 for topic in topics for one in topic.partitions.values())
-
-
 def main():
     with TemporaryDirectory() as scratch, ThreeBrokers(Path(scratch, "kafka")) as brokers:
         outsider, should_stop = Outsider(brokers.address, "photos"), Event()
@@ -78,10 +73,8 @@ def main():
                     failover = time.monotonic() - began
                     cost = seconds_to_work(worker, other, node)
                 print(f"broker {node}: failover {failover:.1f} s, then {cost:.1f} s", flush=True)
-                eventually(lambda other=other: is_in_sync(Outsider(other.address, "photos")))
-                outsider.admin.elect_leaders(ElectionType.PREFERRED).result(60)
+                outsider.wait_for_replicas()
             should_stop.set()
-            print(worker.log)
 
 
 if __name__ == "__main__":

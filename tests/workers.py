@@ -4,10 +4,18 @@ import json
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
-from confluent_kafka import Consumer, KafkaError, Producer, TopicPartition
+from confluent_kafka import (
+    Consumer,
+    ElectionType,
+    KafkaError,
+    KafkaException,
+    Producer,
+    TopicPartition,
+)
 from confluent_kafka.admin import (
     AdminClient,
     AlterConfigOpType,
@@ -164,6 +172,20 @@ class Outsider:
         return {
             name.removeprefix(f"{self.prefix}.") for name in names if name.startswith(self.prefix)
         }
+
+    def wait_for_replicas(self):
+        """Until all are in step, and each partition has its first choice of leader again."""
+
+        def are_in_step():
+            topics = self.admin.list_topics(timeout=PATIENCE).topics.values()
+            partitions = [one for topic in topics for one in topic.partitions.values()]
+            if all(len(one.isrs) == len(one.replicas) for one in partitions):
+                if all(one.leader == one.replicas[0] for one in partitions):
+                    return True
+                with suppress(KafkaException):
+                    self.admin.elect_leaders(ElectionType.PREFERRED).result(PATIENCE)
+
+        eventually(are_in_step)
 
     def create(self, topic, partitions=1, **configs):
         new = NewTopic(f"{self.prefix}.{topic}", partitions, config=_dotted(configs))
