@@ -96,9 +96,7 @@ class ImageQueue:
 
     async def _pass_on(self, looks: Looks) -> None:
         first = self._waiting[0]
-        if first.batch.is_void:
-            first.batch.records = ()
-        await self._annotate(first.batch, looks)
+        await (first.batch.finish() if first.batch.is_void else self._annotate(first.batch, looks))
         self._waiting.popleft()
         for key in first.keys:
             self._keys[key] -= 1

@@ -40,9 +40,20 @@ class Threads(ThreadPoolExecutor):
 
     def __init__(self) -> None:
         super().__init__(_THREADS, "photolore-web")
+        self._for_images = ThreadPoolExecutor(_THREADS, "photolore-web-images")
 
-    async def run(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self, work)
+    async def run(self, work: Callable[[], T], *, reads_images: bool = False) -> T:
+        """Work that reads images has threads apart, as a store that hangs would take them all."""
+        threads = self._for_images if reads_images else self
+        return await asyncio.get_running_loop().run_in_executor(threads, work)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._for_images.shutdown(wait, cancel_futures=cancel_futures)
+        super().shutdown(wait, cancel_futures=cancel_futures)
+
+
+def _reads_images(pipeline: Pipeline, photos: Sequence[Photo]) -> bool:
+    return pipeline.eyes is not None and any(photo.image for photo in photos)
 
 
 class _Gathering:
@@ -66,7 +77,7 @@ class Annotating:
     def is_light(pipeline: Pipeline, photos: Sequence[Photo]) -> bool:
         """Whether these few photos need neither pixels, explanations nor a slow method."""
         settings = pipeline.settings
-        if pipeline.eyes and any(photo.image for photo in photos):
+        if _reads_images(pipeline, photos):
             return False
         return settings.method in _QUICK_METHODS and not settings.explain
 
@@ -105,9 +116,9 @@ class Annotating:
         began, done = monotonic(), 0
         all_scores = switches.get("all_scores", pipeline.settings.all_scores)
         listings = pipeline.listings(photos, explain=switches.get("explain"), all_scores=all_scores)
-        steps = map(pipeline.render, listings)
+        steps, reads_images = map(pipeline.render, listings), _reads_images(pipeline, photos)
         while done < len(photos):
-            annotations = await self._threads.run(partial(next, steps))
+            annotations = await self._threads.run(partial(next, steps), reads_images=reads_images)
             some = photos[done : done + len(annotations)]
             done += len(some)
             self._report(some, annotations, monotonic() - began, all_scores)

@@ -27,7 +27,7 @@ class Eyes:
 
 
 class Fetched(Batch):
-    ends_in_order = True
+    ends_in_order, is_void = True, False
 
     def __init__(self, records, stream):
         self.records, self.end, self._stream = records, records[-1].offset + 1, stream
@@ -36,7 +36,8 @@ class Fetched(Batch):
         pass
 
     async def finish(self, outputs=(), then=None):
-        assert self._stream.answered.keys() >= set(range(self.end)), "committed too early"
+        if not self.is_void:
+            assert self._stream.answered.keys() >= set(range(self.end)), "committed too early"
         self._stream.committed = self.end
 
 
@@ -81,7 +82,6 @@ async def test_each_photo_keeps_its_order_and_no_other_waits(seed):
         ids = chance.choices("abcdef", k=chance.randint(0, 4))
         events = [(id, chance.choice([None, "", "", f"{id}.jpg"])) for id in ids]
         await stream.send(*events, (f"plain{number}", ""))
-        # Only an empty batch is ever left to wait in its place.
         assert len(stream.sent) - 1 in stream.answered
         chance.choice([stream.eyes.answers.set, stream.eyes.answers.clear])()
         await asyncio.sleep(chance.choice([0, 0.002]))
@@ -104,3 +104,13 @@ async def test_a_full_queue_waits_for_a_busy_model_but_not_for_a_slow_store(monk
     await sending
     await stream.drained(running)
     assert stream.answered == {0: "given up", 1: "given up"}
+
+
+async def test_uploads_whose_partition_has_moved_on_are_not_answered(monkeypatch):
+    stream = Stream()
+    running = asyncio.create_task(stream.queue.run())
+    await stream.send(("a", "a.jpg"))
+    monkeypatch.setattr(Fetched, "is_void", True)
+    stream.eyes.answers.set()
+    await stream.drained(running)
+    assert stream.answered == {}

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from urllib.request import urlopen
 
@@ -182,10 +183,10 @@ def test_a_failing_model_rejects_nothing(serve, clean, broker, prefix, tmp_path)
     eventually(lambda: outsider.annotations() or outsider.rejections())
     assert outsider.rejections() == []
     assert "out of memory" in outsider.annotations()["u"]["image_error"]
-    shows(worker, photos=15, awaited_images=15)
+    shows(worker, photos=15, sampled=1, awaited_images=16)
     assert "the image model is failing" in worker.status()["problem"]
     flag.unlink()
-    shows(worker, problem=None, fingerprint=clean(LABELS)["fingerprint"])
+    shows(worker, problem=None, awaited_images=0, fingerprint=clean(LABELS)["fingerprint"])
     assert outsider.rejections() == []
 
 
@@ -196,6 +197,13 @@ def test_an_embedded_worker_gets_its_images_after_a_restart(store, serve, clean)
     assert worker.ask("/learn", [*LABELS, RELABEL])[0] == 200
     assert worker.ask("/forget", {"ids": ["p14"]})[0] == 204
     shows(worker, photos=14, awaited_images=14)
-    worker.terminate()
+    with ThreadPoolExecutor() as pool:
+        requests = store.requests
+        stuck = [pool.submit(worker.ask, "/annotate", LABELS[number]) for number in range(5)]
+        eventually(lambda: store.requests >= requests + 4)
+        assert worker.ask("/explain", {"id": "t", "tags": ["dog"]})[0] == 200
+        assert worker.ask("/upload", {"id": "t", "tags": ["dog"]})[0] == 200
+        assert not any(future.done() for future in stuck)
+        worker.terminate()
     store.fault = None
     shows(worker.start().ready(), awaited_images=0, model_fingerprint=after)
