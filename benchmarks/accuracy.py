@@ -8,32 +8,40 @@ Lew and their annotators at LIACS, Leiden University.
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks import peers
-from benchmarks.mirflickr_sights import MIRFLICKR, sights
-from photolore.evaluation.labeled import read_examples
-from photolore.evaluation.metrics import Answers, Measures, Truth, measure
+from benchmarks import peers, teaching_tables
+from benchmarks.mirflickr import (
+    fitted,
+    markdown,
+    measured,
+    numbered,
+    photos,
+    truth_of,
+    vocabulary,
+    with_sights,
+    without_tags,
+)
+from benchmarks.mirflickr_sights import MIRFLICKR
+from photolore.evaluation.metrics import Answers, Truth, measure
 from photolore.evaluation.text import figure
 from photolore.evaluation.trials import answers_of
 from photolore.examples import Example, label_matrices
-from photolore.knowledge import HeldInMemory, Knowledge
+from photolore.knowledge import HeldInMemory
 from photolore.pipeline import Pipeline
 from photolore.settings import DEFAULT_IMAGE_MODEL, Settings
-from photolore.sight import Eyes
 from photolore.vision import open_eyes
-from photolore.vocabulary.loading import load_vocabulary
-from photolore.vocabulary.model import Vocabulary
+from photolore.vocabulary.model import Concept, Vocabulary
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "accuracy.md"
 SIZES = (0, 200, 1000, peers.ALL)
 TAG_PEERS = ("fastText", "River", "scikit-learn")
+BARE = "`ridge`, with a bare list of the 24 names"
 PRESETS = ("100", "101", "110", "120")
 IMAGE_TEXT_MODEL = "google/siglip-base-patch16-224"
 IMAGE_TEXT_PHOTOS = 500
@@ -42,60 +50,18 @@ ADDED_AFTER = 10_000
 _MEASURES = ("mAP", "F1 by photo", "calibration error")
 
 
-@cache
-def vocabulary() -> Vocabulary:
-    return load_vocabulary("mirflickr")
-
-
-@cache
-def photos(part: str, image_model: str | None = None) -> list[Example]:
-    if image_model:
-        return with_sights(photos(part), image_model)
-    labeled = read_examples([str(MIRFLICKR / f"{part}.jsonl")], vocabulary())
-    assert not labeled.rejections, labeled.rejections[0]
-    return labeled.examples
-
-
-def with_sights(examples: Sequence[Example], image_model: str) -> list[Example]:
-    seen = sights(image_model, [example.photo.id for example in examples])
-    return [replace(example, sight=seen[example.photo.id]) for example in examples]
-
-
-def without_tags(examples: Sequence[Example]) -> list[Example]:
-    return [replace(example, photo=replace(example.photo, tags=())) for example in examples]
-
-
-def numbered(examples: Iterable[Example], up_to: int, above: int = 0) -> list[Example]:
-    return [one for one in examples if above < int(one.photo.id.removeprefix("im")) <= up_to]
-
-
-def truth_of(examples: Sequence[Example]) -> Truth:
-    words = vocabulary()
-    return Truth(*label_matrices(examples, words, {words.judged: words.keys}))
-
-
-def measured(answers: Answers) -> Measures:
-    """Against as many of the first test photos as were answered."""
-    return measure(truth_of(photos("test")[: len(answers.values)]), answers, vocabulary().ids)
-
-
-def fitted(
-    method: str, knowledge: Knowledge | Sequence[Example], eyes: Eyes | None = None, **options: str
-) -> Pipeline:
-    if not isinstance(knowledge, Knowledge):
-        knowledge = HeldInMemory(vocabulary(), knowledge)
-    return Pipeline(knowledge, Settings(method=method, options=options), eyes)
-
-
 def tags() -> str:
     """From tags alone: mAP by the photos learned, and the other measures from all of them."""
     train, test, ids = photos("train"), photos("test"), vocabulary().ids
     rows = [["guessing", *[figure(float(truth_of(test).shown.mean()))] * len(SIZES), "", ""]]
-    for name in ("ridge", "manzato", "naive-bayes", *TAG_PEERS):
-        row = [name if name in TAG_PEERS else f"`{name}`"]
+    bare = Vocabulary("names", tuple(Concept(one, (one.replace("_", " "),)) for one in ids))
+    for name in ("ridge", BARE, "manzato", "naive-bayes", *TAG_PEERS):
+        row = [name if name in (*TAG_PEERS, BARE) else f"`{name}`"]
         for size in SIZES:
             learn = numbered(train, size)
-            if name not in TAG_PEERS:
+            if name == BARE:
+                found = measured(answers_of(fitted("ridge", HeldInMemory(bare, learn)), test))
+            elif name not in TAG_PEERS:
                 found = measured(answers_of(fitted(name, learn), test))
             elif learn:
                 found = measured(peers.answers(name, size, learn, test, ids))
@@ -200,11 +166,6 @@ def _row(name: str, answers: Answers) -> list[str]:
     return [name, *map(figure, (found.map, found.f1_by_photo, found.calibration_error))]
 
 
-def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    rule = ["---", *["---:"] * (len(header) - 1)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
-
-
 def tune(sections: Sequence[str]) -> None:
     """Search the peers' grids on the training file: its last photos judge, the others teach."""
     searches = [(peer, size) for peer in TAG_PEERS for size in SIZES[1:] if "tags" in sections]
@@ -219,6 +180,8 @@ def tune(sections: Sequence[str]) -> None:
 
 SECTIONS: dict[str, Callable[[], str]] = {
     "tags": tags,
+    "albums": teaching_tables.albums,
+    "verdicts": teaching_tables.verdicts,
     "pixels": pixels,
     "mufin": mufin,
     "no-labels": no_labels,

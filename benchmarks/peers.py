@@ -97,7 +97,10 @@ class River:
             for name in concepts
         }
         for example in examples:
-            self.learn_one(example.photo.tags, example.concepts)
+            if example.judged:
+                self.learn_one(example.photo.tags, example.concepts)
+            for name, is_shown in example.verdicts:
+                self.models[name].learn_one(dict.fromkeys(example.photo.tags, 1.0), is_shown)
 
     def learn_one(self, tags: Sequence[str], concepts: Sequence[str]) -> None:
         features = dict.fromkeys(tags, 1.0)
@@ -123,9 +126,9 @@ class ScikitLearn:
         weighting: str,
         pixels: float = 0,
     ):
+        from sklearn.dummy import DummyClassifier
         from sklearn.feature_extraction.text import TfidfVectorizer
         from sklearn.linear_model import LogisticRegression
-        from sklearn.multiclass import OneVsRestClassifier
 
         self._pixels = pixels
         self._words = TfidfVectorizer(
@@ -135,9 +138,16 @@ class ScikitLearn:
             norm=None if weighting == "binary" else "l2",
             dtype=np.float32,
         ).fit([example.photo.tags for example in examples])
-        shown = np.array([[name in one.concepts for name in concepts] for one in examples])
-        self.model = OneVsRestClassifier(LogisticRegression(C=c, max_iter=500))
-        self.model.fit(self._features(examples), shown)
+        features, self._models = self._features(examples), []
+        for name in concepts:
+            judged = [bool(one.judged) or name in dict(one.verdicts) for one in examples]
+            shown = np.array([name in one.concepts for one in examples])[judged]
+            if len(set(shown)) == 2:
+                model = LogisticRegression(C=c, max_iter=500).fit(features[judged], shown)
+            else:
+                model = DummyClassifier(strategy="constant", constant=int(shown.any()))
+                model.fit([[0], [0]], [0, 1])
+            self._models.append(model)
 
     def _features(self, examples: Sequence[Example]) -> Any:
         words = self._words.transform([example.photo.tags for example in examples])
@@ -147,7 +157,8 @@ class ScikitLearn:
         return sparse.hstack([words, sparse.csr_matrix(self._pixels * seen)], "csr")
 
     def scores(self, examples: Sequence[Example]) -> Values:
-        return self.model.predict_proba(self._features(examples)).astype(np.float32)
+        features = self._features(examples)
+        return np.array([one.predict_proba(features)[:, 1] for one in self._models], np.float32).T
 
 
 TRAINERS: dict[str, Any] = {

@@ -25,7 +25,7 @@ class Tally:
     """The tables that a method keeps, and how examples add to them."""
 
     name: str
-    version: int
+    version: int | str
     """Raise it whenever `count` changes: states then rebuild the tables from their examples."""
     count: Callable[[Sequence[Example]], dict[str, Counts]]
     """What labeled examples add to each table.

@@ -87,8 +87,9 @@ def samples(knowledge: Knowledge) -> Iterator[Knowledge]:
 
 
 def _holding(knowledge: Knowledge, examples: Iterable[Example]) -> Knowledge:
-    references = knowledge.reference_examples()
-    return Counted(HeldInMemory(knowledge.vocabulary, examples, references, knowledge.judged_sets))
+    references, sampled = knowledge.reference_examples(), knowledge.sampled_examples()
+    held = HeldInMemory(knowledge.vocabulary, examples, references, knowledge.judged_sets, sampled)
+    return Counted(held)
 
 
 def _ids(examples: Iterable[Example]) -> set[str]:

@@ -1,5 +1,6 @@
 import random
 from contextlib import closing
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -9,11 +10,8 @@ from photolore.events import Photo
 from photolore.examples import Example
 from photolore.facts import Forget, Label, NewVocabulary, Version
 from photolore.knowledge import HeldInMemory, photo_digest
-from photolore.methods.ridge import head, term_table, terms, word_fit
-from photolore.methods.ridge.evidence import Evidence
-from photolore.methods.ridge.options import Options
-from photolore.methods.ridge.tables import MAX_TERMS_A_PHOTO, TALLY, learned_terms
-from photolore.methods.ridge.terms import TermBank, TermReader
+from photolore.methods.ridge import fitting, head, term_table, terms, word_fit
+from photolore.methods.ridge.tables import MAX_TERMS_A_PHOTO, learned_terms
 from photolore.pipeline import Pipeline
 from photolore.settings import Settings
 from photolore.sight import Sight
@@ -112,10 +110,16 @@ def test_the_explanation_says_which_tags_spoke_for_and_against():
 
 
 def fitted_words(examples):
-    knowledge = HeldInMemory(SMALL, examples)
-    evidence, bank = Evidence(knowledge, knowledge.tables(TALLY)), TermBank(TermReader(SMALL))
-    fit = word_fit.fit_words(evidence, bank, Options())
-    return evidence.sample.examples, fit, term_table.TermTable(bank, fit.weights, enrich=True)
+    fits = []
+
+    def fit_words(sums, rows, bank, options):
+        fit = word_fit.fit_words(sums, rows, bank, options)
+        fits.append((rows.examples, fit, term_table.TermTable(bank, fit.weights, enrich=True)))
+        return fit
+
+    with mock.patch.object(fitting, "fit_words", fit_words):
+        Pipeline(HeldInMemory(SMALL, examples), Settings())
+    return fits[0]
 
 
 def test_left_out_scores_are_those_of_a_model_without_the_photo():
@@ -153,7 +157,7 @@ def test_endless_new_tags_do_not_pile_up(monkeypatch):
 
 def test_a_saved_model_answers_the_same_and_a_damaged_one_is_refitted(tmp_path):
     def answers():
-        with Annotator(tmp_path, read_only=True) as annotator:
+        with Annotator(tmp_path) as annotator:
             return annotator.annotate([{"id": "a", "tags": ["zorb"]}], all_scores=True)
 
     with Annotator(tmp_path, SMALL) as annotator:

@@ -14,7 +14,7 @@ from photolore.methods.ridge.terms import bank_of
 from photolore.settings import threshold_overrides
 from photolore.words.reading import READER_VERSION
 
-VERSION = 2
+VERSION = 3
 
 
 def build(fitting: Fitting) -> Ridge:
@@ -37,4 +37,5 @@ def _file(folder: Path, fitting: Fitting) -> Path:
         (fitting.options, fitting.settings.precision, eyes and eyes.model),
     )
     digest = xxh3_64_hexdigest(msgspec.json.encode(made_from))
-    return folder / MODELS_FOLDER / f"{knowledge.fingerprint}-{digest}.npz"
+    held = knowledge.fingerprint + knowledge.references_fingerprint
+    return folder / MODELS_FOLDER / f"{held}-{digest}.npz"

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.methods.ridge.judging import Floats
+from photolore.methods.ridge.judging import Floats, word_inputs
+from photolore.methods.ridge.learned import Judge
+from photolore.methods.ridge.rows import Rows
 
 DEFAULT_THRESHOLD = 0.5
 _NEWTON_STEPS = 30
@@ -16,9 +18,12 @@ _CELLS_PER_STEP = 50_000
 _CANDIDATES = np.arange(0.15, 0.6, 0.025, dtype=np.float32)
 _F1_THAT_MATTERS = 0.002
 _POSITIVES_TO_TRUST = 5
-_WORD_FLOOR = 0.75
+WORD_FLOOR = 0.75
 _LEAST_FOR_PRECISION = 20
+_DENIALS_TO_TRUST, _LOST_BY_SILENCE = 5, 0.38
 _NEVER = 2.0
+_LEAST_SPREAD = 0.25
+_PHOTOS_AN_ANCHOR = 2
 
 
 @dataclass(frozen=True)
@@ -29,69 +34,90 @@ class Belief:
     """For a concept that no labeled photo shows, where only the vocabulary speaks."""
     taught: tuple[float, ...]
     spreads: tuple[float, ...]
+    anchors: tuple[tuple[float, ...], ...] = ()
+    """Inputs at which the untaught log-odds are held, as if by a few photos each."""
 
 
+_NAMED = word_inputs(
+    np.array([0.15, 0.5], np.float32), np.ones(2, np.float32), np.zeros(2, np.float32)
+)
 WORD_BELIEF = Belief(
-    (-4.5, 1.5, 2.0, 0.0, 1.5), (-4.3, -3.6, 4.5, 2.2, 1.5), (1.5, 1.5, 1.5, 1.5, 1)
+    (-4.5, 1.5, 2.0, 0.0, 1.5),
+    (-4.3, -3.6, 4.5, 2.2, 1.5),
+    (1.5, 1.5, 1.5, 1.5, 1),
+    tuple(map(tuple, np.transpose(np.array(_NAMED)).tolist())),
 )
 PIXEL_BELIEF = Belief((0, 1, 6, 2, 1), (-1, 0.7, 7, 3, 1), (1, 0.2, 1.5, 1, 1))
 # An image-text model has a say on untaught concepts, so the words' silence counts for less.
 IMAGINED_BELIEF = replace(PIXEL_BELIEF, untaught=(-1.3, 0.3, 10, 3, 1))
 
 
-def fit_slopes(
-    inputs: Sequence[Floats | None],
-    shown: NDArray[np.bool_],
-    judged: NDArray[np.bool_],
-    belief: Belief,
-) -> Floats:
+def untaught(belief: Belief, concepts: int, precision: float | None) -> Judge:
+    slopes = np.outer(belief.untaught, np.ones(concepts)).astype(np.float32)
+    return Judge(slopes, np.full(concepts, precision or DEFAULT_THRESHOLD, np.float32))
+
+
+def fit_slopes(inputs: Sequence[Floats | None], rows: Rows, belief: Belief) -> Floats:
     """A logistic regression for each concept, which starts from `belief`."""
-    photos, concepts = shown.shape
-    trust = _trust(shown, judged)
+    trust, used = _trust(rows) * rows.fairness, rows.weights.any(axis=1)
     slopes = np.outer(belief.taught, trust) + np.outer(belief.untaught, 1 - trust)
     given = [at for at, one in enumerate(inputs) if one is not None]
-    step = max(1, _CELLS_PER_STEP // max(photos, 1))
-    for start in range(0, concepts if photos else 0, step):
+    anchors = np.reshape(belief.anchors, (-1, len(inputs)))
+    held = 1 / (1 + np.exp(-anchors @ belief.untaught))
+    # Rejections alone cannot tell which photos are likelier, so they move the slopes less.
+    firmness = np.outer(_LEAST_SPREAD + (1 - _LEAST_SPREAD) * _trust(rows), belief.spreads) ** -2
+
+    def with_anchors(cells: Floats, last: NDArray[np.float64]) -> Floats:
+        """Concepts by photos."""
+        ending = np.broadcast_to(last, (cells.shape[1], len(last)))
+        return np.concatenate([cells[used].T, ending], axis=1, dtype=np.float32)
+
+    step = 1 + _CELLS_PER_STEP // max(used.sum(), 1)
+    for start in range(0, len(trust) if used.any() else 0, step):
         some = slice(start, start + step)
-        stacked = np.empty((len(range(concepts)[some]), len(given), photos), np.float32)
-        np.stack([one[:, some].T for one in inputs if one is not None], axis=1, out=stacked)
-        spreads = np.array(belief.spreads, float)[given]
+        stacked = [
+            with_anchors(one[:, some], anchors[:, at])
+            for at, one in enumerate(inputs)
+            if one is not None
+        ]
         slopes[given, some] = _newton(
-            stacked, shown[:, some].T, judged[:, some].T, slopes[given, some].T, spreads**-2
+            np.stack(stacked, axis=1),
+            with_anchors(rows.targets[:, some], held),
+            with_anchors(rows.weights[:, some], np.full_like(held, _PHOTOS_AN_ANCHOR)),
+            slopes[given, some].T,
+            firmness[some, given],
         ).T
     return slopes.astype(np.float32)
 
 
-def word_floors(shown: NDArray[np.bool_], judged: NDArray[np.bool_]) -> Floats:
+def word_floors(rows: Rows) -> Floats:
     """For each concept, the share of its words' score that an image cannot take away. Until
     images of a concept have been labeled, one cannot overrule a tag that names it."""
-    return (_WORD_FLOOR * (1 - _trust(shown, judged))).astype(np.float32)
+    return (WORD_FLOOR * (1 - _trust(rows) * rows.fairness)).astype(np.float32)
 
 
-def _trust(shown: NDArray[np.bool_], judged: NDArray[np.bool_]) -> NDArray[np.float64]:
+def _trust(rows: Rows) -> Floats:
     """For each concept, from 0 to 1: how much its labels have to say."""
-    positives = (shown & judged).sum(axis=0)
-    return positives / (positives + _POSITIVES_TO_TRUST)
+    return rows.positives / (rows.positives + _POSITIVES_TO_TRUST)
 
 
 def _newton(
     inputs: Floats,
-    shown: NDArray[np.bool_],
-    judged: NDArray[np.bool_],
+    targets: Floats,
+    weights: Floats,
     start: NDArray[np.float64],
     firmness: NDArray[np.float64],
 ) -> NDArray[np.float64]:
-    """Concepts are the first axis of all but `firmness`, and photos the last."""
+    """Concepts are the first axis, and photos the last."""
     slopes, across = start.copy(), inputs.transpose(0, 2, 1)
     # As tanh(logit / 2), a probability runs from -1 to 1.
-    signs = np.ascontiguousarray(shown, np.float32) * 2 - 1
-    asked = np.ascontiguousarray(judged, np.float32)
+    signs = targets * 2 - 1
     mean_squares = inputs @ across / inputs.shape[2]
     for _ in range(_NEWTON_STEPS):
         likely = np.tanh((slopes[:, None] / 2).astype(np.float32) @ inputs)[:, 0]
-        gradient = (inputs @ ((signs - likely) * asked)[..., None])[..., 0] / 2
-        weighted = inputs * ((1 - likely * likely) * asked)[:, None]
-        curvature = weighted @ across / 4 + np.diag(firmness)
+        gradient = (inputs @ ((signs - likely) * weights)[..., None])[..., 0] / 2
+        weighted = inputs * ((1 - likely * likely) * weights)[:, None]
+        curvature = weighted @ across / 4 + firmness[:, None] * np.eye(len(start.T))
         change = np.linalg.solve(curvature, (gradient - firmness * (slopes - start))[..., None])
         # Far from the optimum a full step overshoots, so bound how far it moves the typical logit.
         moved_squared = (change * (mean_squares @ change)).sum(axis=1)
@@ -101,48 +127,49 @@ def _newton(
     return slopes
 
 
-def fit_thresholds(
-    scores: Floats, shown: NDArray[np.bool_], judged: NDArray[np.bool_], precision: float | None
-) -> Floats:
+def fit_thresholds(scores: Floats, rows: Rows, precision: float | None) -> Floats:
     """For each concept, the score from which it is given."""
     if precision is not None:
-        columns = zip(scores.T, shown.T, judged.T, strict=True)
-        found = [
-            _for_precision(score[asked], truth[asked], precision) for score, truth, asked in columns
-        ]
-        return np.array(found, np.float32)
-    trust = _trust(shown, judged)
-    best = _for_best_f1(scores * judged, shown & judged) if trust.any() else DEFAULT_THRESHOLD
+        columns = zip(scores.T, rows.targets.T, rows.weights.T, strict=True)
+        return np.array([_for_precision(*column, precision) for column in columns], np.float32)
+    trust, best = _trust(rows) * rows.fairness, DEFAULT_THRESHOLD
+    # A reviewer's silence is not as good as a no.
+    trust *= 1 - _LOST_BY_SILENCE / (1 + rows.denials / _DENIALS_TO_TRUST)
+    if trust.any():
+        # Where nothing is known of a photo, its score is the best guess.
+        known = np.minimum(rows.learned + rows.repeated, 1)
+        truths = known * rows.targets + (1 - known) * scores
+        best = _for_best_f1(
+            scores[rows.is_labeled], truths[rows.is_labeled], rows.shares[rows.is_labeled]
+        )
     return (trust * best + (1 - trust) * DEFAULT_THRESHOLD).astype(np.float32)
 
 
-def _for_best_f1(scores: Floats, shown: NDArray[np.bool_]) -> float:
+def _for_best_f1(scores: Floats, truths: Floats, shares: Floats) -> float:
     """The one threshold with the best F1 by photo; near-ties are averaged, so that it is steady."""
-    truths, f1s = shown.sum(axis=1), []
+    shown, f1s = truths.sum(axis=1), []
     for candidate in _CANDIDATES:
         given = scores >= candidate
-        sizes = given.sum(axis=1) + truths
-        f1s.append(
-            np.where(sizes, 2 * (given & shown).sum(axis=1) / np.maximum(sizes, 1), 1).mean()
-        )
-    noise = max(_F1_THAT_MATTERS, 1 / len(scores))
+        sizes, right = given.sum(axis=1) + shown, np.vecdot(given, truths)
+        f1s.append(np.average(np.where(sizes, 2 * right / np.maximum(sizes, 1), 1), weights=shares))
+    noise = max(_F1_THAT_MATTERS, shares.max() / shares.sum())
     return float(np.average(_CANDIDATES, weights=np.exp((np.array(f1s) - max(f1s)) / noise)))
 
 
-def _for_precision(scores: Floats, shown: NDArray[np.bool_], precision: float) -> float:
+def _for_precision(scores: Floats, targets: Floats, weights: Floats, precision: float) -> float:
     """The lowest score down to which both the labels and the scores promise the precision.
 
     With too few labels it is the precision itself, which a calibrated score of that size has.
     """
     order = np.argsort(-scores, kind="stable")
-    ranked, given = scores[order], np.arange(1, len(scores) + 1)
-    right = np.minimum(np.cumsum(shown[order]), np.cumsum(ranked, dtype=float))
+    order = order[weights[order] > 0]
+    ranked, weights = scores[order], weights[order].astype(float)
+    given, passing = weights.cumsum(), weights[ranked >= precision].sum()
+    right = np.minimum((weights * targets[order]).cumsum(), (weights * ranked).cumsum())
     ends_a_tie = np.diff(ranked, append=-1) < -1e-4
     reached = ends_a_tie & (right >= precision * given) & (given >= _LEAST_FOR_PRECISION)
     if reached.any():
         lowest = float(ranked[reached][-1])
-        return (
-            lowest if (ranked >= precision).sum() > given[reached][-1] else min(lowest, precision)
-        )
+        return lowest if passing > given[reached][-1] else min(lowest, precision)
     # Enough labels show that even the highest scores fall short.
-    return _NEVER if (ranked >= precision).sum() >= _LEAST_FOR_PRECISION else precision
+    return _NEVER if passing >= _LEAST_FOR_PRECISION else precision

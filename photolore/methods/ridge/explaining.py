@@ -26,6 +26,7 @@ _LEAST_WEIGHT = 0.05
 class Trace:
     """What classifying worked out on the way."""
 
+    table: TermTable
     heard: Heard
     scores: Scores
     cues: Floats | None
@@ -38,9 +39,9 @@ def explanation_of(
     sight: Sight | None,
     trace: Trace,
     classified: NDArray[np.bool_],
-    table: TermTable,
     learned: Learned,
 ) -> Explanation:
+    table = trace.table
     ids = table.bank.reader.vocabulary.ids
     in_bank = [table.in_bank[row] for row in trace.heard.terms.indices.tolist()]
     values, chosen = trace.scores.values[0], trace.scores.chosen[0]

@@ -7,6 +7,7 @@ in the order of the fit: all words, then the embedding.
 import numpy as np
 from scipy import sparse
 
+from photolore.counts import row_numbers
 from photolore.methods.ridge.solver import Matrix, inverse_root, odds_of
 
 _WORDS = 1500
@@ -50,7 +51,7 @@ class Head:
         divided[self._rows] = self._inverse @ residual[self._rows]
         return divided
 
-    def odds(self, photos: sparse.csr_array) -> Matrix:
+    def odds(self, photos: sparse.csr_array, weights: Matrix) -> Matrix:
         """Of each photo's leverage. Exact for the head; each rarer word adds its own, as if it met
         no other."""
         words, leverage = len(self._head), np.empty(photos.shape[0], np.float32)
@@ -62,9 +63,10 @@ class Head:
             through[:, words:] += embedded[some]
             leverage[some] = np.vecdot(through, through)
         tail = (photos @ self._tail_words).power(2)
-        others = np.maximum(self._diagonal[self._tail][tail.indices] - tail.data, 0)
+        own = tail.data * weights[row_numbers(tail)]
+        others = np.maximum(self._diagonal[self._tail][tail.indices] - own, 0)
         tail.data = tail.data / (others + self._penalty)
-        return odds_of(leverage) + tail.sum(axis=1)
+        return odds_of(leverage, weights) + tail.sum(axis=1)
 
 
 def _block(half: sparse.csr_array, words: sparse.csr_array, embeddings: Matrix) -> Matrix:

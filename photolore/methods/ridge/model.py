@@ -14,7 +14,7 @@ from photolore.methods.ridge.learned import Learned
 from photolore.methods.ridge.options import Options
 from photolore.methods.ridge.postprocessing import add_broader, settle_exclusive
 from photolore.methods.ridge.tables import pixel_rows
-from photolore.methods.ridge.term_table import Heard, TermTable
+from photolore.methods.ridge.term_table import TermTable
 from photolore.methods.ridge.terms import bank_of
 from photolore.sight import Sight
 from photolore.vocabulary.model import Vocabulary
@@ -46,15 +46,14 @@ class Ridge(Model):
         return TermTable(bank_of(self.vocabulary), self._learned.words, self._options.enrichment)
 
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
-        if self._table.is_full:
-            self._table = self._new_table()
-        scores = self._classify(self._table.hear(photos), photos, sights).scores
+        scores = self.classify(photos, sights).scores
         self._post_process(scores)
         return scores
 
-    def _classify(
-        self, heard: Heard, photos: Sequence[Photo], sights: Sequence[Sight | None] | None
-    ) -> Trace:
+    def classify(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Trace:
+        if (table := self._table).is_full:
+            table = self._table = self._new_table()
+        heard = table.hear(photos)
         learned, cues = self._learned, concept_cues(self.vocabulary, photos, None)
         inputs = judging.word_inputs(heard.sums, heard.strongest, cues)
         logits = judging.logits(inputs, learned.without_image.slopes)
@@ -63,7 +62,7 @@ class Ridge(Model):
         sources = heard.implied + heard.named
         sources[heard.sizes == 0] = _PRIOR
         scores = Scores(values, values >= learned.without_image.thresholds, sources)
-        trace = Trace(heard, scores, cues)
+        trace = Trace(table, heard, scores, cues)
 
         seen = {row: sight for row, sight in enumerate(sights or ()) if sight}
         if seen and (pixels := learned.pixels):
@@ -88,11 +87,10 @@ class Ridge(Model):
             settle_exclusive(scores, self.vocabulary)
 
     def explain(self, photo: Photo, sight: Sight | None) -> Explanation:
-        table = self._table
-        trace = self._classify(table.hear([photo]), [photo], [sight])
+        trace = self.classify([photo], [sight])
         classified = trace.scores.chosen[0].copy()
         self._post_process(trace.scores)
-        return explanation_of(photo, sight, trace, classified, table, self._learned)
+        return explanation_of(photo, sight, trace, classified, self._learned)
 
 
 def concept_cues(

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from photolore.counts import numbered
 from photolore.methods.ridge import tables
-from photolore.methods.ridge.evidence import Evidence, Labeled, half_of_pairs
+from photolore.methods.ridge.judging import Floats
 from photolore.methods.ridge.options import Options
+from photolore.methods.ridge.rows import Rows
 from photolore.methods.ridge.solver import (
     Matrix,
     conjugate_gradients,
@@ -17,8 +18,8 @@ from photolore.methods.ridge.solver import (
     left_out,
     odds_of,
 )
+from photolore.methods.ridge.table_sums import TableSums, half_of_pairs
 from photolore.methods.ridge.tables import (
-    COLUMNS_BEFORE_EMBEDDING,
     PIXEL_SCALE,
     pixel_names,
     pixel_rows,
@@ -37,61 +38,43 @@ _CONCEPTS_A_PHOTO = 4
 class PixelFit:
     weights: NDArray[np.float32]
     """`pixel_rows` times this is how far an image moves each concept from its usual rate."""
-    rows: list[int]
-    """The photos of the sample that have an image."""
-    scores: NDArray[np.float32]
-    """For each of those and each concept, as if that photo had not been learned."""
-    has_prior: bool
+    scores: Floats
+    """For each of the rows and each concept, as if that photo had not been learned."""
 
 
-def fit_pixels(evidence: Evidence, eyes: Eyes, options: Options) -> PixelFit | None:
-    """None if there is nothing to go by: no labeled image, and a model that knows no text."""
-    model, concepts = eyes.model, len(evidence.vocabulary)
-    verdicts = evidence.verdicts.only(evidence.verdicts.seen_by(model))
-    imagined = _imagined(evidence.vocabulary, eyes)
-    width = _width(evidence, model, verdicts, imagined)
-    if width is None:
-        return None
-    row_of = numbered(pixel_names(width))
-    prior = np.zeros((width, concepts))
-    if imagined is not None:
-        prior[-len(imagined) :] = imagined
-
-    rows = evidence.sample.seen_by(model)
-    sample = evidence.sample.only(rows)
-    sampled, reviewed = _rows(sample, width), _rows(verdicts, width)
-    weights, scores = prior.astype(np.float32), np.zeros(sample.shown.shape, np.float32)
-    for cohort in evidence.cohorts():
+def fit_pixels(
+    sums: TableSums, rows: Rows, prior: Floats, say: Floats, model: str, options: Options
+) -> PixelFit:
+    """All `rows` have an image. `say` is, by concept, how far labels may move it from `prior`."""
+    width, penalty = len(prior), options.pixel_penalty
+    sights = [one.sight for one in rows.examples if one.sight]
+    photos = pixel_rows(sights) if sights else np.zeros((0, width), np.float32)
+    is_added, row_of = rows.added.any(axis=1), numbered(pixel_names(width))
+    beside, weights, scores = photos[is_added], prior.copy(), np.zeros_like(rows.targets)
+    for cohort in sums.cohorts():
         columns = cohort.columns
-        pairs = evidence.parts(tables.PIXEL_PIXEL, cohort.judged_sets, model)
+        pairs = sums.parts(tables.PIXEL_PIXEL, cohort.judged_sets, model)
         gram = half_of_pairs(pairs, row_of, PIXEL_SCALE, np.float64).toarray()
         gram = gram + gram.T
-        sums = evidence.parts(tables.CONCEPT_PIXEL, cohort.judged_sets, model)
-        targets = evidence.by_concept(sums, row_of, cohort).toarray()[:, :-1] / PIXEL_SCALE
-        usual = targets[0] / (gram[0, 0] + options.pixel_penalty)
-        asked = verdicts.judged[:, columns]
-        targets += reviewed.T @ (verdicts.shown[:, columns] & asked)
-        root = inverse_root(gram + options.pixel_penalty * np.eye(width))
-        divided = root.T @ root
-        weights[:, columns] = _solve(
-            gram, divided, targets, prior[:, columns], reviewed, asked, options.pixel_penalty
-        )
-        leverage = np.einsum("ij,ij->i", sampled, sampled @ divided.astype(np.float32))
-        fitted, odds = sampled @ weights[:, columns], odds_of(leverage)[:, None]
-        scores[:, columns] = left_out(fitted, sample.shown[:, columns], odds) - usual
-        weights[0, columns] -= usual
-    return PixelFit(weights, rows, scores, imagined is not None)
-
-
-def _width(
-    evidence: Evidence, model: str, verdicts: Labeled, imagined: Matrix | None
-) -> int | None:
-    if imagined is not None:
-        return len(imagined) + COLUMNS_BEFORE_EMBEDDING
-    for example in verdicts.examples:
-        if example.sight:
-            return pixel_rows([example.sight]).shape[1]
-    return evidence.image_widths().get(model)
+        by_concept = sums.parts(tables.CONCEPT_PIXEL, cohort.judged_sets, model)
+        targets = sums.by_concept(by_concept, row_of, cohort).toarray()[:, :-1] / PIXEL_SCALE
+        added = rows.added[is_added][:, columns]
+        targets += beside.T @ (added * rows.targets[is_added][:, columns])
+        usual = targets[0] / (gram[0, 0] + added.sum(axis=0) + penalty)
+        # Each concept weighs the added photos its own way. The inverse takes them as most do.
+        shared = (beside.T * rows.usual(rows.added[:, columns])[is_added]) @ beside
+        root = inverse_root(gram + shared + penalty * np.eye(width))
+        divided, start = root.T @ root, prior[:, columns]
+        solved = _solve(gram, divided, targets, start, beside, added, penalty).astype(np.float32)
+        leverage = np.einsum("ij,ij->i", photos, photos @ divided.astype(np.float32))
+        learned = rows.learned[:, columns]
+        odds = odds_of(leverage, rows.usual(learned))[:, None] * learned
+        unseen = left_out(photos @ solved, rows.targets[:, columns], odds) - usual
+        solved[0] -= usual
+        share = say[columns]
+        weights[:, columns] = share * solved + (1 - share) * start
+        scores[:, columns] = share * unseen + (1 - share) * (photos @ start)
+    return PixelFit(weights, scores)
 
 
 def _solve(
@@ -99,12 +82,12 @@ def _solve(
     divided: Matrix,
     targets: Matrix,
     prior: Matrix,
-    reviewed: Matrix,
-    asked: NDArray[np.bool_],
+    photos: Matrix,
+    added: Matrix,
     penalty: float,
 ) -> Matrix:
     def gram_times(weights: Matrix) -> Matrix:
-        return gram @ weights + reviewed.T @ (asked * (reviewed @ weights))
+        return gram @ weights + photos.T @ (added * (photos @ weights.astype(np.float32)))
 
     return prior + conjugate_gradients(
         lambda weights: gram_times(weights) + penalty * weights,
@@ -113,12 +96,7 @@ def _solve(
     )
 
 
-def _rows(labeled: Labeled, width: int) -> NDArray[np.float32]:
-    sights = [example.sight for example in labeled.examples if example.sight]
-    return pixel_rows(sights) if sights else np.zeros((0, width), np.float32)
-
-
-def _imagined(vocabulary: Vocabulary, eyes: Eyes) -> NDArray[np.float32] | None:
+def prompted_weights(vocabulary: Vocabulary, eyes: Eyes) -> Floats | None:
     """Weights from an image-text model: how much more an image is a concept than anything."""
     subjects = [(concept.aliases or (concept.id,))[0] for concept in vocabulary.concepts]
     vectors = eyes.imagine([_PROMPT.format(one) for one in (*subjects, *_NEUTRAL_SUBJECTS)])
@@ -127,4 +105,5 @@ def _imagined(vocabulary: Vocabulary, eyes: Eyes) -> NDArray[np.float32] | None:
     anything = (vectors[: len(subjects)].mean(axis=0) + vectors[len(subjects) :].mean(axis=0)) / 2
     # Among more concepts, more are similar by chance, and one must stand out further.
     chance = NormalDist().inv_cdf(1 - min(_CONCEPTS_A_PHOTO / len(subjects), 1 / 6))
-    return _PROMPT_WEIGHT / chance * (vectors[: len(subjects)] - anything).T
+    weights = _PROMPT_WEIGHT / chance * (vectors[: len(subjects)] - anything).T
+    return np.pad(weights, ((tables.COLUMNS_BEFORE_EMBEDDING, 0), (0, 0)))

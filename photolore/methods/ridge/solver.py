@@ -68,11 +68,11 @@ def _fill_root(matrix: Matrix, root: Matrix) -> None:
     root[second, first] = -root[second, second] @ (across @ root[first, first])
 
 
-def left_out(fitted: Matrix, shown: NDArray[np.bool_], odds: Matrix) -> Matrix:
+def left_out(fitted: Matrix, targets: Matrix, odds: Matrix) -> Matrix:
     """Each photo's score had it not been learned. `odds` is h/(1-h), of its leverage h."""
-    return fitted - (shown - fitted) * odds
+    return fitted - (targets - fitted) * odds
 
 
-def odds_of(leverage: Matrix) -> Matrix:
-    leverage = np.clip(leverage, 0, 0.99)
-    return leverage / (1 - leverage)
+def odds_of(leverage: Matrix, weights: Matrix) -> Matrix:
+    """For a weight of 1, where `leverage` is from an XᵀX that has the photo with `weights`."""
+    return leverage / np.maximum(1 - weights * leverage, 0.01)

@@ -4,19 +4,23 @@ A row of X gives each of a photo's n terms 1/√n, and `EVERY` 1. For a photo wi
 second X holds its embedding.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from unicodedata import unidata_version
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
-from photolore.counts import Counts, incidence, numbered, pairs, positions
+from photolore.counts import Counts, incidence, moving, numbered, pairs, positions
 from photolore.events import Photo
 from photolore.examples import Example
 from photolore.knowledge import Tally
 from photolore.sight import Sight, embeddings
+from photolore.words.lexicon import LEXICON_VERSION
+from photolore.words.reading import READER_VERSION
 from photolore.words.spelling import normalise
 from photolore.words.text import text_terms
 
@@ -66,6 +70,31 @@ def term_rows(photos: Sequence[Photo]) -> tuple[list[str], sparse.csr_array]:
     scaled = np.rint(TERM_SCALE / np.sqrt(np.maximum(sizes - 1, 1))).astype(np.int64)
     rows.data = np.where(rows.indices == 0, TERM_SCALE, np.repeat(scaled, sizes))
     return terms, rows
+
+
+@dataclass
+class Terms:
+    """Some examples' X."""
+
+    names: list[str]
+    rows: sparse.csr_array
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "Terms":
+        names, rows = term_rows([example.photo for example in examples])
+        rows.data = rows.data.astype(np.float32) / TERM_SCALE
+        return cls(names, rows)
+
+    def photos_within(self, limit: int) -> int:
+        """How many of the first photos have at most `limit` terms between them."""
+        if len(self.names) <= limit:
+            return int(self.rows.shape[0])
+        columns = self.rows.tocsc()
+        return int(np.sort(columns.indices[columns.indptr[:-1]])[limit])
+
+    def over(self, column_of: Mapping[str, int]) -> sparse.csr_array:
+        """X with these columns, leaving out all other terms."""
+        return self.rows @ moving(positions(self.names, column_of), len(column_of), np.float32)
 
 
 def pixel_rows(sights: Sequence[Sight]) -> NDArray[np.float32]:
@@ -130,4 +159,5 @@ def _count_pixels(
     }
 
 
-TALLY = Tally("ridge", 2, count)
+# Titles are read with the lexicon, and a forget must subtract the terms that were counted.
+TALLY = Tally("ridge", f"2-{LEXICON_VERSION}-{READER_VERSION}-{unidata_version}", count)

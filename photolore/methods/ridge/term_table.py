@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from photolore.events import Photo
+from photolore.methods.ridge.bounds import CACHED_TERMS
 from photolore.methods.ridge.judging import Floats
 from photolore.methods.ridge.tables import EVERY, MAX_TERMS_A_PHOTO, written_terms
 from photolore.methods.ridge.terms import NAMES_FROM, TermBank
 from photolore.methods.ridge.words import WordWeights, for_pooling, pooled
 
-_CELLS, _LEAST_TERMS = 20_000_000, 8_000
 _CELLS_PER_STEP = 500_000
 _FIRST_CELLS = 1 << 24
 
@@ -74,7 +74,7 @@ class TermTable:
 
     @property
     def is_full(self) -> bool:
-        return self.bank.is_full or len(self.in_bank) > max(_LEAST_TERMS, _CELLS // self._concepts)
+        return self.bank.is_full or len(self.in_bank) > CACHED_TERMS(self._concepts)
 
     def _rows(self, written: Sequence[str]) -> NDArray[np.int32]:
         in_bank = self.bank.rows(written)

@@ -9,70 +9,94 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from photolore.counts import numbered, positions
-from photolore.methods.ridge import tables
-from photolore.methods.ridge.evidence import (
-    Cohort,
-    Evidence,
-    TermCounts,
-    Terms,
-    half_of_pairs,
-    term_limit,
-)
+from photolore.counts import numbered
+from photolore.methods.ridge import bounds, tables
 from photolore.methods.ridge.head import Head
+from photolore.methods.ridge.judging import Floats
 from photolore.methods.ridge.options import Options
+from photolore.methods.ridge.rows import Rows
 from photolore.methods.ridge.solver import Matrix, conjugate_gradients, left_out
-from photolore.methods.ridge.tables import EVERY, TERM_SCALE
-from photolore.methods.ridge.terms import Meanings, TermBank
-from photolore.methods.ridge.words import WordWeights, for_pooling, pooled, strength, word_features
+from photolore.methods.ridge.strengths import count_strengths, without_own_labels
+from photolore.methods.ridge.table_sums import Cohort, TableSums, TermCounts, half_of_pairs
+from photolore.methods.ridge.tables import EVERY, TERM_SCALE, Terms
+from photolore.methods.ridge.term_table import TermTable
+from photolore.methods.ridge.terms import Meanings, TermBank, bank_of
+from photolore.methods.ridge.words import WordWeights, word_features
 from photolore.words.embedding import WIDTH as EMBEDDING_WIDTH
 
 # Large tables get fewer steps, down to the least, to keep a fit within about this many products.
 _PRODUCTS, _LEAST_STEPS, _MOST_STEPS = 1_600_000_000, 8, 25
 _THREADS, _CONCEPTS_PER_SOLVE = 2, 64
-# A few photos that all show one concept say little about how common it is.
-_BASE_RATE_PHOTOS = 20
+_CELLS_PER_STEP = 200_000
 
 
 @dataclass
 class WordFit:
     weights: WordWeights
-    sums: NDArray[np.float32]
-    """For each photo of the sample and each concept, as if that photo had not been learned."""
-    strongest: NDArray[np.float32]
+    sums: Floats
+    """For each of the rows and each concept, as if that photo had not been learned."""
+    strongest: Floats
 
 
-def fit_words(evidence: Evidence, bank: TermBank, options: Options) -> WordFit:
-    limit = min(options.max_terms, term_limit(len(evidence.vocabulary)))
-    listed, reviewed = evidence.commonest_terms(limit), Terms.of(evidence.verdicts.examples)
-    terms = [*listed, *sorted({EVERY, *reviewed.names}.difference(listed))[:limit]]
-    row_of, cohorts = numbered(terms), list(evidence.cohorts())
+def fit_words(sums: TableSums, rows: Rows, bank: TermBank, options: Options) -> WordFit:
+    limit = min(options.max_terms, bounds.SOLVED_TERMS(len(sums.vocabulary)))
+    photos, listed = Terms.of(rows.examples), sums.commonest_terms(limit)
+    terms = list(dict.fromkeys([*listed, EVERY, *_added_terms(photos, rows)[:limit]]))
+    row_of, cohorts = numbered(terms), list(sums.cohorts())
+    solved_rows = photos.over(row_of)
 
     def half_of(cohort: Cohort) -> sparse.csr_array:
-        pairs = evidence.parts(tables.TAG_TAG, cohort.judged_sets)
+        pairs = sums.parts(tables.TAG_TAG, cohort.judged_sets)
         return half_of_pairs(pairs, row_of, TERM_SCALE, np.float32)
 
-    odds = np.zeros(evidence.sample.shown.shape, np.float32)
-    strongest = np.zeros_like(odds)
     # Nearly all of the threads' work is matrix products, which need no GIL.
     with ThreadPoolExecutor(_THREADS, "fit") as threads:
         first_half = threads.submit(half_of, cohorts[0])
-        problem = _Problem(evidence, reviewed, bank.meanings(bank.rows(terms)), row_of, options)
-        sample = _Sample(evidence, bank, row_of)
+        meanings = bank.meanings(bank.rows(terms))
+        problem = _Problem(rows, solved_rows, meanings, row_of, options)
+        odds, with_own, without_own = np.zeros((3, *rows.targets.shape), np.float32)
         for cohort in cohorts:
-            blocks = list(evidence.term_counts(cohort, row_of, _CONCEPTS_PER_SOLVE))
+            blocks = list(sums.term_counts(cohort, row_of, _CONCEPTS_PER_SOLVE))
             half = first_half.result() if cohort is cohorts[0] else half_of(cohort)
-            gram = problem.gram(half, len(cohort.columns))
+            gram = problem.gram(
+                half, rows.usual(rows.added[:, cohort.columns]), len(cohort.columns)
+            )
             solving = [threads.submit(problem.solve, gram, counted) for counted in blocks]
-            odds[:, cohort.columns] = gram.head.odds(sample.solved_rows)[:, None]
+            usual = rows.usual(rows.learned[:, cohort.columns])
+            odds[:, cohort.columns] = gram.head.odds(solved_rows, usual)[:, None]
             for counted, solved in zip(blocks, solving, strict=True):
-                strongest[:, counted.columns] = problem.count_strengths(counted, sample)
+                columns = counted.columns
+                (
+                    problem.weights.strengths[:, columns],
+                    with_own[:, columns],
+                    without_own[:, columns],
+                ) = count_strengths(counted, meanings, rows, solved_rows)
                 solved.result()
-    fitted = sample.rows @ problem.weights.weights(sample.meanings, options.enrichment)
-    return WordFit(problem.weights, left_out(fitted, evidence.sample.shown, odds), strongest)
+
+    table, step = (
+        TermTable(bank, problem.weights, options.enrichment),
+        1 + _CELLS_PER_STEP // odds.shape[1],
+    )
+    fitted, strongest = np.zeros((2, *odds.shape), np.float32)
+    for start in range(0, len(odds), step):
+        if table.is_full:
+            table = TermTable(bank_of(sums.vocabulary), problem.weights, options.enrichment)
+        some = slice(start, start + step)
+        heard = table.hear([one.photo for one in rows.examples[some]])
+        fitted[some] = heard.sums
+        strongest[some] = without_own_labels(heard.strongest, with_own[some], without_own[some])
+    return WordFit(
+        problem.weights, left_out(fitted, rows.term_targets, odds * rows.learned), strongest
+    )
+
+
+def _added_terms(photos: Terms, rows: Rows) -> list[str]:
+    """The terms of the photos that the tables lack: those of labeled ones first, then by use."""
+    importance = (rows.added > 0).any(axis=1) * np.where(rows.is_labeled, len(rows.examples), 1)
+    uses = importance @ photos.rows.sign()
+    return [photos.names[at] for at in np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]]
 
 
 @dataclass
@@ -85,26 +109,19 @@ class _Gram:
     """The most that conjugate gradients may take."""
 
 
-class _Sample:
-    """The calibration sample's X, over its own terms and over those that are solved for."""
-
-    def __init__(self, evidence: Evidence, bank: TermBank, row_of: dict[str, int]) -> None:
-        terms, self.labeled = evidence.sample_terms, evidence.sample
-        self.rows, self.meanings = terms.rows, bank.meanings(bank.rows(terms.names))
-        self.solved_row, self.solved_rows = positions(terms.names, row_of), terms.over(row_of)
-
-
 class _Problem:
     def __init__(
         self,
-        evidence: Evidence,
-        reviewed: Terms,
+        rows: Rows,
+        photos: sparse.csr_array,
         meanings: Meanings,
         row_of: dict[str, int],
         options: Options,
     ) -> None:
-        self._evidence, self._meanings, self._row_of = evidence, meanings, row_of
-        self._penalty, concepts = options.penalty, len(evidence.vocabulary)
+        self._is_added = is_added = rows.added.any(axis=1)
+        self._photos, self._added = photos[is_added], rows.added[is_added]
+        self._targets, self._meanings = rows.term_targets[is_added], meanings
+        self._penalty, concepts = options.penalty, rows.targets.shape[1]
         forms = set(chain.from_iterable(meanings.forms)) if options.enrichment else set()
         words = [*row_of, *sorted(forms.difference(row_of))]
         self.weights = WordWeights(
@@ -116,7 +133,6 @@ class _Problem:
         self._words = word_features(meanings, self.weights.feature_of, options.enrichment)
         embeddings = meanings.embeddings
         self._embeddings = embeddings if options.enrichment else np.zeros_like(embeddings)
-        self._reviewed = reviewed.over(self._row_of)
 
     def _to_terms(self, unknowns: Matrix) -> Matrix:
         by_term: Matrix = self._words @ unknowns[:-EMBEDDING_WIDTH]
@@ -126,24 +142,26 @@ class _Problem:
     def _to_unknowns(self, by_term: Matrix) -> Matrix:
         return np.concatenate([self._words.T @ by_term, self._embeddings.T @ by_term])
 
-    def gram(self, half: sparse.csr_array, concepts: int) -> _Gram:
+    def gram(self, half: sparse.csr_array, usual: Floats, concepts: int) -> _Gram:
         affordable = _PRODUCTS // max(1, half.nnz * concepts)
-        steps = min(max(affordable, _LEAST_STEPS), _MOST_STEPS)
-        return _Gram(half, Head(half, self._words, self._embeddings, self._penalty), steps)
+        steps, whole = min(max(affordable, _LEAST_STEPS), _MOST_STEPS), half
+        # Each concept weighs the added photos its own way. The head takes them as most do.
+        if (usual := usual[self._is_added]).any():
+            whole = (half + self._photos.T @ (sparse.diags_array(usual / 2) @ self._photos)).tocsr()
+        return _Gram(half, Head(whole, self._words, self._embeddings, self._penalty), steps)
 
     def solve(self, gram: _Gram, counted: TermCounts) -> None:
         """Fill in some concepts' weights."""
         half, head, columns = gram.half, gram.head, counted.columns
-        reviewed, verdicts = self._reviewed, self._evidence.verdicts
-        asked = verdicts.judged[:, columns]
+        photos, added = self._photos, self._added[:, columns]
 
         def gram_times(by_term: Matrix) -> Matrix:
             with ThreadPoolExecutor(1, "fit") as beside:
                 other_half = beside.submit(half.T.dot, by_term)
                 product: Matrix = half @ by_term
             product += other_half.result()
-            if reviewed.nnz:
-                product += reviewed.T @ (asked * (reviewed @ by_term))
+            if photos.nnz:
+                product += photos.T @ (added * (photos @ by_term))
             return product
 
         def times(unknowns: Matrix) -> Matrix:
@@ -151,36 +169,10 @@ class _Problem:
             product += self._penalty * unknowns
             return product
 
-        targets = counted.sums + reviewed.T @ (verdicts.shown[:, columns] & asked)
+        targets = counted.sums + photos.T @ (added * self._targets[:, columns])
         unexplained = self._to_unknowns(targets - gram_times(self._meanings.prior.take(columns, 1)))
         # Most of the error lies in the commonest words. A step on those alone saves about eight.
         stages = [(head.divide_words, 1), (head.roughly_divide, gram.steps)]
         solution = conjugate_gradients(times, unexplained, stages)
         self.weights.by_word[:, columns] = solution[:-EMBEDDING_WIDTH]
         self.weights.by_embedding[:, columns] = solution[-EMBEDDING_WIDTH:]
-
-    def count_strengths(self, counted: TermCounts, sample: _Sample) -> NDArray[np.float32]:
-        """Fill in some concepts' strengths. Returns each sampled photo's strongest, left out."""
-        evidence, columns, row_of = self._evidence, counted.columns, self._row_of
-        asked, has_term = evidence.verdicts.judged[:, columns], self._reviewed.sign().T
-        shown, uses = counted.shown, counted.uses
-        base_rates = shown[row_of[EVERY]] / (uses[row_of[EVERY]] + _BASE_RATE_PHOTOS)
-        base_rates = np.minimum(base_rates, np.float32(0.99))
-        shown = shown + has_term @ (evidence.verdicts.shown[:, columns] & asked)
-        judged = uses + has_term @ asked
-        strengths = strength(self._meanings.matches.take(columns, 1), shown, judged, base_rates)
-        strengths[row_of[EVERY]] = 0
-        self.weights.strengths[:, columns] = strengths
-
-        # A term's strength without one photo depends only on whether that photo shows the concept.
-        matches, at = sample.meanings.matches.take(columns, 1), sample.solved_row
-        is_counted = ((at >= 0) & (at != row_of[EVERY]))[:, None]
-        others = np.maximum(judged[at] - 1, 0) * is_counted
-        without = [
-            sample.rows.sign()
-            @ for_pooling(
-                strength(matches, np.clip(shown[at] - own, 0, others), others, base_rates)
-            )
-            for own in (1, 0)
-        ]
-        return pooled(np.where(sample.labeled.shown[:, columns], *without))
