@@ -82,10 +82,10 @@ async def test_calls_made_at_once_take_effect_in_their_order(tmp_path):
 async def test_an_event_that_breaks_the_method_is_rejected_alone(tmp_path, monkeypatch):
     listings = Pipeline.listings
 
-    def fragile(pipeline, photos):
+    def fragile(pipeline, photos, **more):
         if any(photo.id == "poison" for photo in photos):
             raise ZeroDivisionError
-        return listings(pipeline, photos)
+        return listings(pipeline, photos, **more)
 
     monkeypatch.setattr(Pipeline, "listings", fragile)
     async with embedded(tmp_path) as (worker, seen):
@@ -95,7 +95,7 @@ async def test_an_event_that_breaks_the_method_is_rejected_alone(tmp_path, monke
 
 
 async def test_an_agent_that_fails_on_everything_ends_the_worker(tmp_path, monkeypatch):
-    monkeypatch.setattr(Pipeline, "listings", lambda *_: 1 / 0)
+    monkeypatch.setattr(Pipeline, "listings", lambda *_, **__: 1 / 0)
     with pytest.raises(PhotoloreError, match="an agent failed: ZeroDivisionError"):
         async with embedded(tmp_path) as (worker, seen):
             await worker.upload([Photo("a"), Photo("b")])
