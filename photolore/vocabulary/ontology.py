@@ -100,7 +100,7 @@ def _parents(graph: "Graph") -> dict[Any, set[Any]]:
         stated[node].add(parent)
     for node in parents:
         # What is above a deprecated class takes its place.
-        found, passed = set(stated[node]), set()
+        found, passed = set(stated[node]), set[Any]()
         while through := (found & retired) - passed:
             found.update(*(stated[one] for one in through))
             passed |= through
