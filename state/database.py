@@ -1,6 +1,7 @@
 """Opens, reads and writes the RocksDB database, and says in words what goes wrong with it."""
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -32,6 +33,7 @@ FORMAT_VERSION = 2
 _FORMAT_FILE = "FORMAT"
 _BYTES_PER_READ = 1 << 16
 _MIB = 1 << 20
+_SECONDS_FOR_SCANS = 30
 _BLOBS_COLLECTED = "blob_garbage_collection_age_cutoff"
 log = logging.getLogger(__name__)
 
@@ -143,20 +145,24 @@ class Database:
         return snapshot
 
     def compact(self) -> None:
+        """Rewrite every file, and return once the old ones are deleted."""
         with self.explained("compact"):
             self._db.flush(True)
-            before = self._table_files()
+            old = [*self.folder.glob("db/*.sst"), *self.folder.glob("db/*.blob")]
             self._db.set_options({_BLOBS_COLLECTED: "1"})
             everything = CompactOptions()
             everything.set_bottommost_level_compaction(BottommostLevelCompaction.force())
             self._db.compact_range(None, None, everything)
             self._db.set_options({_BLOBS_COLLECTED: "0.25"})
-            # rocksdict does not say when a compaction fails.
-            if before & self._table_files():
-                raise StateError(f"cannot compact the state {self.folder}. Is its disk full?")
-
-    def _table_files(self) -> set[str]:
-        return {file["name"] for file in self._db.live_files()}
+        # A scan under way keeps them, and rocksdict does not say when a compaction fails.
+        give_up_at = time.monotonic() + _SECONDS_FOR_SCANS
+        while any(file.exists() for file in old):
+            if time.monotonic() > give_up_at:
+                raise StateError(
+                    f"the state {self.folder} still has its old files after compacting. Either"
+                    " the disk is full, or this process holds a view from before; try again"
+                )
+            time.sleep(0.05)
 
     def copy_to(self, folder: Path) -> None:
         with self.explained("copy"):

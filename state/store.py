@@ -392,10 +392,7 @@ class State:
         self._commit(summary, {})
 
     def compact(self) -> None:
-        """Rewrite the state, so that nothing of forgotten photos stays in its folder.
-
-        A view from before keeps the old files until it is dropped.
-        """
+        """Rewrite the state, so that nothing of forgotten photos stays in its folder."""
         with self._lock:
             # An older release kept the names of withdrawn batches.
             self._commit(self.summary, _stored_rules(self._rules()))

@@ -9,14 +9,25 @@ from time import time
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from photolore import Annotator
 from photolore.agents.rebuilding import Rebuild
+from photolore.errors import StateError
 from photolore.events import Photo
-from photolore.facts import Forget, Label, NewVocabulary, Reference, Sampled, Version, Withdrawal
+from photolore.facts import (
+    Forget,
+    Label,
+    Missed,
+    NewVocabulary,
+    Reference,
+    Sampled,
+    Version,
+    Withdrawal,
+)
 from photolore.knowledge import photo_digest
 from photolore.methods import METHOD_MODULES
-from photolore.state import layout
+from photolore.state import database, layout
 from photolore.state.database import Database
 from photolore.state.store import State
 from photolore.vocabulary.model import Concept, Vocabulary
@@ -70,9 +81,9 @@ def test_compacting_leaves_no_name_of_a_withdrawn_batch(tmp_path):
 def test_a_batch_that_format_1_withdrew_stays_withdrawn_without_its_name(tmp_path):
     with following(tmp_path):
         version = Version("t/0", 5, 0)
-    with closing(Database(tmp_path, read_only=False)) as database:
+    with closing(Database(tmp_path, read_only=False)) as raw:
         old = [Withdrawal.__struct_config__.tag, version, BATCH]
-        database.write({layout.RULE + layout.encode(version): layout.encode(old)})
+        raw.write({layout.RULE + layout.encode(version): layout.encode(old)})
     with closing(State(tmp_path)) as state:
         state.compact()
     assert traces(tmp_path, BATCH) == []
@@ -137,3 +148,36 @@ def test_erasing_reaches_a_state_that_was_set_aside(tmp_path):
     assert traces(tmp_path, ID, WORD, BATCH) == []
     with closing(State(aside, read_only=True)) as kept:
         assert [example.photo.id for example in kept.view().examples()] == ["taught anew"]
+
+
+@pytest.mark.parametrize("stream", [None, "kafka"])
+def test_an_image_that_comes_late_does_not_bring_an_erased_photo_back(tmp_path, stream):
+    photo = Photo(ID, image=f"{WORD}.jpg")
+    waiting = [
+        Label(Version("l/0", 0, 9), photo, (), VOCABULARY.judged, missed=Missed.FOR_NOW),
+        Sampled(Version("u/0", 0, 9), int(time() * 1000), photo, missed=Missed.FOR_NOW),
+    ]
+    late = [replace(fact, missed=Missed.NO, is_late=True) for fact in waiting]
+    with following(tmp_path, stream) as state:
+        state.apply(waiting)
+        assert state.summary.awaited_images == 2
+        state.apply([Forget(Version("l/0", 1, 0), photo_digest(ID), False, {"u": [1]}, True)])
+        (state.apply if stream else state.add_late_images)(late)
+        state.compact()
+        held = state.summary
+        assert (held.photos, held.sampled, held.awaited_images) == (0, 0, 0)
+        assert state.awaiting_images() == set()
+        assert traces(tmp_path, ID, WORD) == []
+
+
+def test_erasing_does_not_succeed_while_a_view_keeps_the_old_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "_SECONDS_FOR_SCANS", 0.2)
+    with Annotator(tmp_path, "mirflickr") as annotator:
+        annotator.learn([{"id": ID, "tags": [WORD], "concepts": ["dog"]}])
+        annotator.compact()
+        views = [annotator.knowledge()]
+        with pytest.raises(StateError, match="holds a view from before"):
+            annotator.erase(ID)
+        views.clear()
+        annotator.erase(ID)
+        assert traces(tmp_path, ID, WORD) == []
