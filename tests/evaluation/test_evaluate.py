@@ -51,12 +51,13 @@ def test_the_state_and_a_training_file_give_the_same_figures():
 
 def test_photos_that_were_learned_cannot_vouch_for_themselves(folder):
     events = (
-        {"id": f"v{number}", ("confirmed", "rejected")[number % 2]: ["dog"]} for number in range(60)
+        {"id": f"v{number}", ("confirmed", "rejected")[number % 2]: ["dog"]}
+        for number in range(600)
     )
     (folder / "verdicts.jsonl").write_text(as_json_lines(events))
     run("learn verdicts.jsonl")
     found = figures("verdicts.jsonl --method ridge")
-    assert found["already_learned"] == 60
+    assert found["already_learned"] == 600
     assert found["methods"]["ridge"]["map"] < 0.6
     assert "had also been learned" in run("evaluate verdicts.jsonl --method ridge").stdout
 

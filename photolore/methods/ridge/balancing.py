@@ -124,6 +124,7 @@ def _with_silence(labeled: Labeled, before: Scored) -> tuple[Floats, Floats, Flo
     additions = (confirmed & ~given).sum(axis=0)
     # Whoever also rejects concepts that were not given says which are absent, and silence does not.
     silence = np.exp(-4 * (rejected & ~given).sum(axis=0) / (additions + 10), dtype=np.float32)
+    silence *= labeled.judged.any(axis=0)
     weights = labeled.judged + labeled.is_open * silence
 
     # Whoever only rejects has passed over the right answers, and whoever only confirms the wrong

@@ -1,4 +1,4 @@
-"""A fitted `ridge` model: filter, enrich, classify and post-process, a batch at a time."""
+"""A fitted `ridge` model: filter, enrich and classify, a batch at a time."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,12 +7,12 @@ import numpy as np
 from photolore.cues import CUES, cue_evidence
 from photolore.events import Explanation, Photo
 from photolore.methods.base import Model, Scores
+from photolore.methods.postprocessing import PostProcessing
 from photolore.methods.ridge import judging
 from photolore.methods.ridge.explaining import Trace, explanation_of
 from photolore.methods.ridge.judging import Floats
 from photolore.methods.ridge.learned import Learned
 from photolore.methods.ridge.options import Options
-from photolore.methods.ridge.postprocessing import add_broader, settle_exclusive
 from photolore.methods.ridge.tables import pixel_rows
 from photolore.methods.ridge.term_table import TermTable
 from photolore.methods.ridge.terms import bank_of
@@ -46,9 +46,7 @@ class Ridge(Model):
         return TermTable(bank_of(self.vocabulary), self._learned.words, self._options.enrichment)
 
     def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
-        scores = self.classify(photos, sights).scores
-        self._post_process(scores)
-        return scores
+        return self.classify(photos, sights).scores
 
     def classify(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Trace:
         if (table := self._table).is_full:
@@ -80,16 +78,11 @@ class Ridge(Model):
             trace.image_logits = with_image - logits[rows]
         return trace
 
-    def _post_process(self, scores: Scores) -> None:
-        if self._options.broader:
-            add_broader(scores, self.vocabulary, _BROADER)
-        if self._options.exclusion:
-            settle_exclusive(scores, self.vocabulary)
-
     def explain(self, photo: Photo, sight: Sight | None) -> Explanation:
         trace = self.classify([photo], [sight])
         classified = trace.scores.chosen[0].copy()
-        self._post_process(trace.scores)
+        switches = self._options.broader, self._options.exclusion
+        PostProcessing(self.vocabulary, _BROADER, (), *switches).apply(trace.scores)
         return explanation_of(photo, sight, trace, classified, self._learned)
 
 
