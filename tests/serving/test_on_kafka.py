@@ -148,6 +148,16 @@ async def test_a_header_that_is_not_text_costs_no_event(outsider, serve, concept
     outsider.annotations_of("mended")
 
 
+def test_an_event_that_expands_enormously_is_rejected_and_never_held(outsider, serve, concepts):
+    serve(*outsider.options, "--vocabulary", concepts).ready()
+    squeezing = outsider.producer(compression_type="zstd", message_max_bytes=10**9)
+    outsider.send("unlabeled", [("big", bytes(100 << 20)), {"id": "after"}], squeezing, partition=0)
+    outsider.annotations_of("after")
+    [rejection] = outsider.rejections(at_least=1)
+    assert rejection["code"] == "limit"
+    assert f"{8 << 20:,} bytes" in rejection["reason"]  # No more of it was kept.
+
+
 def test_sigterm_commits_all_that_was_answered(outsider, serve, concepts):
     worker = serve(*outsider.options, "--vocabulary", concepts).ready()
     ids = [f"p{number}" for number in range(30_000)]
