@@ -20,7 +20,6 @@ from aiokafka.record.memory_records import MemoryRecords
 Address = tuple[str, int]
 Socket = Any
 """One connection to one broker, with `send(request)` and `close()`."""
-Client = AIOKafkaConsumer | AIOKafkaProducer | AIOKafkaAdminClient
 
 # The clients hide why a login failed, and cannot be told which broker to ask.
 connect: Callable[..., Awaitable[Socket]] = conn.create_conn
@@ -46,7 +45,7 @@ def _rebind(instance: object, method: str, **names: object) -> None:
     setattr(instance, method, MethodType(copy, instance))
 
 
-def connect_through(client: Client, connect: Callable[..., Awaitable[Socket]]) -> None:
+def connect_through(client: Any, connect: Callable[..., Awaitable[Socket]]) -> None:
     """A client waits out each request to a frozen broker, long after the cluster has dropped it."""
     network = client.client if isinstance(client, AIOKafkaProducer) else client._client
     _rebind(network, "bootstrap", create_conn=connect)

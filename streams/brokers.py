@@ -53,6 +53,7 @@ class Brokers:
         return client
 
     async def _connect(self, host: str, port: int, **options: Any) -> Socket:
+        self._connection.check_host(host)
         if (host, port) in self._gone:
             raise ConnectionError(f"{host}:{port} has left the cluster")
         async with asyncio.timeout(None) as limit:

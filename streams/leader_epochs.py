@@ -4,7 +4,6 @@ Kafka numbers the leaderships of a partition, and can say at which offset the re
 epoch end. If that is before the state's offset, the log was cut.
 """
 
-import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,10 +11,9 @@ from pathlib import Path
 from aiokafka import TopicPartition
 from msgspec import DecodeError, json
 
+from photolore.errors import StateError
 from photolore.replacing import replacing
 from photolore.streams.cluster import Cluster
-
-log = logging.getLogger(__name__)
 
 
 class LeaderEpochs:
@@ -52,6 +50,9 @@ class LeaderEpochs:
             return False
         if new:
             self._by_source |= {topic.source(number): epoch for number, epoch in new.items()}
-            with replacing(self._file) as pending:
-                pending.write(json.encode(self._by_source))
+            try:
+                with replacing(self._file) as pending:
+                    pending.write(json.encode(self._by_source))
+            except OSError as error:
+                raise StateError(f"cannot write {self._file}: {error.strerror}") from None
         return True

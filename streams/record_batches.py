@@ -134,6 +134,7 @@ class Unpacker:
 
     def _one_by_one(self, head: _Head, stream: Any) -> Iterator[_Part]:
         """An oversized value is cut, and is then still large enough to be rejected."""
+        topic, number = self._place
         for _ in range(head.records):
             length = _varint(stream)
             end = stream.tell() + length
@@ -146,7 +147,7 @@ class Unpacker:
                 headers.append((name, _field(stream) or b""))
             stream.seek(end)
             time = head.last_time if head.attributes & _APPEND_TIME else sent_at
-            yield [Record(*self._place, offset, time, key, value, headers)], offset + 1, length
+            yield [Record(topic, number, offset, time, key, value, headers)], offset + 1, length
 
 
 def _varint(stream: Any) -> int:
