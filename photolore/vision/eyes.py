@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from functools import partial
 from io import BytesIO
 from itertools import islice
-from threading import Semaphore, Thread
+from threading import Semaphore
 from time import monotonic
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from photolore.events import Photo
 from photolore.settings import Settings
 from photolore.sight import Sight, Unseen
+from photolore.vision.daemons import in_daemon
 from photolore.vision.embedded import embedded_in
 from photolore.vision.encoders import Encoder, load_encoder
 from photolore.vision.exposure import exposure_of
@@ -26,7 +27,6 @@ from photolore.vision.limits import READ_SECONDS, ImageError, SlowImageError, ch
 from photolore.vision.pictures import opened, small_picture
 from photolore.vision.roots import Root, open_root, parts_of
 
-T = TypeVar("T")
 _READERS = 16
 _IMAGES_A_PASS = 16
 _IMAGES_AHEAD = 4 * _IMAGES_A_PASS
@@ -128,7 +128,7 @@ class ModelEyes:
                     time_outs.append(image)
                 return Unseen(str(error), error.passing)
 
-        tasks = (None if is_over() else _in_daemon(turns, partial(read, one)) for one in images)
+        tasks = (None if is_over() else in_daemon(turns, partial(read, one)) for one in images)
         ahead = deque(islice(tasks, _IMAGES_AHEAD))
         patience = self._seconds
         try:
@@ -171,21 +171,6 @@ class ModelEyes:
             except Exception as error:  # all squares are of one kind, so none is to blame
                 cause = " ".join(str(error).split())[:200]
                 raise ImageError(f"{type(error).__name__}: {cause}", passing=True) from error
-
-
-def _in_daemon(turns: Semaphore, work: Callable[[], T]) -> Future[T]:
-    """Python waits for an executor's threads at exit, and so would for a store that hangs."""
-    future = Future[T]()
-
-    def run() -> None:
-        with turns:
-            try:
-                future.set_result(work())
-            except Exception as error:
-                future.set_exception(error)
-
-    Thread(target=run, name="image-reader", daemon=True).start()
-    return future
 
 
 def open_eyes(settings: Settings) -> ModelEyes:

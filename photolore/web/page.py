@@ -1,10 +1,12 @@
 """What the page asks for. These paths change with the page, and are no part of the API."""
 
+import asyncio
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 from secrets import token_hex
+from threading import Semaphore
 from typing import Annotated, Any, Literal
 
 from aiohttp import web
@@ -16,6 +18,7 @@ from photolore.events import Photo
 from photolore.pipeline import Pipeline
 from photolore.service import Service
 from photolore.sight import Sight, Unseen
+from photolore.vision.daemons import in_daemon
 from photolore.vision.limits import MAX_IMAGE_BYTES
 from photolore.web.annotating import Threads, ready_pipeline
 from photolore.web.board import Board, Entry
@@ -25,6 +28,7 @@ from photolore.web.images import THUMBNAIL_SIDES, Dropped, read_dropped, thumbna
 from photolore.web.inspection import card, inspect
 from photolore.web.metrics import Meter
 
+_thumbnail_turns = Semaphore(4)
 _DROPPED_IMAGES_KEPT = 32
 _RATES_SHOWN = 300
 
@@ -140,7 +144,8 @@ class Page:
         unseen = [entry for entry in entries if entry.photo.image and entry.seen is None]
         if pipeline.eyes and unseen:
             look = partial(pipeline.eyes.look, [entry.photo for entry in unseen])
-            for entry, seen in zip(unseen, await self._threads.run(look), strict=True):
+            looks = await self._threads.run(look, reads_images=True)
+            for entry, seen in zip(unseen, looks, strict=True):
                 entry.seen = seen
         return [entry.seen for entry in entries]
 
@@ -151,7 +156,8 @@ class Page:
         side = THUMBNAIL_SIDES.get(request.query.get("size", ""), THUMBNAIL_SIDES["small"])
         jpeg = None
         if root and image:
-            jpeg = await self._threads.run(partial(thumbnail, root, image, side))
+            reading = in_daemon(_thumbnail_turns, partial(thumbnail, root, image, side))
+            jpeg = await asyncio.wrap_future(reading)
         if jpeg is None:
             return web.Response(status=204)
         return web.Response(body=jpeg, content_type="image/jpeg", headers=PRIVATE_HEADERS)

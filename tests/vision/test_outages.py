@@ -190,6 +190,18 @@ def test_a_failing_model_rejects_nothing(serve, clean, broker, prefix, tmp_path)
     assert outsider.rejections() == []
 
 
+def test_a_thumbnail_that_hangs_does_not_delay_the_exit(store, serve):
+    worker = serve("worker", "--sample=0").ready()
+    worker.ask("/upload", {"id": "u", "image": "1.jpg"})
+    store.fault, requests = "hang", store.requests
+    with ThreadPoolExecutor() as pool:
+        pool.submit(worker.ask, "/page/thumbnail?id=u")
+        eventually(lambda: store.requests > requests)
+        stopped = time.monotonic()
+        worker.terminate()
+    assert time.monotonic() - stopped < 14
+
+
 def test_an_embedded_worker_gets_its_images_after_a_restart(store, serve, clean):
     after = clean([*LABELS[:14], RELABEL])["fingerprint"]
     worker = serve("worker").ready()
