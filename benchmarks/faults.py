@@ -1,10 +1,10 @@
-"""The fault suite: three workers under load on a real broker, and all that can happen to them.
+"""The fault suite: three workers under load on three brokers, and all that can happen to them.
 
-python -m benchmarks.faults [--kills 50] [--seed 1] [--break-commit-order]
+python -m benchmarks.faults [--kills 50] [--seed 1] [--no-images] [--break-commit-order]
 
-It passes if every upload ends annotated or withdrawn, every bad event is rejected, and every
-worker's fingerprint and tables equal those of a clean run. With --break-commit-order the workers
-commit before they handle, and it should fail.
+It passes if every upload ends annotated or withdrawn, every bad event is rejected, every snapshot
+is whole, every worker holds what a clean run holds, and nothing is left of the erased photos. With
+--break-commit-order the workers commit before they handle, and it should fail.
 """
 
 import argparse
@@ -14,19 +14,19 @@ import signal
 import sys
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.faults_load import CONCEPTS, Load
-from photolore.counts import total
-from photolore.methods import find_method
-from photolore.settings import DEFAULT_METHOD
-from photolore.state.store import State
+from benchmarks.faults_checks import Contents, Snapshots, failed, when_stopped, while_running
+from benchmarks.faults_load import CONCEPTS, KEPT_WORD, Load, Repeating, images
+from photolore.state.backup import restore_snapshot
 from photolore.streams.lease import SESSION_SECONDS
-from tests.kafka_broker import Broker
+from tests.image_store import ImageStore, tiny_image_model
+from tests.kafka_broker import ThreeBrokers
 from tests.support import PHOTOLORE
-from tests.workers import Outsider, WorkerProcess
+from tests.traces import traces
+from tests.workers import Outsider, WorkerProcess, eventually
 
 COMMITTING_FIRST = """
 from photolore.cli import main
@@ -43,15 +43,37 @@ Feed._hand = commit_then_hand
 main()
 """
 KILLS_PER_ROUND_OF_OTHERS = 16
-SECONDS_TO_SETTLE = 120
+SECONDS_TO_SETTLE = 180
+SECONDS_WITHOUT_A_BROKER = 15  # Kafka drops one after 9.
+SAMPLE = 1000
+# Kafka's days and Photolore's hour for erasing, shortened to seconds.
+BROKER = {"log.cleaner.backoff.ms": 1000, "log.cleaner.dedupe.buffer.size": 4 << 20}
+EXAMPLES = {"max_compaction_lag_ms": 5000, "delete_retention_ms": 90_000, "file_delete_delay_ms": 0}
+ERASE_WITHIN = 12
+
+
+class Outages(Repeating):
+    """Makes the image store fail and hang at random."""
+
+    def __init__(self, store, seed):
+        super().__init__(seed)
+        self._store = store
+
+    def step(self):
+        self._store.fault = self.random.choice([None, None, None, 500, 503, "hang"])
+        return self.random.uniform(1, 8)
+
+    def __exit__(self, *exception):
+        super().__exit__(*exception)
+        self._store.fault = None
 
 
 class Faults:
     """Each public method is a fault, and leaves three workers running or starting."""
 
-    def __init__(self, broker, workers, seed):
-        self.broker, self.workers, self.random = broker, workers, random.Random(seed)
-        self.done = Counter()
+    def __init__(self, brokers, outsider, workers, snapshots, seed):
+        self.brokers, self.outsider, self.workers = brokers, outsider, workers
+        self.snapshots, self.random, self.done = snapshots, random.Random(seed), Counter()
 
     def kill(self):
         # Mostly at work, and sometimes while it starts or rebuilds.
@@ -84,18 +106,43 @@ class Faults:
         time.sleep(SESSION_SECONDS + 4)
         worker.process.send_signal(signal.SIGCONT)
 
-    def wipe_disk(self):
+    def wipe_disk(self, snapshot=None):
         worker = self.random.choice(self.workers).ready()
         worker.kill()
-        shutil.rmtree(worker.state)
+        with self.snapshots.taking:
+            shutil.rmtree(worker.state)
+            if snapshot:
+                restore_snapshot(snapshot, worker.state)
         worker.start()
 
-    def restart_broker(self):
-        self.random.choice([self.broker.stop, self.broker.kill])()
-        self.broker.start()
+    def restore_snapshot(self):
+        self.wipe_disk(self.random.choice(eventually(lambda: self.snapshots.files[1:])[-12:]))
+
+    def kill_leader(self):
+        broker = self.brokers.nodes[self._leader()]
+        broker.kill()
+        self._go_without_a_broker()
+        broker.start()
+
+    def freeze_leader(self):
+        with self.brokers.frozen(self._leader()):
+            self._go_without_a_broker()
+
+    def _leader(self):
+        """Of a partition of the examples, once the last broker to fail is back in step."""
+        self.outsider.wait_for_replicas()
+        name = f"{self.outsider.prefix}.examples"
+        partitions = self.outsider.admin.list_topics(name, timeout=60).topics[name].partitions
+        return self.random.choice(partitions).leader
+
+    def _go_without_a_broker(self):
+        until = time.monotonic() + SECONDS_WITHOUT_A_BROKER
+        self.kill()
+        time.sleep(max(0, until - time.monotonic()))
 
     def run(self, kills, say):
-        others = [self.leave_and_join, self.pause, self.wipe_disk, self.restart_broker]
+        others = [self.leave_and_join, self.pause, self.wipe_disk, self.restore_snapshot]
+        others += [self.kill_leader, self.freeze_leader]
         rounds = max(1, kills // KILLS_PER_ROUND_OF_OTHERS)
         left = [fault for _ in range(rounds) for fault in self.random.sample(others, len(others))]
         planned = len(left)
@@ -108,91 +155,84 @@ class Faults:
             say(", ".join(f"{name}: {count}" for name, count in self.done.items()))
 
 
-def contents(folder):
-    state = State(folder, read_only=True)
-    try:
-        view = state.view()
-        tables = view.tables(find_method(DEFAULT_METHOD).tally)
-        summed = {name: total(parts).as_dict() for name, parts in tables.items()}
-        return view.fingerprint, {name: cells for name, cells in summed.items() if cells}
-    finally:
-        state.close()
-
-
-def shortcomings(load, outsider, workers, fingerprint):
-    """What is not yet as promised, in words."""
-    annotations = outsider.annotations()
-    rejected = {rejection["original"] for rejection in outsider.rejections()}
-    counts = {
-        "uploads with no annotation": sum(
-            not annotations.get(one) for one in load.uploaded if one not in load.withdrawn
-        ),
-        "withdrawn uploads that do not end in a null": sum(
-            annotations.get(one, "nothing") is not None for one in load.withdrawn
-        ),
-        "bad events that were not rejected": len(load.bad - rejected),
-        "good events that were rejected": len(rejected - load.bad),
-        "workers whose model is not that of the clean run": sum(
-            worker.status().get("model_fingerprint") != fingerprint for worker in workers
-        ),
-    }
-    return [f"{count:,} {what}" for what, count in counts.items() if count]
-
-
-def run_suite(folder, kills, seed, command=PHOTOLORE, say=print):
+def run_suite(folder, kills, seed, command=PHOTOLORE, with_images=True, say=print):
     """Returns what went wrong, in words: nothing, if all is well."""
     vocabulary = folder / "concepts.txt"
     vocabulary.write_text("\n".join(CONCEPTS))
     with ExitStack() as stack:
-        broker = stack.enter_context(Broker(folder / "kafka", {"log.cleaner.backoff.ms": 500}))
-        outsider = Outsider(broker.address, "faults")
+        brokers = stack.enter_context(ThreeBrokers(folder / "kafka", BROKER))
+        outsider = Outsider(brokers.address, "faults")
         options = [*outsider.options, "--vocabulary", vocabulary]
-        workers = [
-            stack.enter_context(
-                WorkerProcess(folder / f"worker{number}", *options, command=command)
-            )
-            for number in range(3)
-        ]
+        options += ["--sample", SAMPLE, "--erase-within", ERASE_WITHIN]
+        outages, environment, clean_settings = nullcontext(), None, {}
+        if with_images:
+            store = stack.enter_context(ImageStore(folder / "s3"))
+            store.put(images())
+            (folder / "images").mkdir()
+            for name, content in images().items():
+                (folder / "images" / name).write_bytes(content)
+            model = tiny_image_model(folder / "model")
+            options += ["--images", store.root, "--image-model", model]
+            outages, environment = Outages(store, seed), store.environment
+            clean_settings = {"images": folder / "images", "image_model": model}
+
+        def start(name):
+            worker = WorkerProcess(folder / name, *options, command=command, env=environment)
+            return stack.enter_context(worker)
+
+        workers = [start(f"worker{number}") for number in range(3)]
         workers[0].ready()
-        outsider.configure(
-            "examples", segment_ms=3000, min_cleanable_dirty_ratio=0.01, delete_retention_ms=45_000
-        )
-        load = Load(outsider, seed)
-        load.start()
-        stack.callback(load.should_stop.set)
-        Faults(broker, workers, seed).run(kills, say)
-        load.finish()
-        load.learn_cleanly(folder / "clean", vocabulary)
-        clean = contents(folder / "clean")
+        outsider.configure("examples", **EXAMPLES)
+        with (
+            outages,
+            Load(outsider, seed, with_images) as load,
+            Snapshots(folder / "snapshots", workers, seed) as snapshots,
+        ):
+            Faults(brokers, outsider, workers, snapshots, seed).run(kills, say)
+        load.erase()
 
         # A worker that has seen nothing but the compacted topic must come to the same.
-        workers.append(stack.enter_context(WorkerProcess(folder / "late", *options)))
+        workers.append(start("late"))
+        load.learn_cleanly(folder / "clean", vocabulary, **clean_settings)
+        clean = Contents(folder / "clean")
         for worker in workers:
             worker.ready()
         deadline = time.monotonic() + SECONDS_TO_SETTLE
-        while (wrong := shortcomings(load, outsider, workers, clean[0])) and (
+        while (wrong := while_running(load, outsider, brokers, workers, clean)) and (
             time.monotonic() < deadline
         ):
-            time.sleep(2)
+            time.sleep(3)
         for worker in workers:
             worker.terminate()
-            if contents(worker.state) != clean:
-                wrong.append(f"the fingerprint or tables of {worker.state.parent.name} differ")
+            wrong += when_stopped(load, worker, clean, SAMPLE)
         facts = outsider.messages("examples")
         written = sum({one.partition(): one.offset() + 1 for one in facts}.values())
-        if len(facts) == written:
-            wrong.append("compaction never ran")
+        with_pixels = sum(bool(example.sight) for example in clean.labeled.values())
         say(
-            f"{len(load.uploaded):,} uploads, {len(load.history):,} labels and forgets,"
-            f" {len(load.bad):,} bad events; compaction left {len(facts):,} of {written:,} records"
+            f"{len(load.uploaded):,} uploads, {len(load.history):,} labels, references and forgets,"
+            f" {len(load.erased):,} erasures, {len(load.bad):,} bad events and"
+            f" {len(snapshots.files):,} snapshots; {with_pixels:,} of {len(clean.labeled):,}"
+            f" labeled photos have pixels; compaction left {len(facts):,} of {written:,} records"
         )
-        return wrong
+        return wrong + failed(
+            {
+                f"{snapshots.broken} snapshots were not whole": not snapshots.broken,
+                "compaction never ran": len(facts) < written,
+                "no photo has pixels": with_pixels or not with_images,
+                "no photo was held before it was erased": snapshots.held_erased_words,
+                "the search misses a word that Kafka has kept": all(
+                    traces(broker.data, KEPT_WORD, pattern="*.examples-*/*.log")
+                    for broker in brokers.nodes
+                ),
+            }
+        )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--no-images", action="store_true", help="use the second process instead")
     parser.add_argument("--break-commit-order", action="store_true")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep states and logs here")
     given = parser.parse_args()
@@ -200,8 +240,8 @@ def main():
     with TemporaryDirectory(prefix="photolore-faults-") as scratch:
         folder = given.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        wrong = run_suite(folder, given.kills, given.seed, command)
-    print("FAILED: " + "; ".join(wrong) if wrong else "Passed.")
+        wrong = run_suite(folder, given.kills, given.seed, command, not given.no_images)
+    print("\n  ".join(["FAILED:", *wrong]) if wrong else "Passed.")
     sys.exit(bool(wrong))
 
 
