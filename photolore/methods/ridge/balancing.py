@@ -16,7 +16,7 @@ from photolore.methods.ridge.labels import Labeled
 
 _STAND_IN_WORTH = 0.1
 _LEAST_NAMED_SHARE = 0.005
-_CAUTION_OF_A_GUESS = 1.5
+_CAUTION_OF_A_GUESS = 2.5
 _GUESS_WORTH = 4
 """How often tags name a concept is guessed as well as if it had been seen on this many photos."""
 _DOUBTED_FROM, _UNFAIR_FROM = 2.0, 3.5

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.methods.ridge.judging import Floats, word_inputs
+from photolore.methods.ridge.judging import Floats
 from photolore.methods.ridge.learned import Judge
 from photolore.methods.ridge.rows import Rows
 
@@ -38,14 +38,12 @@ class Belief:
     """Inputs at which the untaught log-odds are held, as if by a few photos each."""
 
 
-_NAMED = word_inputs(
-    np.array([0.15, 0.5], np.float32), np.ones(2, np.float32), np.zeros(2, np.float32)
-)
 WORD_BELIEF = Belief(
-    (-4.5, 1.5, 2.0, 0.0, 1.5),
-    (-4.3, -3.6, 4.5, 2.2, 1.5),
-    (1.5, 1.5, 1.5, 1.5, 1),
-    tuple(map(tuple, np.transpose(np.array(_NAMED)).tolist())),
+    (-4.5, 1.5, 0.0, 2.0, 0.0, 1.5),
+    (-4.3, -3.6, 0.5, 4.5, 2.2, 1.5),
+    (1.5, 1.5, 1.5, 1.5, 1.5, 1),
+    # A tag that names the concept, among many tags and among few.
+    tuple((0, 1, 1, sums, sums**0.5, 0) for sums in (0.15, 0.5)),
 )
 PIXEL_BELIEF = Belief((0, 1, 6, 2, 1), (-1, 0.7, 7, 3, 1), (1, 0.2, 1.5, 1, 1))
 # An image-text model has a say on untaught concepts, so the words' silence counts for less.

@@ -110,10 +110,11 @@ def _weights(
     cells = np.ix_(terms.indices, columns)
     own_sums = table.weights.rows[cells] * scale_of(trace.heard.sizes)
     own_powers = table.powers.rows[cells]
-    usual = table.weights.rows[:1, columns]
+    usual, is_named = table.weights.rows[:1, columns], trace.heard.implied[:, columns]
 
     def logits(sums: Floats, powers: Floats) -> Floats:
-        return judging.logits(judging.word_inputs(usual + sums, pooled(powers), None), slopes)
+        inputs = judging.word_inputs(usual + sums, pooled(powers), is_named, None)
+        return judging.logits(inputs, slopes)
 
     nothing = np.zeros_like(usual)
     sums, powers = own_sums.sum(0, keepdims=True), own_powers.sum(0, keepdims=True, dtype=float)

@@ -105,7 +105,7 @@ class _Fitter:
         rows, options = rows_of(sources), self._fitting.options
         words = fit_words(self.sums, rows, self._bank, options)
         cues = concept_cues(self._vocabulary, [example.photo for example in rows.examples], None)
-        inputs = judging.word_inputs(words.sums, words.strongest, cues)
+        inputs = judging.word_inputs(words.sums, words.strongest, words.is_named, cues)
         slopes = calibration.fit_slopes(inputs, rows, calibration.WORD_BELIEF)
         learned = Learned(words.weights, self._judge(inputs, rows, slopes))
         if self._image_model:

@@ -10,11 +10,13 @@ Floats = NDArray[np.float32]
 _TELLS_FROM, _TELLS_FULLY = 0.4, 0.8
 
 
-def word_inputs(sums: Floats, strongest: Floats, cues: Floats | None) -> list[Floats | None]:
+def word_inputs(
+    sums: Floats, strongest: Floats, is_named: NDArray[np.uint8], cues: Floats | None
+) -> list[Floats | None]:
     # A photo with a telling term has an intercept of its own, so that any number of other photos
-    # without the concept cannot silence it.
+    # without the concept cannot silence it. So has one whose term the vocabulary knows.
     told = np.clip((strongest - _TELLS_FROM) * (1 / (_TELLS_FULLY - _TELLS_FROM)), 0, 1)
-    return [1 - told, told, sums, np.sqrt(np.maximum(sums, 0)), cues]
+    return [1 - told, told, told * is_named, sums, np.sqrt(np.maximum(sums, 0)), cues]
 
 
 def pixel_inputs(word_logits: Floats, scores: Floats, cues: Floats | None) -> list[Floats | None]:

@@ -53,7 +53,7 @@ class Ridge(Model):
             table = self._table = self._new_table()
         heard = table.hear(photos)
         learned, cues = self._learned, concept_cues(self.vocabulary, photos, None)
-        inputs = judging.word_inputs(heard.sums, heard.strongest, cues)
+        inputs = judging.word_inputs(heard.sums, heard.strongest, heard.implied, cues)
         logits = judging.logits(inputs, learned.without_image.slopes)
         values = judging.probabilities(logits)
         # A name implies the concept too, so the two flags add up to `_BROADER` or `_DIRECT`.

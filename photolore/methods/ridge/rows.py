@@ -80,7 +80,7 @@ def rows_of(sources: Sequence[Source], usable: Callable[[Example], bool] = bool)
         # Calibration sees a sample of the tables, so what is beside them shrinks likewise.
         shrink = np.float32((source.in_tables or 1) / scale)
         thinned = weighed.weights * weighed.thinning
-        absent = thinned * (weighed.targets < 0.5)
+        absent = thinned * (weighed.targets < 0.5) * (1 - before.named) ** 2
         unnamed = worth * (1 - stream.photos.named) ** 2
         each = weighed.missing / np.maximum(absent.sum(axis=0) + unnamed.sum(axis=0), 1e-3)
         made_up += shrink * each * unnamed

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from photolore.counts import numbered
@@ -38,6 +39,7 @@ class WordFit:
     sums: Floats
     """For each of the rows and each concept, as if that photo had not been learned."""
     strongest: Floats
+    is_named: NDArray[np.uint8]
 
 
 def fit_words(sums: TableSums, rows: Rows, bank: TermBank, options: Options) -> WordFit:
@@ -80,15 +82,19 @@ def fit_words(sums: TableSums, rows: Rows, bank: TermBank, options: Options) -> 
         1 + _CELLS_PER_STEP // odds.shape[1],
     )
     fitted, strongest = np.zeros((2, *odds.shape), np.float32)
+    is_named = np.zeros(odds.shape, np.uint8)
     for start in range(0, len(odds), step):
         if table.is_full:
             table = TermTable(bank_of(sums.vocabulary), problem.weights, options.enrichment)
         some = slice(start, start + step)
         heard = table.hear([one.photo for one in rows.examples[some]])
-        fitted[some] = heard.sums
+        fitted[some], is_named[some] = heard.sums, heard.implied
         strongest[some] = without_own_labels(heard.strongest, with_own[some], without_own[some])
     return WordFit(
-        problem.weights, left_out(fitted, rows.term_targets, odds * rows.learned), strongest
+        problem.weights,
+        left_out(fitted, rows.term_targets, odds * rows.learned),
+        strongest,
+        is_named,
     )
 
 
