@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from time import time
 
-from photolore.agents.context import Context, Pace, Thread, tell
+from photolore.agents.context import BatchSizer, Context, Thread, tell
 from photolore.agents.rejecting import Refused, id_of_null, isolating, rejections_of
 from photolore.agents.sampler import Sampler
-from photolore.answering import Answers, Looks, answer
-from photolore.assistant import Assistant
+from photolore.agents.service import Observer
+from photolore.annotating.pipeline import Pipeline
+from photolore.annotating.rendering import Annotations
+from photolore.annotating.scored_batch import Looks, ScoredBatch, score_batch
+from photolore.annotating.scoring_process import ScoringProcess
 from photolore.decoding import EncodedPhotos, encode
 from photolore.errors import EventError
 from photolore.events import Annotation, Photo, Rejection
-from photolore.pipeline import Pipeline
-from photolore.rendering import Annotations
-from photolore.service import Observer
 from photolore.streams.records import Batch, Header, Output, Record
 
 _TRACING_HEADERS = (
@@ -39,7 +39,7 @@ class _Begun:
     pipeline: Pipeline
     events: list[bytes]
     looks: Looks
-    answers: asyncio.Future[Answers]
+    answers: asyncio.Future[ScoredBatch]
 
 
 @dataclass
@@ -61,16 +61,22 @@ class AnnotatorAgent:
     def __init__(self, context: Context, sampler: Sampler) -> None:
         self._context, self._sampler, self._thread = context, sampler, Thread("annotator")
         self._begun = asyncio.Queue[_Begun](1)
-        self.assistant: Assistant | None = None
-        self.pace = Pace.for_images() if context.eyes else Pace(_SECONDS_PER_BATCH, _MOST_RECORDS)
+        self.scoring_process: ScoringProcess | None = None
+        self.pace = (
+            BatchSizer.for_images()
+            if context.image_encoder
+            else BatchSizer(_SECONDS_PER_BATCH, _MOST_RECORDS)
+        )
 
     async def handle(self, batch: Batch, looks: Looks | None = None) -> None:
         pipeline, events = self._context.pipeline, _events_of(batch.records)
         assert pipeline is not None, "uploads are fed only once the worker is ready"
-        if self.assistant and self.assistant.takes(pipeline):
-            answers = asyncio.wrap_future(self.assistant.submit(answer, pipeline, events))
+        if self.scoring_process and self.scoring_process.takes(pipeline):
+            answers = asyncio.wrap_future(
+                self.scoring_process.submit(score_batch, pipeline, events)
+            )
         else:
-            answers = self._thread.run(partial(answer, pipeline, events, looks))
+            answers = self._thread.run(partial(score_batch, pipeline, events, looks))
         # A stop may leave it unawaited, and asyncio would then log its failure.
         answers.add_done_callback(lambda _: answers.cancelled() or answers.exception())
         await self._begun.put(_Begun(batch, pipeline, events, looks or {}, answers))
@@ -104,17 +110,23 @@ class AnnotatorAgent:
 
     def _annotate(self, begun: _Begun, records: Sequence[Record]) -> _Annotated:
         pipeline, events = begun.pipeline, _events_of(records)
-        return self._annotated(pipeline, records, events, answer(pipeline, events, begun.looks))
+        return self._annotated(
+            pipeline, records, events, score_batch(pipeline, events, begun.looks)
+        )
 
     def _annotated(
-        self, pipeline: Pipeline, records: Sequence[Record], events: list[bytes], answers: Answers
+        self,
+        pipeline: Pipeline,
+        records: Sequence[Record],
+        events: list[bytes],
+        answers: ScoredBatch,
     ) -> _Annotated:
         topic, annotations = self._context.names.annotations, answers.rendered(pipeline)
         values = annotations.encoded
-        room = self._context.room(topic) - _BYTES_BESIDE_A_VALUE
-        if len(annotations.lines) > room and max(map(len, values)) > room:
-            values = [_within(room, annotation) for annotation in annotations]
-        keys = [photo_id.encode() for listing in answers.listings for photo_id in listing.ids]
+        max_bytes = self._context.max_bytes(topic) - _BYTES_BESIDE_A_VALUE
+        if len(annotations.lines) > max_bytes and max(map(len, values)) > max_bytes:
+            values = [_within(max_bytes, annotation) for annotation in annotations]
+        keys = [photo_id.encode() for scored in answers.scored_steps for photo_id in scored.ids]
         output = Output(topic, keys, values)
         if answers.errors:
             events = [event for at, event in enumerate(events) if at not in answers.errors]
@@ -160,18 +172,18 @@ def _merge_nulls_and_errors(
 
 def _tracing(headers: Sequence[Header]) -> list[Header]:
     """Other headers stay behind: they may hold credentials, or describe the photo's encoding."""
-    kept, room = [], _MOST_HEADER_BYTES
+    kept, max_bytes = [], _MOST_HEADER_BYTES
     for name, value in headers:
         size = len(name.encode()) + len(value or b"") + 8
-        if size <= room and name.lower().startswith(_TRACING_HEADERS):
+        if size <= max_bytes and name.lower().startswith(_TRACING_HEADERS):
             kept.append((name, value))
-            room -= size
+            max_bytes -= size
     return kept
 
 
-def _within(room: int, annotation: Annotation) -> bytes:
+def _within(max_bytes: int, annotation: Annotation) -> bytes:
     """Encode an annotation that may not fit: the explanation goes, then the weakest concepts."""
-    while len(value := encode(annotation)) > room:
+    while len(value := encode(annotation)) > max_bytes:
         if annotation.explanation or annotation.keywords:
             annotation.explanation = annotation.keywords = None
         elif annotation.concepts:

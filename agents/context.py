@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from time import perf_counter
 from typing import Protocol, TypeVar
 
-from photolore.pipeline import Pipeline
-from photolore.service import Observer
+from photolore.agents.service import Observer
+from photolore.annotating.pipeline import Pipeline
+from photolore.events.image_features import ImageEncoder
 from photolore.settings import Settings
-from photolore.sight import Eyes
 from photolore.streams.topics import Topics
 from photolore.vocabulary.model import Vocabulary
 
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 class Context(Protocol):
     names: Topics
     settings: Settings
-    eyes: Eyes | None
+    image_encoder: ImageEncoder | None
     observers: list[Observer]
 
     @property
@@ -38,7 +38,7 @@ class Context(Protocol):
     def source(self, topic: str, partition: int) -> str:
         """Names the ordered log that a record came from."""
 
-    def room(self, topic: str) -> int:
+    def max_bytes(self, topic: str) -> int:
         """The most bytes that a record may have on a topic."""
 
 
@@ -61,7 +61,7 @@ class Thread:
         return asyncio.get_running_loop().run_in_executor(self._executor, work)
 
 
-class Pace:
+class BatchSizer:
     """Sizes an agent's batches by how long the last one took, so that none holds up a rebalance."""
 
     def __init__(self, seconds: float = 0.25, most_records: int = 10_000) -> None:
@@ -69,7 +69,7 @@ class Pace:
         self._records = _FEWEST_RECORDS
 
     @classmethod
-    def for_images(cls) -> "Pace":
+    def for_images(cls) -> "BatchSizer":
         return cls(most_records=128)
 
     def most_records(self) -> int:

@@ -9,10 +9,10 @@ from itertools import count
 from msgspec.structs import replace
 
 from photolore.agents.worker import Worker
+from photolore.annotating.pipeline import Pipeline
 from photolore.decoding import encode, labeled_decoder
 from photolore.events import Annotation, LabeledPhoto, Photo, Rejection
-from photolore.facts import Label
-from photolore.pipeline import Pipeline
+from photolore.learning.facts import Label
 
 _UPLOADS_SHOWN = 6
 _CONCEPTS_SHOWN = 4

@@ -13,11 +13,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from photolore.agents.context import Thread
-from photolore.drift import Drift, RateHistory, Rates, by_concept
-from photolore.examples import Example
-from photolore.facts import Label
-from photolore.knowledge import batched
-from photolore.pipeline import Pipeline
+from photolore.annotating.drift import Drift, RateHistory, Rates, by_concept
+from photolore.annotating.pipeline import Pipeline
+from photolore.learning.dataset import batched
+from photolore.learning.examples import Example
+from photolore.learning.facts import Label
 from photolore.state.store import State
 
 T = TypeVar("T")
@@ -99,8 +99,10 @@ class DriftMonitor:
         """In steps, so that a stop never waits long for a slow method."""
         given = np.zeros(len(pipeline.vocabulary))
         for some in batched(examples, _PHOTOS_PER_STEP):
-            photos, sights = [one.photo for one in some], [one.sight for one in some]
-            chosen = await self._timed(self._thread, partial(pipeline.predict, photos, sights))
+            photos, image_features = [one.photo for one in some], [one.features for one in some]
+            chosen = await self._timed(
+                self._thread, partial(pipeline.predict, photos, image_features)
+            )
             given += chosen.sum(axis=0)
         return given / max(1, len(examples))
 

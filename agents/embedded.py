@@ -13,12 +13,12 @@ from msgspec import msgpack
 from photolore.agents.app import Agents
 from photolore.agents.saved_settings import resume_settings, save_settings
 from photolore.agents.worker import Worker
+from photolore.annotating.group_settings import GroupSettings, SettingsChange
+from photolore.annotating.pipeline import check_settings
 from photolore.errors import StateError, UsageError
-from photolore.facts import LOCAL, ImageFact, Withdrawal
-from photolore.group_settings import GroupSettings, SettingsChange
-from photolore.pipeline import check_settings
+from photolore.events.image_features import ImageEncoder
+from photolore.learning.facts import LOCAL, ForgetBatch, ImageFact
 from photolore.settings import DEFAULT_ERASE_WITHIN, Settings
-from photolore.sight import Eyes
 from photolore.state import teaching
 from photolore.state.store import State
 from photolore.streams.forgetting import Scope
@@ -65,7 +65,7 @@ class EmbeddedWorker(Worker):
         state: State,
         settings: Settings,
         vocabulary: Vocabulary | None = None,
-        eyes: Eyes | None = None,
+        image_encoder: ImageEncoder | None = None,
         *,
         erase_within: float = DEFAULT_ERASE_WITHIN,
     ) -> None:
@@ -77,7 +77,7 @@ class EmbeddedWorker(Worker):
         check_settings(settings, teaching.resolve_vocabulary(state.vocabulary, vocabulary))
         self._vocabulary = teaching.adopt_vocabulary(state, vocabulary)
         super().__init__(
-            state, resume_settings(state.folder, settings), eyes, Topics(), erase_within
+            state, resume_settings(state.folder, settings), image_encoder, Topics(), erase_within
         )
         self._started_with = settings
         self._waiting: Counter[str] = Counter()
@@ -130,7 +130,7 @@ class EmbeddedWorker(Worker):
             raise UsageError("name the batch to withdraw")
         await self.is_ready.wait()
         [version] = await self._learner.thread.run(partial(self.state.local_versions, 1))
-        fact = Output(self.names.examples, [None], [msgpack.encode(Withdrawal(version, batch))])
+        fact = Output(self.names.examples, [None], [msgpack.encode(ForgetBatch(version, batch))])
         await (await self._hand(self.agents.learner, self.names.labeled, _records(fact)))
 
     async def _hand(self, put: Put, topic: str, records: list[Record]) -> asyncio.Future[None]:
@@ -188,7 +188,7 @@ class EmbeddedWorker(Worker):
     def source(self, topic: str, partition: int) -> str:
         return LOCAL
 
-    def room(self, topic: str) -> int:
+    def max_bytes(self, topic: str) -> int:
         return sys.maxsize
 
     async def _sync_vocabulary(self) -> None:

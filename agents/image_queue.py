@@ -11,10 +11,10 @@ from functools import partial
 from time import monotonic
 
 from photolore.agents.context import Thread
-from photolore.answering import Looks
+from photolore.annotating.scored_batch import Looks
 from photolore.decoding import photo_decoder
 from photolore.events import Photo
-from photolore.sight import Eyes
+from photolore.events.image_features import ImageEncoder
 from photolore.streams.records import Batch, Output, Record, Then
 
 _MOST_RECORDS, _MOST_BYTES = 10_000, 32 << 20
@@ -44,8 +44,14 @@ class _Waiting:
 class ImageQueue:
     """Stands before the annotator, which it gives each batch together with its images."""
 
-    def __init__(self, eyes: Eyes, annotate: Callable[[Batch, Looks], Awaitable[None]]) -> None:
-        self._eyes, self._annotate, self._thread = eyes, annotate, Thread("image-queue")
+    def __init__(
+        self, image_encoder: ImageEncoder, annotate: Callable[[Batch, Looks], Awaitable[None]]
+    ) -> None:
+        self._image_encoder, self._annotate, self._thread = (
+            image_encoder,
+            annotate,
+            Thread("image-queue"),
+        )
         self._waiting = deque[_Waiting]()
         self._keys = Counter[bytes | None]()
         self._records = self._bytes = 0
@@ -85,14 +91,16 @@ class ImageQueue:
                     photos += self._waiting[batches].with_images
                 batches += 1
             give_up = partial(self._should_give_up, self._waiting[0].since)
-            seen = await self._thread.run(partial(self._eyes.look, photos, give_up))
+            seen = await self._thread.run(partial(self._image_encoder.encode, photos, give_up))
             looks = {photo.image: one for photo, one in zip(photos, seen, strict=True)}
             for _ in range(batches):
                 await self._pass_on(looks)
 
     def _should_give_up(self, since: float) -> bool:
         """A queue that is long only because the model is busy is worth its wait."""
-        return (self._is_full or monotonic() - since > _SECONDS_TO_WAIT) and self._eyes.is_slow
+        return (
+            self._is_full or monotonic() - since > _SECONDS_TO_WAIT
+        ) and self._image_encoder.is_slow
 
     async def _pass_on(self, looks: Looks) -> None:
         first = self._waiting[0]

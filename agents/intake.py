@@ -7,13 +7,13 @@ from itertools import groupby
 
 from msgspec import msgpack
 
-from photolore.agents.context import Context, Pace, Thread, tell
+from photolore.agents.context import BatchSizer, Context, Thread, tell
 from photolore.agents.rejecting import Refused, id_of_null, isolating, rejections_of
 from photolore.errors import EventError
 from photolore.events import Rejection
-from photolore.facts import Forget, Missed, PhotoFact, Version, digest_of, fact_key
-from photolore.intake import Intake
-from photolore.knowledge import photo_digest
+from photolore.learning.dataset import photo_digest
+from photolore.learning.facts import Forget, Missed, PhotoFact, Version, digest_of, fact_key
+from photolore.learning.intake import Intake
 from photolore.streams.forgetting import Scope
 from photolore.streams.records import Batch, Output, Record
 from photolore.vocabulary.model import Vocabulary
@@ -26,7 +26,7 @@ class IntakeAgent:
     def __init__(self, context: Context) -> None:
         self._context, self._thread = context, Thread("intake")
         self._intakes: dict[str, Intake] = {}
-        self.pace = Pace.for_images() if context.eyes else Pace()
+        self.pace = BatchSizer.for_images() if context.image_encoder else BatchSizer()
 
     async def handle(self, batch: Batch) -> None:
         if not batch.records:
@@ -79,7 +79,9 @@ class IntakeAgent:
         if not records:
             return []
         if vocabulary.digest not in self._intakes:
-            self._intakes[vocabulary.digest] = Intake(vocabulary, self._context.eyes, waits=False)
+            self._intakes[vocabulary.digest] = Intake(
+                vocabulary, self._context.image_encoder, waits=False
+            )
         admitted = self._intakes[vocabulary.digest].admit(
             [record.value or b"" for record in records],
             lambda at: _version(source, records[at]),
@@ -97,14 +99,14 @@ class IntakeAgent:
         self, facts: list[PhotoFact], records: Sequence[Record], refused: Refused
     ) -> Output:
         topic = self._context.names.examples
-        room = self._context.room(topic)
+        max_bytes = self._context.max_bytes(topic)
         keys, values, digests = [], [], []
         for fact in facts:
             digest, value = digest_of(fact), _encode(fact)
             key = fact_key(digest, fact.version)
-            if len(key) + len(value) > room:
+            if len(key) + len(value) > max_bytes:
                 record = next(one for one in records if one.offset == fact.version.offset)
-                reason = f"the photo is past the limit of {room:,} bytes that {topic} has"
+                reason = f"the photo is past the limit of {max_bytes:,} bytes that {topic} has"
                 refused.append((record, EventError("limit", reason)))
                 continue
             keys.append(key)

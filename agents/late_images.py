@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from photolore.agents.context import Thread
 from photolore.errors import BrokerError
-from photolore.facts import ImageFact, Missed, digest_of, fact_key
-from photolore.sight import Eyes
+from photolore.events.image_features import ImageEncoder
+from photolore.learning.facts import ImageFact, Missed, digest_of, fact_key
 from photolore.state.awaited import late_images
 from photolore.state.store import State
 from photolore.streams.records import Output
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 async def fetch_late_images(
-    state: State, eyes: Eyes, amend: Callable[[list[ImageFact]], Awaitable[None]]
+    state: State, image_encoder: ImageEncoder, amend: Callable[[list[ImageFact]], Awaitable[None]]
 ) -> None:
     thread, pause = Thread("late-images"), _SHORTEST_PAUSE
     while True:
@@ -30,7 +30,7 @@ async def fetch_late_images(
         if not state.summary.awaited_images:
             pause = _SHORTEST_PAUSE
             continue
-        pause, answers = min(2 * pause, _LONGEST_PAUSE), late_images(state, eyes)
+        pause, answers = min(2 * pause, _LONGEST_PAUSE), late_images(state, image_encoder)
         try:
             while facts := await thread.run(partial(next, answers, [])):
                 await amend(facts)
@@ -39,13 +39,13 @@ async def fetch_late_images(
             log.warning("could not pass on late images, and will try again: %s", error)
 
 
-def late_output(facts: list[ImageFact], topic: str, room: int) -> Output:
+def late_output(facts: list[ImageFact], topic: str, max_bytes: int) -> Output:
     """The facts under the keys that they had. One that its pixels make too large goes without."""
     keys, values, digests = [], [], list(map(digest_of, facts))
     for fact, digest in zip(facts, digests, strict=True):
         key, value = fact_key(digest, fact.version), msgpack.encode(fact)
-        if len(key) + len(value) > room:
-            value = msgpack.encode(replace(fact, sight=None, missed=Missed.FOR_GOOD))
+        if len(key) + len(value) > max_bytes:
+            value = msgpack.encode(replace(fact, features=None, missed=Missed.FOR_GOOD))
         keys.append(key)
         values.append(value)
     return Output(topic, keys, values, routes=digests)

@@ -10,7 +10,7 @@ from photolore.agents.context import Context, Thread, tell
 from photolore.agents.drift_monitor import DriftMonitor
 from photolore.agents.new_labels import NewLabels
 from photolore.errors import BrokerError
-from photolore.facts import Fact, Label, NewVocabulary, is_erasure
+from photolore.learning.facts import Fact, Label, NewVocabulary, is_erasure
 from photolore.state.store import State
 from photolore.streams.records import Batch, Record
 
@@ -27,10 +27,10 @@ class LearnerAgent:
         """Every write to the state is made on it."""
 
     async def handle(self, batch: Batch) -> None:
-        facts, buried = await self.thread.run(partial(_read, batch.records))
+        facts, tombstoned = await self.thread.run(partial(_read, batch.records))
         pipeline = self._context.pipeline
         labels = [fact for fact in facts if isinstance(fact, Label) and not fact.is_late]
-        apply = partial(self._apply, batch, facts, buried)
+        apply = partial(self._apply, batch, facts, tombstoned)
         if pipeline and labels:
             new = await self.thread.run(partial(self._watch, labels, apply))
             tell(self._context, lambda observer: observer.learned(labels, new, pipeline))
@@ -38,7 +38,7 @@ class LearnerAgent:
             await self.thread.run(apply)
         if erased := {fact.digest for fact in facts if is_erasure(fact)}:
             tell(self._context, lambda observer: observer.erased(erased))
-        if facts or buried:
+        if facts or tombstoned:
             self._changed()
         await batch.finish()
 
@@ -50,7 +50,7 @@ class LearnerAgent:
             self._drift.learned(labels, after)
         return new.kept()
 
-    def _apply(self, batch: Batch, facts: list[Fact], buried: list[bytes]) -> None:
+    def _apply(self, batch: Batch, facts: list[Fact], tombstoned: list[bytes]) -> None:
         # Asked here, as the state may have been cleared since the batch was taken up.
         if batch.is_void:
             return
@@ -63,12 +63,12 @@ class LearnerAgent:
                 " Apply each earlier vocabulary again, oldest first, with `photolore vocabulary"
                 " apply --broker`"
             )
-        self._state.apply(facts, offsets=batch.offsets, buried=buried)
+        self._state.apply(facts, offsets=batch.offsets, tombstoned=tombstoned)
 
 
 def _read(records: Sequence[Record]) -> tuple[list[Fact], list[bytes]]:
     """Keep the last record of each key, as compaction does."""
-    facts, buried = [], []
+    facts, tombstoned = [], []
     for key, record in {record.key: record for record in records}.items():
         if record.value is not None:
             try:
@@ -77,5 +77,5 @@ def _read(records: Sequence[Record]) -> tuple[list[Fact], list[bytes]]:
                 place = (record.topic, record.partition, record.offset)
                 log.error("skipped %s, partition %d, offset %d: no worker wrote it", *place)
         elif key:
-            buried.append(key)
-    return facts, buried
+            tombstoned.append(key)
+    return facts, tombstoned

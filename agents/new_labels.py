@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from photolore.facts import Label, digest_of, settle
+from photolore.learning.facts import Label, digest_of, settle
 from photolore.state.store import State
 
 _MOST_PER_BATCH = 200

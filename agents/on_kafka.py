@@ -12,13 +12,13 @@ from photolore.agents import rebuilding
 from photolore.agents.app import Agents
 from photolore.agents.late_images import late_output
 from photolore.agents.worker import Worker
-from photolore.assistant import Assistant
+from photolore.annotating.group_settings import GroupSettings, SettingsChange
+from photolore.annotating.pipeline import check_settings
+from photolore.annotating.scoring_process import ScoringProcess
 from photolore.errors import BrokerError
-from photolore.facts import DIGEST_BYTES, ImageFact
-from photolore.group_settings import GroupSettings, SettingsChange
-from photolore.pipeline import check_settings
+from photolore.events.image_features import ImageEncoder
+from photolore.learning.facts import DIGEST_BYTES, ImageFact
 from photolore.settings import DEFAULT_ERASE_WITHIN, Settings
-from photolore.sight import Eyes
 from photolore.state.store import State
 from photolore.state.teaching import resolve_vocabulary
 from photolore.streams import sharing
@@ -26,9 +26,9 @@ from photolore.streams.connection import BrokerUnavailable, Connection
 from photolore.streams.follower import Follower, internal_ends
 from photolore.streams.forgetting import forgetting
 from photolore.streams.group import Shared
+from photolore.streams.late_sends import LateSends
 from photolore.streams.leader_epochs import LeaderEpochs
 from photolore.streams.records import Batch, Output
-from photolore.streams.repairs import Repairs
 from photolore.streams.session import Session, open_session
 from photolore.streams.tasks import run_together
 from photolore.streams.topics import routes_to_all
@@ -37,8 +37,8 @@ from photolore.vocabulary.model import Vocabulary
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.25, 3
 _SECONDS_BETWEEN_WARNINGS = 30
 # Every worker would bury the same facts. At random moments, one is first and the others see it.
-_SECONDS_BETWEEN_BURIALS = (1, 10)
-_FACTS_PER_BURIAL = 10_000
+_SECONDS_BETWEEN_TOMBSTONES = (1, 10)
+_TOMBSTONES_AT_ONCE = 10_000
 log = logging.getLogger(__name__)
 
 
@@ -49,7 +49,7 @@ class KafkaWorker(Worker):
         settings: Settings,
         connection: Connection,
         vocabulary: Vocabulary | None = None,
-        eyes: Eyes | None = None,
+        image_encoder: ImageEncoder | None = None,
         *,
         change_group: bool = False,
         erase_within: float = DEFAULT_ERASE_WITHIN,
@@ -58,7 +58,7 @@ class KafkaWorker(Worker):
         rebuilding.refuse_local_photos(state)
         if vocabulary:
             check_settings(settings, vocabulary)
-        super().__init__(state, settings, eyes, connection.topics, erase_within)
+        super().__init__(state, settings, image_encoder, connection.topics, erase_within)
         self._seconds_between_rolls, self._rolled_at = erase_within / 4, monotonic()
         self._connection, self._asked = connection, vocabulary
         self._own, self._should_change_group = settings, change_group
@@ -66,13 +66,13 @@ class KafkaWorker(Worker):
         self._session: Session | None = None
         """The latest to join the group. It stays after its end, for batches still in hand."""
         self._follower: Follower | None = None
-        self._repairs = Repairs(state.folder / "doubtful-sends")
+        self._late_sends = LateSends(state.folder / "doubtful-sends")
         self._epochs = LeaderEpochs(state.folder / "leader-epochs")
         self._outage: str | None = "connecting to Kafka"
 
     async def run(self) -> None:
         # Kafka alone keeps this process's core nearly as busy as annotating would.
-        with closing(Assistant()) as self._annotator.assistant:
+        with closing(ScoringProcess()) as self._annotator.scoring_process:
             await super().run()
 
     async def _transport(self, agents: Agents) -> None:
@@ -95,7 +95,9 @@ class KafkaWorker(Worker):
 
     async def _join(self, session: Session) -> None:
         group = session.group
-        shared = Shared(self.settings.method, self.eyes.model if self.eyes else None)
+        shared = Shared(
+            self.settings.method, self.image_encoder.model if self.image_encoder else None
+        )
         if self._session is None:
             now = group.revisions[-1].vocabulary if group.revisions else self._default
             # Options that the group has had may name a concept that has since been renamed.
@@ -134,10 +136,10 @@ class KafkaWorker(Worker):
             if self.pipeline is None:
                 await self._catch_up(session, follower, stable=True)
             self._announce_ready()
-            session.uploads.on_doubt = self._repairs.note
+            session.uploads.on_late_send = self._late_sends.note
             await run_together(
                 session.uploads.run(agents.annotator, self._annotator.pace.most_records),
-                self._repairs.run(session.cluster, session.uploads, agents.annotator),
+                self._late_sends.run(session.cluster, session.uploads, agents.annotator),
             )
 
         try:
@@ -149,7 +151,7 @@ class KafkaWorker(Worker):
                 session.labels.run(take_in, self._intake.pace.most_records),
                 follower.run(agents.learner, self._epochs),
                 annotate(),
-                self._bury(session, follower),
+                self._send_tombstones(session, follower),
                 self._roll_segments(session),
             )
         finally:
@@ -160,15 +162,15 @@ class KafkaWorker(Worker):
         await follower.caught_up()
         await self._model.refreshed()
 
-    async def _bury(self, session: Session, follower: Follower) -> None:
+    async def _send_tombstones(self, session: Session, follower: Follower) -> None:
         """Send tombstones for the facts that no longer count, so that compaction removes them."""
         keys: list[bytes] = []
         while True:
-            if len(keys) < _FACTS_PER_BURIAL:
-                await asyncio.sleep(random.uniform(*_SECONDS_BETWEEN_BURIALS))
+            if len(keys) < _TOMBSTONES_AT_ONCE:
+                await asyncio.sleep(random.uniform(*_SECONDS_BETWEEN_TOMBSTONES))
             await follower.caught_up()
             if keys := await self._learner.thread.run(
-                partial(self.state.unburied, _FACTS_PER_BURIAL)
+                partial(self.state.without_tombstones, _TOMBSTONES_AT_ONCE)
             ):
                 digests = [key[:DIGEST_BYTES] for key in keys]
                 tombstones = Output(self.names.examples, keys, [None] * len(keys), routes=digests)
@@ -210,7 +212,9 @@ class KafkaWorker(Worker):
         # So that the words of a photo that was forgotten meanwhile are not sent again.
         await session.call(self._follower.caught_up())
         if facts := await self._learner.thread.run(partial(self.state.still_waiting, facts)):
-            await session.call(session.sender.send([late_output(facts, topic, self.room(topic))]))
+            await session.call(
+                session.sender.send([late_output(facts, topic, self.max_bytes(topic))])
+            )
 
     async def _sync_vocabulary(self) -> None:
         session = self._live()
@@ -259,5 +263,5 @@ class KafkaWorker(Worker):
         assert self._session is not None
         return self._session.cluster.topics[topic].source(partition)
 
-    def room(self, topic: str) -> int:
-        return (self._session or self._live()).sender.room(topic)
+    def max_bytes(self, topic: str) -> int:
+        return (self._session or self._live()).sender.max_bytes(topic)

@@ -9,7 +9,7 @@ from typing import Any
 from aiokafka.errors import KafkaError
 
 from photolore.agents.worker import Worker
-from photolore.garbage import collect_rarely, switch_promptly
+from photolore.system.memory import collect_rarely, switch_promptly
 
 
 @asynccontextmanager

@@ -7,14 +7,14 @@ from functools import partial
 from time import monotonic
 
 from photolore.agents.context import Thread
+from photolore.annotating.pipeline import Pipeline
 from photolore.errors import StateError
-from photolore.garbage import give_back_memory
-from photolore.knowledge import fingerprint_text
-from photolore.pipeline import Pipeline
+from photolore.events.image_features import ImageEncoder
+from photolore.learning.dataset import fingerprint_text
 from photolore.settings import Settings
-from photolore.sight import Eyes
 from photolore.state.layout import Summary
 from photolore.state.store import State
+from photolore.system.memory import give_back_memory
 
 # While labels keep coming, fitting takes this share of the time. A few fits in a row need no rest.
 _SHARE_OF_TIME = 0.15
@@ -29,11 +29,11 @@ class Refitter:
         self,
         state: State,
         settings: Settings,
-        eyes: Eyes | None,
+        image_encoder: ImageEncoder | None,
         swapped: Callable[[Pipeline], None],
     ) -> None:
         self._swapped = swapped
-        self._state, self._settings, self._eyes = state, settings, eyes
+        self._state, self._settings, self._image_encoder = state, settings, image_encoder
         self.thread = Thread("refit")
         self._is_stale, self._is_awaited = asyncio.Event(), asyncio.Event()
         self._waiters: list[asyncio.Future[None]] = []
@@ -134,7 +134,9 @@ class Refitter:
         ):
             return previous
         state = self._state
-        pipeline = Pipeline(view, self._settings, self._eyes, previous, state.folder, state.labels)
+        pipeline = Pipeline(
+            view, self._settings, self._image_encoder, previous, state.folder, state.labels
+        )
         give_back_memory()
         return pipeline
 

@@ -51,13 +51,13 @@ def isolating(
 
 
 def rejections_of(context: Context, refused: Refused) -> tuple[list[Rejection], Output]:
-    room = context.room(context.names.rejected)
+    max_bytes = context.max_bytes(context.names.rejected)
     rejections, keys, values = [], [], []
     for record, error in refused:
         key = record.key and record.key[:_MOST_KEY_BYTES]
         original = record.value or b""
         rejection = Rejection.of(error.code, str(error), _place(record), original)
-        while len(value := encode(rejection)) + len(key or b"") > room and original:
+        while len(value := encode(rejection)) + len(key or b"") > max_bytes and original:
             original = rejection.original_bytes()[: len(rejection.original) // 2]
             rejection = Rejection.of(error.code, str(error), _place(record), original)
             rejection.truncated = True

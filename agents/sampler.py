@@ -13,9 +13,10 @@ from msgspec import msgpack
 from xxhash import xxh3_128_digest
 
 from photolore.agents.context import Context
-from photolore.answering import Looks
+from photolore.annotating.scored_batch import Looks
 from photolore.decoding import photo_decoder
-from photolore.facts import (
+from photolore.events.image_features import ImageFeatures, kept_exif
+from photolore.learning.facts import (
     DIGEST_BYTES,
     Missed,
     Sampled,
@@ -26,7 +27,6 @@ from photolore.facts import (
     fact_key,
     sample_cutoff,
 )
-from photolore.sight import Sight, kept_exif
 from photolore.state.sample import Sample
 from photolore.streams.reannotating import sent_at
 from photolore.streams.records import Output, Record
@@ -115,8 +115,8 @@ class Sampler:
             return Unsampled(version, now, digest)
         since = version.timestamp if 0 < version.timestamp < now else now
         seen = looks.get(photo.image)
-        sight = seen if isinstance(seen, Sight) else None
-        return Sampled(version, since, photo, sight, Missed.of(seen))
+        features = seen if isinstance(seen, ImageFeatures) else None
+        return Sampled(version, since, photo, features, Missed.of(seen))
 
     def _output(self, facts: Sequence[SampleFact]) -> Output:
         topic = self._context.names.examples
@@ -124,7 +124,7 @@ class Sampler:
         for fact in facts:
             digest, value = digest_of(fact), _encode(fact)
             key = fact_key(digest, fact.version)
-            if len(key) + len(value) > self._context.room(topic):
+            if len(key) + len(value) > self._context.max_bytes(topic):
                 value = _encode(Unsampled(fact.version, fact.since, digest))
             keys.append(key)
             values.append(value)

@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from photolore.annotating.group_settings import GroupSettings
 from photolore.errors import StateError
-from photolore.group_settings import GroupSettings
-from photolore.replacing import replacing
 from photolore.settings import Settings
+from photolore.system.atomic_files import replacing
 
 _FILE = "settings.json"
 log = logging.getLogger(__name__)

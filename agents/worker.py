@@ -21,19 +21,19 @@ from photolore.agents.late_images import fetch_late_images
 from photolore.agents.learner import LearnerAgent
 from photolore.agents.refitting import Refitter
 from photolore.agents.sampler import PICKS_PER_SECOND, Sampler
+from photolore.agents.service import Observer
+from photolore.annotating.drift import Drift
+from photolore.annotating.group_settings import GroupSettings, SettingsChange
+from photolore.annotating.pipeline import Pipeline
 from photolore.decoding import encode
-from photolore.drift import Drift
 from photolore.errors import BrokerError, PhotoloreError
 from photolore.events import Photo, Rejection
-from photolore.facts import LOCAL, ImageFact, Version
-from photolore.group_settings import GroupSettings, SettingsChange
-from photolore.intake import Intake
-from photolore.pipeline import Pipeline
-from photolore.service import Observer
+from photolore.events.image_features import ImageEncoder
+from photolore.learning.facts import LOCAL, ImageFact, Version
+from photolore.learning.intake import Intake
 from photolore.settings import Settings
-from photolore.sight import Eyes
+from photolore.state.status import Status
 from photolore.state.store import State
-from photolore.status import Status
 from photolore.streams.forgetting import nulls
 from photolore.streams.publishing import Kind, Sorted, sort_events
 from photolore.streams.records import Output
@@ -46,20 +46,25 @@ log = logging.getLogger(__name__)
 
 
 class Worker(ABC):
-    """Is a `photolore.service.Service`, and its agents' `Context`."""
+    """Is a `photolore.agents.service.Service`, and its agents' `Context`."""
 
     def __init__(
         self,
         state: State,
         settings: Settings,
-        eyes: Eyes | None,
+        image_encoder: ImageEncoder | None,
         names: Topics,
         erase_within: float,
     ) -> None:
-        self.state, self.settings, self.eyes, self.names = state, settings, eyes, names
+        self.state, self.settings, self.image_encoder, self.names = (
+            state,
+            settings,
+            image_encoder,
+            names,
+        )
         self.observers: list[Observer] = []
         self._drift = DriftMonitor(state)
-        self._model = Refitter(state, settings, eyes, self._drift.offer)
+        self._model = Refitter(state, settings, image_encoder, self._drift.offer)
         self._compactor = Compactor(state, self._model.thread, erase_within)
         self._intake = IntakeAgent(self)
         self._learner = LearnerAgent(self, state, self._model.changed, self._drift)
@@ -82,11 +87,13 @@ class Worker(ABC):
             lambda _: self._annotator.run(),
             lambda _: self._keep_sample(),
         ]
-        if eyes := self.eyes:
-            uploads = ImageQueue(eyes, self._annotator.handle)
+        if image_encoder := self.image_encoder:
+            uploads = ImageQueue(image_encoder, self._annotator.handle)
             handlers = handlers._replace(annotator=uploads.handle)
             jobs.append(lambda _: uploads.run())
-            jobs.append(lambda _: fetch_late_images(self.state, eyes, self._add_late_images))
+            jobs.append(
+                lambda _: fetch_late_images(self.state, image_encoder, self._add_late_images)
+            )
         app = build_app(handlers, jobs, self._fail)
         try:
             await app.start()
@@ -99,8 +106,8 @@ class Worker(ABC):
                 self._transporting.cancel()
                 await asyncio.wait([self._transporting])
             await app.stop()
-            if self.eyes:
-                self.eyes.close()
+            if self.image_encoder:
+                self.image_encoder.close()
         if isinstance(self._failure, PhotoloreError):
             raise self._failure
         if self._failure:
@@ -181,7 +188,9 @@ class Worker(ABC):
             "model": pipeline and pipeline.name,
             "ready": pipeline is not None,
             "settings": msgspec.to_builtins(GroupSettings.of((pipeline or self).settings)),
-            "problem": self.problem or self._compactor.problem or (self.eyes and self.eyes.problem),
+            "problem": self.problem
+            or self._compactor.problem
+            or (self.image_encoder and self.image_encoder.problem),
         }
 
     async def learn(self, events: Sequence[bytes], *, reference: bool = False) -> list[Rejection]:
@@ -208,7 +217,7 @@ class Worker(ABC):
             if checker is None or checker.vocabulary is not self.vocabulary:
                 checker = self._checker = Intake(self.vocabulary)
             refused = checker.admit(events, partial(Version, LOCAL, timestamp=0)).errors
-        return sort_events(events, self.names, self.room, kind, refused=refused)
+        return sort_events(events, self.names, self.max_bytes, kind, refused=refused)
 
     async def forget(self, ids: Sequence[str]) -> None:
         await self._forget(ids, erase=False)
@@ -249,7 +258,7 @@ class Worker(ABC):
     def source(self, topic: str, partition: int) -> str: ...
 
     @abstractmethod
-    def room(self, topic: str) -> int: ...
+    def max_bytes(self, topic: str) -> int: ...
 
     @abstractmethod
     async def _transport(self, agents: Agents) -> None:

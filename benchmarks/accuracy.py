@@ -24,18 +24,18 @@ from benchmarks.mirflickr import (
     photos,
     truth_of,
     vocabulary,
-    with_sights,
+    with_features,
     without_tags,
 )
-from benchmarks.mirflickr_sights import MIRFLICKR
+from benchmarks.mirflickr_features import MIRFLICKR
+from photolore.annotating.pipeline import Pipeline
 from photolore.evaluation.metrics import Answers, Truth, measure
 from photolore.evaluation.text import figure
 from photolore.evaluation.trials import answers_of
-from photolore.examples import Example, label_matrices
-from photolore.knowledge import HeldInMemory
-from photolore.pipeline import Pipeline
+from photolore.learning.dataset import MemoryDataset
+from photolore.learning.examples import Example, label_matrices
 from photolore.settings import DEFAULT_IMAGE_MODEL, Settings
-from photolore.vision import open_eyes
+from photolore.vision import open_image_encoder
 from photolore.vocabulary.model import Concept, Vocabulary
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "accuracy.md"
@@ -60,7 +60,7 @@ def tags() -> str:
         for size in SIZES:
             learn = numbered(train, size)
             if name == BARE:
-                found = measured(answers_of(fitted("ridge", HeldInMemory(bare, learn)), test))
+                found = measured(answers_of(fitted("ridge", MemoryDataset(bare, learn)), test))
             elif name not in TAG_PEERS:
                 found = measured(answers_of(fitted(name, learn), test))
             elif learn:
@@ -76,8 +76,8 @@ def tags() -> str:
 
 def pixels() -> str:
     train, test = (photos(part, DEFAULT_IMAGE_MODEL) for part in ("train", "test"))
-    eyes = open_eyes(Settings())
-    ridge = fitted("ridge", train, eyes)
+    image_encoder = open_image_encoder(Settings())
+    ridge = fitted("ridge", train, image_encoder)
     rows = [
         _row("`ridge`, tags and pixels", answers_of(ridge, test)),
         _row("the same model, photos sent without images", answers_of(ridge, photos("test"))),
@@ -92,13 +92,13 @@ def pixels() -> str:
 
 def mufin() -> str:
     train, test = (photos(part, DEFAULT_IMAGE_MODEL) for part in ("train", "test"))
-    eyes = open_eyes(Settings())
+    image_encoder = open_image_encoder(Settings())
     rows = [
-        _row(f"preset {name}", answers_of(fitted("mufin", train, eyes, preset=name), test))
+        _row(f"preset {name}", answers_of(fitted("mufin", train, image_encoder, preset=name), test))
         for name in PRESETS
     ]
-    references = [Example(one.photo, sight=one.sight) for one in train]
-    unlabeled = fitted("mufin", HeldInMemory(vocabulary(), references=references), eyes)
+    references = [Example(one.photo, features=one.features) for one in train]
+    unlabeled = fitted("mufin", MemoryDataset(vocabulary(), references=references), image_encoder)
     rows.append(_row("training photos as references only", answers_of(unlabeled, test)))
     return markdown(["method", *_MEASURES], rows)
 
@@ -106,8 +106,8 @@ def mufin() -> str:
 def no_labels() -> str:
     """On the first test photos only, as this model is slow without a GPU."""
     words = photos("test")[:IMAGE_TEXT_PHOTOS]
-    test = with_sights(words, IMAGE_TEXT_MODEL)
-    ridge = fitted("ridge", [], open_eyes(Settings(image_model=IMAGE_TEXT_MODEL)))
+    test = with_features(words, IMAGE_TEXT_MODEL)
+    ridge = fitted("ridge", [], open_image_encoder(Settings(image_model=IMAGE_TEXT_MODEL)))
     rows = [
         _row("tags and pixels", answers_of(ridge, test)),
         _row("pixels alone", answers_of(ridge, without_tags(test))),
@@ -131,10 +131,10 @@ def late_concept() -> str:
     for late in sorted(whole.ids)[::4]:
         before = _without(whole, late)
         relabeled = [_labeled_with(before, example) for example in train]
-        never = precisions(fitted("ridge", HeldInMemory(before, relabeled)))
+        never = precisions(fitted("ridge", MemoryDataset(before, relabeled)))
         mixed = [*relabeled[: len(early)], *rest]
-        knowledge = HeldInMemory(whole, mixed, judged_sets={before.judged: before.keys})
-        added = precisions(fitted("ridge", knowledge))
+        dataset = MemoryDataset(whole, mixed, judged_sets={before.judged: before.keys})
+        added = precisions(fitted("ridge", dataset))
         others = np.mean([added[name] - never[name] for name in never])
         rows.append((late, added[late], alone[late], added[late] - alone[late], others))
     rows.append(("**mean**", *np.mean([row[1:] for row in rows], axis=0)))

@@ -12,11 +12,11 @@ from statistics import mean
 
 from msgspec.structs import replace
 
-from benchmarks.mirflickr_sights import MIRFLICKR, sights
-from photolore.audit import audit_labels
+from benchmarks.mirflickr_features import MIRFLICKR, image_features
+from photolore.evaluation.audit import audit_labels
 from photolore.evaluation.labeled import read_examples
-from photolore.examples import Example
-from photolore.knowledge import HeldInMemory
+from photolore.learning.dataset import MemoryDataset
+from photolore.learning.examples import Example
 from photolore.vocabulary.loading import load_vocabulary
 from photolore.vocabulary.model import Vocabulary
 
@@ -49,7 +49,7 @@ def replace_one_label(examples: list[Example], seed: int) -> dict[str, Example]:
 def share_found(
     examples: list[Example], mislabeled: dict[str, Example], vocabulary: Vocabulary
 ) -> float:
-    held = HeldInMemory(vocabulary, (mislabeled.get(one.photo.id, one) for one in examples))
+    held = MemoryDataset(vocabulary, (mislabeled.get(one.photo.id, one) for one in examples))
     suspects = audit_labels(held, SUSPECTS).suspects
     return sum(suspect.id in mislabeled for suspect in suspects) / len(mislabeled)
 
@@ -63,8 +63,8 @@ def main() -> None:
     examples = read_examples([str(MIRFLICKR / "train.jsonl")], vocabulary).examples
     inputs = {"tags alone": examples}
     if not arguments.tags_only:
-        seen = sights(ids=[one.photo.id for one in examples])
-        inputs["tags and pixels"] = [replace(one, sight=seen[one.photo.id]) for one in examples]
+        seen = image_features(ids=[one.photo.id for one in examples])
+        inputs["tags and pixels"] = [replace(one, features=seen[one.photo.id]) for one in examples]
     print("| mistake | from | found | by seed |\n| --- | --- | --- | --- |")
     for mistake, spoil in (
         ("lists swapped", swap_lists),

@@ -207,7 +207,7 @@ def run_suite(folder, kills, seed, command=PHOTOLORE, with_images=True, say=prin
             wrong += when_stopped(load, worker, clean, SAMPLE)
         facts = outsider.messages("examples")
         written = sum({one.partition(): one.offset() + 1 for one in facts}.values())
-        with_pixels = sum(bool(example.sight) for example in clean.labeled.values())
+        with_pixels = sum(bool(example.features) for example in clean.labeled.values())
         say(
             f"{len(load.uploaded):,} uploads, {len(load.history):,} labels, references and forgets,"
             f" {len(load.erased):,} erasures, {len(load.bad):,} bad events and"

@@ -8,9 +8,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from benchmarks.faults_load import ERASED_WORDS, KEPT_WORD, Repeating
-from photolore.counts import total
-from photolore.facts import settle
-from photolore.knowledge import Knowledge, example_hash, fingerprint_text
+from photolore.learning.counts import total
+from photolore.learning.dataset import Dataset, example_hash, fingerprint_text
+from photolore.learning.facts import settle
 from photolore.methods import find_method
 from photolore.settings import DEFAULT_METHOD
 from photolore.state.backup import restore_snapshot, write_snapshot
@@ -41,7 +41,7 @@ class Contents:
             (len(self.labeled), len(self.references), len(self.sampled))
             == (view.photos, view.references, view.sampled)
             and fingerprint_text(sum(map(example_hash, self.labeled.values()))) == view.fingerprint
-            and _summed(view.tables(tally)) == _summed(Knowledge.tables(view, tally))
+            and _summed(view.tables(tally)) == _summed(Dataset.tables(view, tally))
         )
         """Its counts, fingerprint and tables are those of its photos."""
 
@@ -61,10 +61,10 @@ def _differing(ours, theirs):
 
 def _is_same(one, other):
     """An embedding's last digit can depend on the batch that its image was in."""
-    if one and other and one.sight and other.sight:
-        vectors = (np.frombuffer(each.sight.embedding, np.float16) for each in (one, other))
-        sight = replace(one.sight, embedding=other.sight.embedding)
-        return np.allclose(*vectors, atol=0.002) and replace(one, sight=sight) == other
+    if one and other and one.features and other.features:
+        vectors = (np.frombuffer(each.features.embedding, np.float16) for each in (one, other))
+        features = replace(one.features, embedding=other.features.embedding)
+        return np.allclose(*vectors, atol=0.002) and replace(one, features=features) == other
     return one == other
 
 
@@ -141,7 +141,7 @@ def when_stopped(load, worker, clean, sample_size):
             "references unlike the clean run's": _differing(held.references, clean.references),
             "withdrawn or erased uploads in the sample": load.gone & held.sampled.keys(),
             "sampled uploads without their pixels": [
-                name for name, one in held.sampled.items() if one.photo.image and not one.sight
+                name for name, one in held.sampled.items() if one.photo.image and not one.features
             ],
             "files with words of erased photos": traces(worker.state, *ERASED_WORDS),
         }

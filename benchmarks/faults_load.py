@@ -10,7 +10,7 @@ from threading import Event, Thread
 from photolore import Annotator
 from photolore.client import Client
 from photolore.errors import BrokerError
-from photolore.knowledge import photo_digest
+from photolore.learning.dataset import photo_digest
 from photolore.streams.connection import Connection
 from photolore.streams.control import withdraw_batch
 from tests.image_store import jpeg

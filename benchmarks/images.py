@@ -24,12 +24,12 @@ from sklearn.metrics import average_precision_score
 from torch.nn.functional import normalize
 from transformers import AutoModel, BitImageProcessor, image_utils
 
-from benchmarks.mirflickr_sights import MIRFLICKR, sights, unpack
+from benchmarks.mirflickr_features import MIRFLICKR, image_features, unpack
 from photolore.events import Photo
+from photolore.events.image_features import ImageFeatures, embeddings
 from photolore.settings import DEFAULT_IMAGE_MODEL, Settings
-from photolore.sight import Sight, embeddings
-from photolore.vision import open_eyes
-from photolore.vision.encoders import Dino
+from photolore.vision import open_image_encoder
+from photolore.vision.image_models import Dino
 
 OURS, PLAIN = "photolore", "Pillow and transformers"
 CAMERA_SIZE = (4032, 3024)
@@ -61,7 +61,9 @@ def accuracy(images: int = 300) -> dict[str, float]:
         seen = {OURS: _ours(folder)(names), PLAIN: _plain(folder)(names)}
     concepts = sorted({concept for photo in photos for concept in photo["concepts"]})
     truth = np.array([[concept in photo["concepts"] for concept in concepts] for photo in photos])
-    learned = embeddings(list(sights(ids=[photo["id"] for photo in photos[:-images]]).values()))
+    learned = embeddings(
+        list(image_features(ids=[photo["id"] for photo in photos[:-images]]).values())
+    )
     ridge = Ridge(alpha=1).fit(learned, truth[:-images].astype(np.float32))
     asked = truth[-images:]
     shown = asked.any(axis=0)
@@ -73,11 +75,11 @@ def accuracy(images: int = 300) -> dict[str, float]:
 
 def _ours(folder: Path) -> Embedder:
     """With the path checks, the face count and the EXIF that the plain loop goes without."""
-    eyes = open_eyes(Settings(images=str(folder)))
+    image_encoder = open_image_encoder(Settings(images=str(folder)))
 
     def embed(names: list[str]) -> NDArray[np.float32]:
-        seen = eyes.look([Photo(name, image=name) for name in names])
-        found = [one for one in seen if isinstance(one, Sight)]
+        seen = image_encoder.encode([Photo(name, image=name) for name in names])
+        found = [one for one in seen if isinstance(one, ImageFeatures)]
         assert len(found) == len(names), seen
         return embeddings(found)
 

@@ -5,14 +5,14 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from benchmarks.mirflickr_sights import MIRFLICKR, sights
+from benchmarks.mirflickr_features import MIRFLICKR, image_features
+from photolore.annotating.pipeline import Pipeline
 from photolore.evaluation.labeled import read_examples
 from photolore.evaluation.metrics import Answers, Measures, Truth, measure
-from photolore.examples import Example, label_matrices
-from photolore.knowledge import HeldInMemory, Knowledge
-from photolore.pipeline import Pipeline
+from photolore.events.image_features import ImageEncoder
+from photolore.learning.dataset import Dataset, MemoryDataset
+from photolore.learning.examples import Example, label_matrices
 from photolore.settings import Settings
-from photolore.sight import Eyes
 from photolore.vocabulary.loading import load_vocabulary
 from photolore.vocabulary.model import Vocabulary
 
@@ -25,15 +25,15 @@ def vocabulary() -> Vocabulary:
 @cache
 def photos(part: str, image_model: str | None = None) -> list[Example]:
     if image_model:
-        return with_sights(photos(part), image_model)
+        return with_features(photos(part), image_model)
     labeled = read_examples([str(MIRFLICKR / f"{part}.jsonl")], vocabulary())
     assert not labeled.rejections, labeled.rejections[0]
     return labeled.examples
 
 
-def with_sights(examples: Sequence[Example], image_model: str) -> list[Example]:
-    seen = sights(image_model, [example.photo.id for example in examples])
-    return [replace(example, sight=seen[example.photo.id]) for example in examples]
+def with_features(examples: Sequence[Example], image_model: str) -> list[Example]:
+    seen = image_features(image_model, [example.photo.id for example in examples])
+    return [replace(example, features=seen[example.photo.id]) for example in examples]
 
 
 def without_tags(examples: Sequence[Example]) -> list[Example]:
@@ -55,11 +55,14 @@ def measured(answers: Answers) -> Measures:
 
 
 def fitted(
-    method: str, knowledge: Knowledge | Sequence[Example], eyes: Eyes | None = None, **options: str
+    method: str,
+    dataset: Dataset | Sequence[Example],
+    image_encoder: ImageEncoder | None = None,
+    **options: str,
 ) -> Pipeline:
-    if not isinstance(knowledge, Knowledge):
-        knowledge = HeldInMemory(vocabulary(), knowledge)
-    return Pipeline(knowledge, Settings(method=method, options=options), eyes)
+    if not isinstance(dataset, Dataset):
+        dataset = MemoryDataset(vocabulary(), dataset)
+    return Pipeline(dataset, Settings(method=method, options=options), image_encoder)
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

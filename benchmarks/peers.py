@@ -15,8 +15,8 @@ import numpy as np
 from scipy import sparse
 
 from photolore.evaluation.metrics import Answers, Truth, Values, measure
-from photolore.examples import Example
-from photolore.sight import embeddings
+from photolore.events.image_features import embeddings
+from photolore.learning.examples import Example
 
 ALL = 15_000
 WITH_PIXELS = "scikit-learn with pixels"
@@ -153,7 +153,7 @@ class ScikitLearn:
         words = self._words.transform([example.photo.tags for example in examples])
         if not self._pixels:
             return words
-        seen = embeddings([example.sight for example in examples if example.sight])
+        seen = embeddings([example.features for example in examples if example.features])
         return sparse.hstack([words, sparse.csr_matrix(self._pixels * seen)], "csr")
 
     def scores(self, examples: Sequence[Example]) -> Values:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from photolore.annotating.pipeline import Pipeline
 from photolore.evaluation.metrics import Answers, Truth, measure
 from photolore.evaluation.trials import answers_of
-from photolore.examples import Example
-from photolore.pipeline import Pipeline
+from photolore.learning.examples import Example
 from photolore.vocabulary.model import Vocabulary
 
 MIXED = 200
@@ -45,7 +45,7 @@ def shown(example: Example) -> set[str]:
 
 
 def unlabeled(examples: Iterable[Example]) -> list[Example]:
-    return [Example(one.photo, sight=one.sight) for one in examples]
+    return [Example(one.photo, features=one.features) for one in examples]
 
 
 def showing(examples: Iterable[Example], concept: str) -> list[Example]:
@@ -64,7 +64,7 @@ def with_verdicts(examples: Iterable[Example], asked: Iterable[Iterable[str]]) -
     for one, concepts in zip(examples, asked, strict=True):
         if verdicts := tuple((key, key in shown(one)) for key in sorted(concepts)):
             confirmed = tuple(key for key, is_shown in verdicts if is_shown)
-            reviewed.append(Example(one.photo, confirmed, verdicts=verdicts, sight=one.sight))
+            reviewed.append(Example(one.photo, confirmed, verdicts=verdicts, features=one.features))
     return reviewed
 
 

@@ -10,10 +10,10 @@ from benchmarks.mirflickr import fitted, markdown, photos, truth_of, vocabulary
 from photolore.evaluation.metrics import Answers
 from photolore.evaluation.text import figure
 from photolore.evaluation.trials import answers_of
-from photolore.examples import Example
-from photolore.knowledge import HeldInMemory
+from photolore.learning.dataset import MemoryDataset
+from photolore.learning.examples import Example
 from photolore.settings import DEFAULT_IMAGE_MODEL, Settings
-from photolore.vision import open_eyes
+from photolore.vision import open_image_encoder
 
 REFERENCES = 3000
 Learner = Callable[[Sequence[Example]], Answers]
@@ -23,12 +23,12 @@ def _learners(with_references: bool) -> Iterator[tuple[str, list[Example], Learn
     """Each one's name, the photos to teach it from, and its answers for the test photos."""
     for model in (None, DEFAULT_IMAGE_MODEL):
         train, test = photos("train", model), photos("test", model)
-        eyes = open_eyes(Settings()) if model else None
+        image_encoder = open_image_encoder(Settings()) if model else None
         name = "`ridge`, with pixels" if model else "`ridge`"
 
-        def ridge(references, examples, eyes=eyes, test=test):
-            knowledge = HeldInMemory(vocabulary(), examples, references)
-            return answers_of(fitted("ridge", knowledge, eyes), test)
+        def ridge(references, examples, image_encoder=image_encoder, test=test):
+            dataset = MemoryDataset(vocabulary(), examples, references)
+            return answers_of(fitted("ridge", dataset, image_encoder), test)
 
         yield name, train, partial(ridge, ())
         if with_references:

@@ -13,20 +13,20 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
+from photolore.annotating.pipeline import Pipeline, check_settings
 from photolore.decoding import as_event, id_texts, photo_decoder
 from photolore.errors import EventError, UsageError
 from photolore.events import Annotation, Photo, Rejection
-from photolore.intake import Admitted, Intake
-from photolore.knowledge import EXAMPLES_PER_COUNT, HeldInMemory, Knowledge, batched
-from photolore.pipeline import Pipeline, check_settings
+from photolore.events.image_features import ImageEncoder
+from photolore.learning.dataset import EXAMPLES_PER_COUNT, Dataset, MemoryDataset, batched
+from photolore.learning.intake import Admitted, Intake
 from photolore.settings import DEFAULT_METHOD, Settings
-from photolore.sight import Eyes
 from photolore.state import teaching
 from photolore.state.awaited import late_images
 from photolore.state.database import holds_state
+from photolore.state.status import Status
 from photolore.state.store import State
-from photolore.status import Status
-from photolore.vision import open_eyes
+from photolore.vision import open_image_encoder
 from photolore.vocabulary.loading import load_vocabulary
 from photolore.vocabulary.model import Vocabulary
 
@@ -94,8 +94,8 @@ class Annotator:
         return vocabulary
 
     @cached_property
-    def eyes(self) -> Eyes | None:
-        return open_eyes(self.settings) if self.settings.images else None
+    def image_encoder(self) -> ImageEncoder | None:
+        return open_image_encoder(self.settings) if self.settings.images else None
 
     def learn(
         self, photos: Iterable[Event], *, reference: bool = False, batch: str = ""
@@ -131,20 +131,20 @@ class Annotator:
 
     def _fetch(self, give_up: Callable[[], bool] | None = None) -> None:
         state = self._writable()
-        if state.summary.awaited_images and self.eyes:
-            for facts in late_images(state, self.eyes, give_up):
+        if state.summary.awaited_images and self.image_encoder:
+            for facts in late_images(state, self.image_encoder, give_up):
                 state.add_late_images(facts)
                 self._is_stale = True
 
     def _fetch_now_and_then(self) -> None:
         """Spend at most a tenth of the time on a store that still fails, and none on a slow one."""
         if self._state and not self._read_only and (started := monotonic()) >= self._next_fetch:
-            self._fetch(lambda: bool(self.eyes and self.eyes.is_slow))
+            self._fetch(lambda: bool(self.image_encoder and self.image_encoder.is_slow))
             self._next_fetch = started + 10 * (monotonic() - started)
 
     @cached_property
     def _intake(self) -> Intake:
-        return Intake(self.vocabulary, self.eyes)
+        return Intake(self.vocabulary, self.image_encoder)
 
     def forget(self, *ids: str | int) -> list[str]:
         """Unlearn photos. Returns the ids that were not held."""
@@ -169,7 +169,7 @@ class Annotator:
         """Withdraw a batch of labels. Returns how many photos it had labeled."""
         if not batch:
             raise UsageError("name the batch to withdraw")
-        photos = teaching.withdraw_batch(self._writable(), batch)
+        photos = teaching.forget_batch(self._writable(), batch)
         self._is_stale = True
         return photos
 
@@ -196,7 +196,7 @@ class Annotator:
                 folder = self._folder if self._state and not self._scratch else None
                 labels = self._state.labels if self._state else None
                 self._pipeline = Pipeline(
-                    self.knowledge(), self.settings, self.eyes, previous, folder, labels
+                    self.dataset(), self.settings, self.image_encoder, previous, folder, labels
                 )
             return self._pipeline
 
@@ -205,13 +205,13 @@ class Annotator:
         if self._writable().summary.method == self.settings.method == DEFAULT_METHOD:
             self.pipeline()
 
-    def knowledge(self) -> Knowledge:
+    def dataset(self) -> Dataset:
         if self._is_closed:
             raise UsageError("this annotator is closed")
-        return self._state.view(self.vocabulary) if self._state else HeldInMemory(self.vocabulary)
+        return self._state.view(self.vocabulary) if self._state else MemoryDataset(self.vocabulary)
 
     def status(self) -> Status:
-        return Status.of(self.knowledge())
+        return Status.of(self.dataset())
 
     def _writable(self) -> State:
         if self._state is None or self._read_only:

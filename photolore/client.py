@@ -25,7 +25,7 @@ from photolore.streams.sending import Sender, open_sender
 from photolore.streams.topic_reader import Offsets, PositionLost, lost, open_reader
 
 if TYPE_CHECKING:
-    from photolore.group_settings import GroupSettings
+    from photolore.annotating.group_settings import GroupSettings
 
 __all__ = ["Client", "Connection", "Page", "PositionLost", "Published", "Update"]
 
@@ -121,8 +121,8 @@ class Client:
         headers: Mapping[str, str] | None = None,
     ) -> tuple[Counter[Kind], dict[int, EventError]]:
         """The same for one batch of JSON events: the counts sent, and the errors by position."""
-        room = self._sender.room
-        ready = sort_events(events, self._topics, room, kind, batch, _headers(headers))
+        max_bytes = self._sender.max_bytes
+        ready = sort_events(events, self._topics, max_bytes, kind, batch, _headers(headers))
         await self._send(ready.outputs.values())
         return Counter({one: len(out.keys) for one, out in ready.outputs.items()}), ready.errors
 
@@ -151,7 +151,7 @@ class Client:
     async def change_settings(self, **change: Any) -> "GroupSettings":
         """Change them on all workers, and return them. It takes the fields of `POST /settings`."""
         # Slow to import, and few clients need them.
-        from photolore.group_settings import SettingsChange
+        from photolore.annotating.group_settings import SettingsChange
         from photolore.streams.control import change_settings
 
         return await change_settings(self.connection, SettingsChange.read(change))

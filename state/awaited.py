@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from photolore.facts import ImageFact, Missed
-from photolore.knowledge import batched
-from photolore.sight import Eyes, Sight, Unseen
+from photolore.events.image_features import ImageEncoder, ImageFailure, ImageFeatures
+from photolore.learning.dataset import batched
+from photolore.learning.facts import ImageFact, Missed
 from photolore.state.store import State
 
 _PHOTOS_PER_LOOK = 64
 
 
 def late_images(
-    state: State, eyes: Eyes, give_up: Callable[[], bool] | None = None
+    state: State, image_encoder: ImageEncoder, give_up: Callable[[], bool] | None = None
 ) -> Iterator[list[ImageFact]]:
     """The facts that need wait no longer, some at a time. It ends early if the outage goes on."""
     # In random order, so that neither workers nor rounds all begin with the same images.
@@ -26,11 +26,11 @@ def late_images(
     digests = (digest for start in starts for digest in state.awaiting_images(start))
     for some in batched(digests, _PHOTOS_PER_LOOK):
         facts = state.awaited_facts(some)
-        looks = eyes.look([fact.photo for fact in facts], give_up)
+        looks = image_encoder.encode([fact.photo for fact in facts], give_up)
         answered = [
             _with_image(fact, seen)
             for fact, seen in zip(facts, looks, strict=True)
-            if not (isinstance(seen, Unseen) and seen.passing)
+            if not (isinstance(seen, ImageFailure) and seen.passing)
         ]
         if answered:
             yield answered
@@ -38,6 +38,6 @@ def late_images(
             return
 
 
-def _with_image(fact: ImageFact, seen: Sight | Unseen | None) -> ImageFact:
-    sight = seen if isinstance(seen, Sight) else None
-    return replace(fact, sight=sight, missed=Missed.of(seen), is_late=True)
+def _with_image(fact: ImageFact, seen: ImageFeatures | ImageFailure | None) -> ImageFact:
+    features = seen if isinstance(seen, ImageFeatures) else None
+    return replace(fact, features=features, missed=Missed.of(seen), is_late=True)

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from photolore.errors import StateError
-from photolore.replacing import replacing
 from photolore.state.database import FORMAT_VERSION, Database
+from photolore.system.atomic_files import replacing
 
 _HEADER = b"photolore snapshot "
 _BYTES_PER_WRITE = 16 << 20

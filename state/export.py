@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import astuple
 
 from photolore.events import LabeledPhoto, Photo
-from photolore.facts import Label, oldest_first
+from photolore.learning.facts import Label, oldest_first
 from photolore.state.view import View
 from photolore.vocabulary.model import Vocabulary
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
 from photolore.errors import StateError
-from photolore.examples import Example
-from photolore.facts import DIGEST_BYTES, Label, settle
-from photolore.knowledge import EXAMPLES_PER_COUNT, batched
+from photolore.learning.dataset import EXAMPLES_PER_COUNT, batched
+from photolore.learning.examples import Example
+from photolore.learning.facts import DIGEST_BYTES, Label, settle
 from photolore.state import layout
 from photolore.state.database import Database
 

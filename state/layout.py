@@ -7,8 +7,8 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 from scipy import sparse
 
-from photolore.counts import Counts
-from photolore.facts import NewVocabulary, PhotoFact, SampleFact, Withdrawal
+from photolore.learning.counts import Counts
+from photolore.learning.facts import ForgetBatch, NewVocabulary, PhotoFact, SampleFact
 
 SUMMARY = b"m"
 PHOTO = b"p"
@@ -32,7 +32,7 @@ DEAD = b"d"
 SEGMENT = b"t"
 """+ segment number: one part of one table."""
 
-Rule = Withdrawal | NewVocabulary
+Rule = ForgetBatch | NewVocabulary
 SETTLING_VERSION = 2
 """Raise it whenever stored facts come to add up to other examples, or need another index. States
 then count their photos again when they are opened."""

@@ -9,7 +9,8 @@ from bisect import bisect_left, insort
 from collections.abc import Collection, Iterable, Mapping
 from itertools import islice, takewhile
 
-from photolore.facts import (
+from photolore.learning.dataset import EXAMPLES_PER_COUNT, fingerprint_text, sampled_hash
+from photolore.learning.facts import (
     DIGEST_BYTES,
     Forget,
     Sampled,
@@ -20,7 +21,6 @@ from photolore.facts import (
     fact_key,
     sample_cutoff,
 )
-from photolore.knowledge import EXAMPLES_PER_COUNT, fingerprint_text, sampled_hash
 from photolore.state import layout
 from photolore.state.database import Database
 
@@ -48,13 +48,13 @@ class Sample:
         self,
         summary: layout.Summary,
         facts: Iterable[SampleFact],
-        buried: Collection[bytes],
+        tombstoned: Collection[bytes],
         expired: Iterable[bytes] = (),
         erasures: Mapping[bytes, list[Forget]] = {},
     ) -> tuple[Changes, list[bytes]]:
         """The writes that take in facts, and `digests` after them. `summary` is changed too."""
         arrived: dict[bytes, list[SampleFact]] = {
-            key[:DIGEST_BYTES]: [] for key in (*buried, *expired, *erasures)
+            key[:DIGEST_BYTES]: [] for key in (*tombstoned, *expired, *erasures)
         }
         for fact in facts:
             arrived.setdefault(digest_of(fact), []).append(fact)
@@ -69,7 +69,7 @@ class Sample:
             kept[digest] = [
                 fact
                 for fact in alive
-                if fact.since >= cutoff and fact_key(digest, fact.version) not in buried
+                if fact.since >= cutoff and fact_key(digest, fact.version) not in tombstoned
             ]
             if _upload(stored[digest]):
                 del digests[bisect_left(digests, digest)]
@@ -90,7 +90,7 @@ class Sample:
             if old != kept[digest]:
                 changes |= dict.fromkeys(_entries(digest, old)) | _entries(digest, kept[digest])
                 summary.awaited_images += len(awaited(kept[digest])) - len(awaited(old))
-        changes.update(dict.fromkeys(layout.DEAD + key for key in buried))
+        changes.update(dict.fromkeys(layout.DEAD + key for key in tombstoned))
         _count(summary, [(_hash(old), _hash(kept[digest])) for digest, old in stored.items()])
         summary.sampled = len(digests)
         return changes, digests
@@ -108,13 +108,13 @@ class Sample:
 def _living(facts: list[SampleFact]) -> list[SampleFact]:
     """Each source's last withdrawal, and the upload that nothing follows."""
     by_offset = sorted(facts, key=lambda fact: fact.version.offset)
-    withdrawals = {fact.version.source: fact for fact in by_offset if not _is_upload(fact)}
+    forgotten_batches = {fact.version.source: fact for fact in by_offset if not _is_upload(fact)}
     uploads = [
         fact
         for fact in filter(_is_upload, facts)
         if not any(fact.version.precedes(other.version) for other in facts)
     ]
-    return [*withdrawals.values(), *uploads[-1:]]
+    return [*forgotten_batches.values(), *uploads[-1:]]
 
 
 def _erased(fact: SampleFact, erasure: Forget) -> bool:

@@ -9,12 +9,21 @@ from pathlib import Path
 from threading import RLock
 
 from photolore.errors import StateError
-from photolore.examples import Example
-from photolore.facts import (
+from photolore.learning.dataset import (
+    EXAMPLES_PER_COUNT,
+    MODELS_FOLDER,
+    Tally,
+    batched,
+    example_hash,
+    fingerprint_text,
+)
+from photolore.learning.examples import Example
+from photolore.learning.facts import (
     DIGEST_BYTES,
     LOCAL,
     Fact,
     Forget,
+    ForgetBatch,
     Held,
     ImageFact,
     Label,
@@ -22,7 +31,6 @@ from photolore.facts import (
     PhotoFact,
     SampleFact,
     Version,
-    Withdrawal,
     awaited,
     digest_of,
     fact_key,
@@ -30,14 +38,6 @@ from photolore.facts import (
     living,
     newest,
     settle,
-)
-from photolore.knowledge import (
-    EXAMPLES_PER_COUNT,
-    MODELS_FOLDER,
-    Tally,
-    batched,
-    example_hash,
-    fingerprint_text,
 )
 from photolore.methods import find_method
 from photolore.settings import DEFAULT_METHOD
@@ -71,7 +71,7 @@ class State:
         self._lock = RLock()
         self._tally: Tally | None = None
         self._sums: dict[str, SealedSum] = {}
-        self._withdrawals: dict[str, set[Version]] = {}
+        self._forgotten_batches: dict[str, set[Version]] = {}
         self._vocabularies: dict[Version, NewVocabulary] = {}
         self.sample, self.labels = Sample(self._database), LabelIndex(self, self._database)
         try:
@@ -126,8 +126,8 @@ class State:
             self._commit(summary, indexes)
 
     def _note(self, rule: layout.Rule) -> None:
-        if isinstance(rule, Withdrawal):
-            self._withdrawals.setdefault(rule.hashed().batch, set()).add(rule.version)
+        if isinstance(rule, ForgetBatch):
+            self._forgotten_batches.setdefault(rule.hashed().batch, set()).add(rule.version)
         else:
             self._vocabularies = self._vocabularies | {rule.version: rule}
 
@@ -183,10 +183,10 @@ class State:
         facts: Iterable[Fact],
         *,
         offsets: Mapping[int, int] | None = None,
-        buried: Collection[bytes] = (),
+        tombstoned: Collection[bytes] = (),
     ) -> None:
-        """Take in facts. `buried` are the keys of facts that Kafka's tombstones have removed."""
-        arrived: dict[bytes, list[PhotoFact]] = {key[:DIGEST_BYTES]: [] for key in buried}
+        """Take in facts. `tombstoned` are the keys of facts that Kafka's tombstones have removed."""
+        arrived: dict[bytes, list[PhotoFact]] = {key[:DIGEST_BYTES]: [] for key in tombstoned}
         rules, sampled, forgets = [], [], []
         for fact in facts:
             if isinstance(fact, PhotoFact):
@@ -208,8 +208,8 @@ class State:
             if forgets:
                 summary.note_forgetting()
             erasures = self._erasures(map(digest_of, sampled), forgets)
-            changes, digests = self.sample.changes(summary, sampled, set(buried), (), erasures)
-            self._commit(summary, self._changes(summary, arrived, set(buried)) | changes)
+            changes, digests = self.sample.changes(summary, sampled, set(tombstoned), (), erasures)
+            self._commit(summary, self._changes(summary, arrived, set(tombstoned)) | changes)
             self.sample.digests = digests
             if summary.subtracted > max(summary.photos, _LEAST_SUBTRACTED_FOR_REBUILD):
                 self._rebuild_tables()
@@ -273,7 +273,7 @@ class State:
 
     def _add_rules(self, rules: list[layout.Rule]) -> None:
         summary = self.summary.copy()
-        if withdrawn := [rule.batch for rule in rules if isinstance(rule, Withdrawal)]:
+        if withdrawn := [rule.batch for rule in rules if isinstance(rule, ForgetBatch)]:
             summary.sweeping += withdrawn
             summary.note_forgetting()
         changes = _stored_rules(rules)
@@ -314,7 +314,7 @@ class State:
         self._commit(summary, {})
 
     def _changes(
-        self, summary: layout.Summary, arrived: dict[bytes, list[PhotoFact]], buried: set[bytes]
+        self, summary: layout.Summary, arrived: dict[bytes, list[PhotoFact]], tombstoned: set[bytes]
     ) -> dict[bytes, bytes | None]:
         """The writes that add facts to their photos. `summary` is changed to match."""
         changes: dict[bytes, bytes | None] = {}
@@ -323,9 +323,9 @@ class State:
         for (digest, new), old in zip(arrived.items(), self.facts_of(arrived), strict=True):
             if not (known := old + new):
                 continue
-            kept = living(known, self._withdrawals)
-            if buried:
-                kept = [fact for fact in kept if fact_key(digest, fact.version) not in buried]
+            kept = living(known, self._forgotten_batches)
+            if tombstoned:
+                kept = [fact for fact in kept if fact_key(digest, fact.version) not in tombstoned]
             if is_local:
                 # Local events come in order, so nothing late can be left for a forget to erase.
                 if Forget in map(type, kept):
@@ -341,7 +341,7 @@ class State:
             if (waits := bool(awaited(kept))) != bool(old and awaited(old)):
                 changes[layout.AWAITING + digest] = b"" if waits else None
                 summary.awaited_images += 1 if waits else -1
-        changes.update(dict.fromkeys(layout.DEAD + key for key in buried))
+        changes.update(dict.fromkeys(layout.DEAD + key for key in tombstoned))
 
         summary.references += references.growth
         summary.references_fingerprint = references.applied_to(summary.references_fingerprint)
@@ -368,7 +368,7 @@ class State:
         self._database.write(changes, erase, sync=not summary.stream)
         self.summary = summary
 
-    def unburied(self, limit: int) -> list[bytes]:
+    def without_tombstones(self, limit: int) -> list[bytes]:
         """Keys of facts that no longer count, and whose tombstones have not been seen."""
         return [key for key, _ in islice(self._database.snapshot().scan(layout.DEAD), limit)]
 
@@ -424,7 +424,7 @@ class State:
                 for fact in facts
                 if not isinstance(fact, Forget)
             ]:
-                self.apply((), buried=keys)
+                self.apply((), tombstoned=keys)
         self.compact()
 
     def copy_to(self, folder: Path) -> None:
@@ -441,7 +441,7 @@ class State:
                 summary.forgotten_at = held.forgotten_at or time.time()
             self._commit(summary, {}, erase=b"")
             self.sample.digests = []
-            self._withdrawals, self._vocabularies, self._sums = {}, {}, {}
+            self._forgotten_batches, self._vocabularies, self._sums = {}, {}, {}
 
     def close(self) -> None:
         with self._lock:
@@ -451,7 +451,7 @@ class State:
 
 
 def _stored_rules(rules: Iterable[layout.Rule]) -> dict[bytes, bytes | None]:
-    hashed = (rule.hashed() if isinstance(rule, Withdrawal) else rule for rule in rules)
+    hashed = (rule.hashed() if isinstance(rule, ForgetBatch) else rule for rule in rules)
     return {fact_key(layout.RULE, rule.version): layout.encode(rule) for rule in hashed}
 
 

@@ -4,9 +4,9 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 
-from photolore.counts import Counts, total
-from photolore.examples import Example
-from photolore.knowledge import Tally
+from photolore.learning.counts import Counts, total
+from photolore.learning.dataset import Tally
+from photolore.learning.examples import Example
 from photolore.state.database import Database, Snapshot
 from photolore.state.layout import Segment, Summary, pack_counts, unpack_counts
 

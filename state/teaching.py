@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from photolore.errors import VocabularyError
-from photolore.facts import Forget, Held, NewVocabulary, Withdrawal, settle
-from photolore.knowledge import photo_digest
+from photolore.learning.dataset import photo_digest
+from photolore.learning.facts import Forget, ForgetBatch, Held, NewVocabulary, settle
 from photolore.settings import DEFAULT_VOCABULARY
 from photolore.state.store import State
 from photolore.vocabulary.evolution import successor
@@ -53,11 +53,11 @@ def forget_photos(state: State, ids: Sequence[str], *, erase: bool = False) -> l
     return [photo_id for photo_id, was_held in zip(ids, held, strict=True) if not was_held]
 
 
-def withdraw_batch(state: State, batch: str) -> int:
+def forget_batch(state: State, batch: str) -> int:
     """Take out a batch's labels, and bring back what they replaced. Returns how many photos."""
     photos = sum(
         any(getattr(fact, "batch", None) == batch for fact in facts)
         for facts in state.view().facts(mentioning=batch)
     )
-    state.apply([Withdrawal(state.local_versions(1)[0], batch)])
+    state.apply([ForgetBatch(state.local_versions(1)[0], batch)])
     return photos

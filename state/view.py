@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 
-from photolore.counts import Counts, Parts
-from photolore.examples import Example
-from photolore.facts import Held, PhotoFact, Sampled, settle
-from photolore.knowledge import Knowledge, Tally
+from photolore.learning.counts import Counts, Parts
+from photolore.learning.dataset import Dataset, Tally
+from photolore.learning.examples import Example
+from photolore.learning.facts import Held, PhotoFact, Sampled, settle
 from photolore.state import layout
 from photolore.state.database import Snapshot
 from photolore.state.tables import SealedSum, tally_name
 from photolore.vocabulary.model import Vocabulary
 
 
-class View(Knowledge):
+class View(Dataset):
     def __init__(
         self,
         snapshot: Snapshot,

@@ -94,7 +94,7 @@ class _Bytes:
         self.has_next, self.size_in_bytes = records.has_next, records.size_in_bytes
 
 
-class _Result(fetcher.FetchResult):
+class _FetchResult(fetcher.FetchResult):
     _partition_records: Fetched | None
 
     def getall(self, max_records: int | None = None) -> list[Any]:
@@ -121,9 +121,9 @@ def unpack_with(
         "_proc_fetch_request",
         MemoryRecords=_Bytes,
         PartitionRecords=lambda place, got, aborted, at, *_: unpack(place, got.data, aborted, at),
-        FetchResult=_Result,
+        FetchResult=_FetchResult,
     )
-    _rebind(consumer._fetcher, "fetched_records", FetchResult=_Result)
+    _rebind(consumer._fetcher, "fetched_records", FetchResult=_FetchResult)
 
 
 def _request(key: int, version: int, asked: wire.Schema, answer: wire.Schema) -> Any:

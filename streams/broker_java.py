@@ -10,8 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from photolore.cache import cache_folder
 from photolore.errors import BrokerError
+from photolore.system.cache import cache_folder
 
 KAFKA_VERSION = "4.3.2"
 OLDEST_JAVA = 17

@@ -28,7 +28,7 @@ _SECONDS_OF_SILENCE = 10
 _DENIED = errors.TopicAuthorizationFailedError
 
 
-class _Topics(dict[str, Topic]):
+class _KnownTopics(dict[str, Topic]):
     def __missing__(self, name: str) -> Topic:
         raise BrokerError(
             f"the topic {name} does not exist, or Kafka denies this login access to it. A producer"
@@ -46,7 +46,7 @@ class Cluster:
         # They fetch nothing, as a question would wait behind a fetch on the same connection.
         self._probe = brokers.client(AIOKafkaConsumer)
         self._stable_probe = brokers.client(AIOKafkaConsumer, isolation_level="read_committed")
-        self.topics: dict[str, Topic] = _Topics()
+        self.topics: dict[str, Topic] = _KnownTopics()
         """By name. Asking for one that this login cannot use is a `BrokerError`."""
 
     async def start(self, stack: AsyncExitStack) -> None:
@@ -105,7 +105,7 @@ class Cluster:
 
     async def _describe(self, names: Sequence[str]) -> tuple[dict[str, Topic], list[str]]:
         """Those that exist, and the names of those that do not."""
-        found, missing, topics = {}, [], _Topics()
+        found, missing, topics = {}, [], _KnownTopics()
         for one in (await self.brokers.metadata(names))["topics"]:
             if self._is_missing(one["error"], one["name"], "Describe"):
                 missing.append(one["name"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from photolore.group_settings import GroupSettings, SettingsChange
+from photolore.annotating.group_settings import GroupSettings, SettingsChange
 from photolore.streams import sharing
 from photolore.streams.cluster import open_cluster
 from photolore.streams.connection import Connection

@@ -23,7 +23,7 @@ _SECONDS_TO_HAND_OVER = 5
 log = logging.getLogger(__name__)
 
 
-class _Tenure:
+class _Assignment:
     """The time for which this worker has one set of partitions."""
 
     def __init__(self, partitions: Iterable[TopicPartition] = ()) -> None:
@@ -40,19 +40,21 @@ class _Tenure:
         (self.idle.clear if self.unhandled else self.idle.set)()
 
 
-class _Fetched(Batch):
+class _FetchedBatch(Batch):
     ends_in_order = True
 
-    def __init__(self, feed: "Feed", tenure: _Tenure, records: list[Record], ends: Offsets) -> None:
-        self._feed, self._tenure, self.records, self._ends = feed, tenure, records, ends
+    def __init__(
+        self, feed: "Feed", assignment: _Assignment, records: list[Record], ends: Offsets
+    ) -> None:
+        self._feed, self._assignment, self.records, self._ends = feed, assignment, records, ends
 
     @property
     def is_void(self) -> bool:
-        return self._tenure.is_over or self._feed.lease.is_over
+        return self._assignment.is_over or self._feed.lease.is_over
 
-    def doubt(self, outputs: Sequence[Output]) -> None:
-        if self._feed.on_doubt and outputs:
-            self._feed.on_doubt(self._ends, outputs)
+    def late_send(self, outputs: Sequence[Output]) -> None:
+        if self._feed.on_late_send and outputs:
+            self._feed.on_late_send(self._ends, outputs)
 
     async def send_ahead(self, outputs: Sequence[Output], then: Then | None) -> None:
         await self._feed.outbox.put(
@@ -61,9 +63,9 @@ class _Fetched(Batch):
 
     async def finish(self, outputs: Sequence[Output] = (), then: Then | None = None) -> None:
         def acknowledged() -> None:
-            self._tenure.count(-1)
+            self._assignment.count(-1)
             if not self.is_void:
-                self._tenure.handled |= self._ends
+                self._assignment.handled |= self._ends
                 self._feed.progress.set()
                 if then:
                     then()
@@ -95,8 +97,8 @@ class Feed(ConsumerRebalanceListener):
         self._seconds_between_commits = seconds_between_commits
         suffix = f">{cluster.topics[into].id}" if into else ""
         self._marks = {name: cluster.topics[name].id + suffix for name in topics}
-        self.on_doubt: Callable[[Offsets, Sequence[Output]], None] | None = None
-        self._tenure = _Tenure()
+        self.on_late_send: Callable[[Offsets, Sequence[Output]], None] | None = None
+        self._assignment = _Assignment()
         self._consumer: AIOKafkaConsumer = None
         self._reading: asyncio.Task[None] | None = None
         self._is_draining = False
@@ -118,59 +120,63 @@ class Feed(ConsumerRebalanceListener):
                 self._consumer.subscribe(self._topics, listener=self)
                 await run_together(self._read(put, most_records), self._keep_committing())
             finally:
-                self._tenure.is_over = True
+                self._assignment.is_over = True
 
     async def _read(self, put: Put, most_records: Callable[[], int]) -> None:
         self._reading = asyncio.current_task()
         looked = monotonic()
         while not self._is_draining:
-            if not self._tenure.is_checked:
-                await self._check_offsets(self._tenure)
+            if not self._assignment.is_checked:
+                await self._check_offsets(self._assignment)
             if monotonic() - looked > _POLL_SECONDS:
-                await self._pass_gaps(put, self._tenure)
+                await self._pass_gaps(put, self._assignment)
                 looked = monotonic()
             fetched = await self._consumer.getmany(
                 timeout_ms=_POLL_SECONDS * 1000, max_records=most_records()
             )
             if fetched:
                 ends = {place: records[-1].offset + 1 for place, records in fetched.items()}
-                await self._hand(put, self._tenure, list(chain(*fetched.values())), ends)
+                await self._hand(put, self._assignment, list(chain(*fetched.values())), ends)
 
-    async def _hand(self, put: Put, tenure: _Tenure, records: list[Record], ends: Offsets) -> None:
-        tenure.read |= ends
-        tenure.count(+1)
+    async def _hand(
+        self, put: Put, assignment: _Assignment, records: list[Record], ends: Offsets
+    ) -> None:
+        assignment.read |= ends
+        assignment.count(+1)
         try:
-            await put(_Fetched(self, tenure, records, ends))
+            await put(_FetchedBatch(self, assignment, records, ends))
         except asyncio.CancelledError:
-            tenure.count(-1)
+            assignment.count(-1)
             raise
 
-    async def _pass_gaps(self, put: Put, tenure: _Tenure) -> None:
+    async def _pass_gaps(self, put: Put, assignment: _Assignment) -> None:
         """Count as handled the offsets that hold no event, such as a transaction's marker."""
         with suppress(IllegalStateError):
             ends = {
                 place: position
-                for place in tenure.partitions
+                for place in assignment.partitions
                 if self._highwater(place)
-                and (position := await self._consumer.position(place)) != tenure.read.get(place)
+                and (position := await self._consumer.position(place)) != assignment.read.get(place)
             }
             if ends:
-                await self._hand(put, tenure, [], ends)
+                await self._hand(put, assignment, [], ends)
 
     def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
-        self._tenure = _Tenure(assigned)
+        self._assignment = _Assignment(assigned)
         self._consumer.pause(*assigned)
-        log.debug("%s gave this worker %d partitions", self._group, len(self._tenure.partitions))
+        log.debug(
+            "%s gave this worker %d partitions", self._group, len(self._assignment.partitions)
+        )
 
-    async def _check_offsets(self, tenure: _Tenure) -> None:
-        if tenure.partitions:
+    async def _check_offsets(self, assignment: _Assignment) -> None:
+        if assignment.partitions:
             starts = await self.starts()
-            if tenure.is_over:
+            if assignment.is_over:
                 return
-            for place in tenure.partitions:
+            for place in assignment.partitions:
                 self._consumer.seek(place, starts.get(place, 0))
-            self._consumer.resume(*tenure.partitions)
-        tenure.is_checked = True
+            self._consumer.resume(*assignment.partitions)
+        assignment.is_checked = True
 
     async def starts(self) -> Offsets:
         """Where the group goes on. An offset that an operator has set has no mark, and counts."""
@@ -182,36 +188,36 @@ class Feed(ConsumerRebalanceListener):
         return starts
 
     async def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
-        tenure = self._tenure
+        assignment = self._assignment
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_SECONDS_TO_HAND_OVER):
-                    await tenure.idle.wait()
+                    await assignment.idle.wait()
             async with asyncio.timeout(_SECONDS_TO_HAND_OVER):
-                await self._commit(tenure)
+                await self._commit(assignment)
         finally:
-            tenure.is_over = True
+            assignment.is_over = True
 
     async def drain(self) -> None:
         """Read no more, and commit all that was read once it has been handled."""
         self._is_draining = True
         if self._reading:
             self._reading.cancel()
-            await self._tenure.idle.wait()
-            await self._commit(self._tenure)
+            await self._assignment.idle.wait()
+            await self._commit(self._assignment)
 
     async def _keep_committing(self) -> None:
         while True:
             await self.progress.wait()
             self.progress.clear()
-            await self._commit(self._tenure)
+            await self._commit(self._assignment)
             await asyncio.sleep(self._seconds_between_commits)
 
-    async def _commit(self, tenure: _Tenure) -> None:
-        if tenure.handled and not tenure.is_over:
+    async def _commit(self, assignment: _Assignment) -> None:
+        if assignment.handled and not assignment.is_over:
             offsets = {
                 place: OffsetAndMetadata(offset, self._marks[place.topic])
-                for place, offset in tenure.handled.items()
+                for place, offset in assignment.handled.items()
             }
             # The partitions have moved on, and their new owner repeats a few events.
             with suppress(CommitFailedError, IllegalStateError):
@@ -230,9 +236,9 @@ class Feed(ConsumerRebalanceListener):
             await asyncio.sleep(pause := min(pause * 1.5, _POLL_SECONDS))
 
     def lag(self) -> dict[str, int]:
-        tenure, lag = self._tenure, dict.fromkeys(self._topics, 0)
-        for place, read in () if tenure.is_over else tenure.read.items():
-            lag[place.topic] += max(0, self._highwater(place) - tenure.handled.get(place, read))
+        assignment, lag = self._assignment, dict.fromkeys(self._topics, 0)
+        for place, read in () if assignment.is_over else assignment.read.items():
+            lag[place.topic] += max(0, self._highwater(place) - assignment.handled.get(place, read))
         return lag
 
     def _highwater(self, place: TopicPartition) -> int:

@@ -6,7 +6,7 @@ from time import monotonic
 
 from msgspec import msgpack
 
-from photolore.facts import fact_key
+from photolore.learning.facts import fact_key
 from photolore.streams.cluster import Cluster
 from photolore.streams.group import Group
 from photolore.streams.leader_epochs import LeaderEpochs

@@ -14,9 +14,9 @@ from aiokafka import TopicPartition
 from msgspec import Struct
 from msgspec.structs import replace
 
+from photolore.annotating.group_settings import GroupSettings
 from photolore.errors import BrokerError, UsageError, VocabularyError
-from photolore.facts import NewVocabulary, Version, Withdrawal
-from photolore.group_settings import GroupSettings
+from photolore.learning.facts import ForgetBatch, NewVocabulary, Version
 from photolore.streams.cluster import Cluster
 from photolore.streams.records import Output
 from photolore.streams.sending import Sender
@@ -60,7 +60,7 @@ class Revision(Struct, frozen=True, tag="revision/1"):
         return kept if self.method == earlier.method else replace(kept, options={}, precision=None)
 
 
-class _Withdrawn(Struct, frozen=True, tag="withdrawal/1"):
+class _ForgottenBatch(Struct, frozen=True, tag="withdrawal/1"):
     batch: str
     ends: dict[str, int]
     """By source: the offset that an event sent in its place would have had."""
@@ -72,7 +72,7 @@ class _Format(Struct, frozen=True, tag="format/2"):
     stops as it cannot read this record."""
 
 
-_decode = msgspec.json.Decoder(Revision | _Withdrawn | _Format).decode
+_decode = msgspec.json.Decoder(Revision | _ForgottenBatch | _Format).decode
 
 
 class Group:
@@ -82,7 +82,7 @@ class Group:
         self._cluster, self._sender, self._reader = cluster, sender, reader
         self._partition = TopicPartition(cluster.names.control, 0)
         self._syncing = asyncio.Lock()
-        self._rules: list[tuple[int, NewVocabulary | Withdrawal]] = []
+        self._rules: list[tuple[int, NewVocabulary | ForgetBatch]] = []
         self.revisions: list[Revision] = []
         self.on_revision: Callable[[], None] = lambda: None
         self.position = self._withdrawn_at = 0
@@ -112,11 +112,11 @@ class Group:
             ) from None
         if isinstance(entry, _Format):
             self._has_format = True
-        elif isinstance(entry, _Withdrawn):
+        elif isinstance(entry, _ForgottenBatch):
             # No two facts may have one version.
             self._withdrawn_at = max(entry.timestamp, self._withdrawn_at + 1)
             self._rules += [
-                (offset, Withdrawal(Version(source, end, self._withdrawn_at), entry.batch))
+                (offset, ForgetBatch(Version(source, end, self._withdrawn_at), entry.batch))
                 for source, end in entry.ends.items()
             ]
         elif entry.number == len(self.revisions):
@@ -132,7 +132,7 @@ class Group:
             self.revisions.append(entry)
             self.on_revision()
 
-    def rules_from(self, position: int) -> list[NewVocabulary | Withdrawal]:
+    def rules_from(self, position: int) -> list[NewVocabulary | ForgetBatch]:
         """What a state that has read the topic up to `position` still needs."""
         return [rule for offset, rule in self._rules if offset >= position]
 
@@ -209,16 +209,16 @@ class Group:
         """Withdraw a batch, as if by an event at the end of each partition of the labels."""
         if not batch:
             raise UsageError("name the batch to withdraw")
-        await self._write(_Withdrawn(batch, await self._label_ends(), int(time() * 1000)))
+        await self._write(_ForgottenBatch(batch, await self._label_ends(), int(time() * 1000)))
 
     async def _label_ends(self) -> dict[str, int]:
         labeled = self._cluster.topics[self._cluster.names.labeled]
         ends = await self._cluster.ends(labeled.name)
         return {labeled.source(place.partition): end for place, end in ends.items()}
 
-    async def _write(self, entry: Revision | _Withdrawn | _Format) -> None:
+    async def _write(self, entry: Revision | _ForgottenBatch | _Format) -> None:
         topic, value = self._partition.topic, msgspec.json.encode(entry)
-        if len(value) > self._sender.room(topic):
+        if len(value) > self._sender.max_bytes(topic):
             raise BrokerError(f"raise max.message.bytes of {topic} above {len(value):,} for this")
         await self._sender.send([Output(topic, [uuid4().hex.encode()], [value])])
         await self.sync()

@@ -12,8 +12,8 @@ from aiokafka import TopicPartition
 from msgspec import DecodeError, json
 
 from photolore.errors import StateError
-from photolore.replacing import replacing
 from photolore.streams.cluster import Cluster
+from photolore.system.atomic_files import replacing
 
 
 class LeaderEpochs:

@@ -94,4 +94,4 @@ class Outbox:
         finally:
             for parcel in parcels:
                 if not was_prompt or parcel.batch.is_void:
-                    parcel.batch.doubt(parcel.outputs)
+                    parcel.batch.late_send(parcel.outputs)

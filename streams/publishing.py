@@ -8,7 +8,7 @@ from typing import Literal
 from photolore.decoding import NO_LABELS, encode, labeled_decoder, photo_decoder
 from photolore.errors import EventError, UsageError
 from photolore.events import MAX_EVENT_BYTES, MAX_ID_CHARACTERS, LabeledPhoto
-from photolore.sight import kept_exif
+from photolore.events.image_features import kept_exif
 from photolore.streams.records import Header, Output
 from photolore.streams.topics import Topics
 
@@ -28,7 +28,7 @@ class Sorted:
 def sort_events(
     events: Sequence[bytes],
     topics: Topics,
-    room: Callable[[str], int],
+    max_bytes: Callable[[str], int],
     kind: Kind | None = None,
     batch: str = "",
     headers: Sequence[Header] = (),
@@ -45,7 +45,7 @@ def sort_events(
     places = [place for place in range(len(events)) if place not in errors]
     header_bytes = sum(len(name) + len(value) for name, value in headers)
     # Only for the topics in use, as a producer may have no right to the others.
-    room_for = cache(lambda kind: room(getattr(topics, kind)) - header_bytes)
+    room_for = cache(lambda kind: max_bytes(getattr(topics, kind)) - header_bytes)
     columns: dict[Kind, tuple[list[bytes], list[bytes]]] = {one: ([], []) for one in KINDS}
     for place, photo in zip(places, photos, strict=True):
         if refused and place in refused:

@@ -48,7 +48,7 @@ class Batch(ABC):
         """True once these records are another's to handle, or will be read again."""
         return False
 
-    def doubt(self, outputs: Sequence[Output]) -> None:  # noqa: B027
+    def late_send(self, outputs: Sequence[Output]) -> None:  # noqa: B027
         """Its outputs may have arrived late, and so out of order."""
 
     async def send_ahead(self, outputs: Sequence[Output], then: Then | None) -> None:

@@ -123,7 +123,7 @@ async def outdated(cluster: Cluster, kind: Kind, candidates: Sequence[Candidate]
 
 async def _in_withdrawn_batches(cluster: Cluster, candidates: Sequence[Candidate]) -> set[Place]:
     # These bring in SciPy, which would double the start-up of every client.
-    from photolore.facts import Withdrawal
+    from photolore.learning.facts import ForgetBatch
     from photolore.streams.group import open_group
 
     batched = [
@@ -141,7 +141,7 @@ async def _in_withdrawn_batches(cluster: Cluster, candidates: Sequence[Candidate
         ends = {
             (rule.batch, rule.version.source): rule.version.offset
             for rule in group.rules_from(0)
-            if isinstance(rule, Withdrawal)
+            if isinstance(rule, ForgetBatch)
         }
     labeled = cluster.topics[cluster.names.labeled]
     return {

@@ -30,7 +30,7 @@ class Sender:
         self.partitions: dict[str, int] = {}
         """How many partitions of a topic are written to, if not all."""
 
-    def room(self, topic: str) -> int:
+    def max_bytes(self, topic: str) -> int:
         """The most bytes that a record's key, value and headers may have."""
         return self._cluster.topics[topic].max_bytes - _FRAMING_BYTES
 
@@ -66,7 +66,7 @@ class Sender:
     def _pack(self, output: Output, queues: dict[tuple[str, int], list[BatchBuilder]]) -> None:
         count = self.partitions.get(output.topic) or self._cluster.topics[output.topic].partitions
         now, compression = int(time() * 1000), self._cluster.connection.compression
-        size = min(_BATCH_BYTES, self.room(output.topic))
+        size = min(_BATCH_BYTES, self.max_bytes(output.topic))
         shares: list[list[_Packed]] = [[] for _ in range(count)]
         records = zip(output.keys, output.values, output.headers or repeat([]), strict=False)
         for route, record in zip(output.routes or output.keys, records, strict=True):

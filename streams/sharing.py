@@ -5,8 +5,8 @@ from itertools import takewhile
 
 from msgspec.structs import asdict, replace
 
+from photolore.annotating.group_settings import GroupSettings, SettingsChange
 from photolore.errors import UsageError
-from photolore.group_settings import GroupSettings, SettingsChange
 from photolore.settings import Settings
 from photolore.streams.group import Group
 

@@ -63,14 +63,14 @@ class TopicReader:
     async def until(self, ends: Offsets | None = None) -> AsyncIterator[list[Record]]:
         """The records before `ends`, or before the present end. A few later ones may come too."""
         ends = ends or await self.ends()
-        heard = monotonic()
+        term_scores = monotonic()
         while behind := [place for place, end in ends.items() if self.offsets[place] < end]:
             before = dict(self.offsets)
             if records := await self.poll(behind):
                 yield records
             if self.offsets != before:
-                heard = monotonic()
-            elif monotonic() - heard > _SECONDS_OF_SILENCE:
+                term_scores = monotonic()
+            elif monotonic() - term_scores > _SECONDS_OF_SILENCE:
                 raise BrokerUnavailable(f"Kafka has stopped sending {self._topic}")
 
     async def poll(

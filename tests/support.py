@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from photolore.annotating.pipeline import Pipeline
 from photolore.events import Photo
-from photolore.examples import Example
-from photolore.knowledge import HeldInMemory
-from photolore.pipeline import Pipeline
+from photolore.learning.dataset import MemoryDataset
+from photolore.learning.examples import Example
 from photolore.settings import Settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -54,7 +54,7 @@ def examples_of(vocabulary, labeled):
 
 def pipeline_of(vocabulary, labeled=(), **settings):
     return Pipeline(
-        HeldInMemory(vocabulary, examples_of(vocabulary, labeled)), Settings(**settings)
+        MemoryDataset(vocabulary, examples_of(vocabulary, labeled)), Settings(**settings)
     )
 
 

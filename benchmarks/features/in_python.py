@@ -8,9 +8,9 @@ import msgspec
 from benchmarks.features.case import EXPLAINED, UPLOADS, Case, Timings, timed, warm
 from benchmarks.speed import workload
 from photolore import Annotator
+from photolore.annotating.pipeline import Pipeline
 from photolore.decoding import photo_decoder
 from photolore.methods import METHOD_MODULES
-from photolore.pipeline import Pipeline
 from photolore.settings import DEFAULT_METHOD
 
 _CELLS_FOR_RATES = 1_200_000

@@ -10,7 +10,7 @@ from benchmarks import peers
 from benchmarks.speed import workload
 from benchmarks.speed.processes import PHOTOLORE, seconds_of
 from photolore.events import Photo
-from photolore.examples import Example
+from photolore.learning.examples import Example
 from photolore.vocabulary.loading import load_vocabulary
 
 CONCEPTS = load_vocabulary("mirflickr").ids

@@ -16,13 +16,13 @@ from photolore.cli.options import (
     vocabulary_option,
 )
 from photolore.cli.reporting import Problems
-from photolore.garbage import collect_rarely, switch_promptly
 from photolore.settings import Settings
+from photolore.system.memory import collect_rarely, switch_promptly
 
 if TYPE_CHECKING:
+    from photolore.annotating.pipeline import Pipeline
+    from photolore.annotating.rendering import Annotations
     from photolore.events import Annotation, Rejection
-    from photolore.pipeline import Pipeline
-    from photolore.rendering import Annotations
 
 _CUES_SHOWN = 5
 

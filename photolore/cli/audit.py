@@ -8,7 +8,7 @@ import click
 
 from photolore.cli.options import image_options, option, state_option, vocabulary_option
 from photolore.cli.reporting import Problems
-from photolore.garbage import collect_rarely
+from photolore.system.memory import collect_rarely
 
 
 @click.command()
@@ -40,39 +40,39 @@ def audit(
     from tqdm import tqdm
 
     from photolore.api import Annotator
-    from photolore.audit import audit_labels
     from photolore.decoding import encode
     from photolore.errors import UsageError
+    from photolore.evaluation.audit import audit_labels
     from photolore.evaluation.labeled import read_examples
-    from photolore.knowledge import HeldInMemory
+    from photolore.learning.dataset import MemoryDataset
     from photolore.settings import DEFAULT_VOCABULARY, Settings
     from photolore.state.database import holds_state
-    from photolore.vision import open_eyes
+    from photolore.vision import open_image_encoder
     from photolore.vocabulary.loading import load_vocabulary
 
     problems = Problems()
     collect_rarely()
     with ExitStack() as stack:
-        knowledge = None
+        dataset = None
         if holds_state(state) and not (files and vocabulary):
-            knowledge = stack.enter_context(
-                Annotator(state, vocabulary, read_only=True)
-            ).knowledge()
+            dataset = stack.enter_context(Annotator(state, vocabulary, read_only=True)).dataset()
         if files:
             concepts = (
-                knowledge.vocabulary
-                if knowledge
-                else load_vocabulary(vocabulary or DEFAULT_VOCABULARY)
+                dataset.vocabulary if dataset else load_vocabulary(vocabulary or DEFAULT_VOCABULARY)
             )
-            eyes = open_eyes(Settings(images=images, image_model=image_model)) if images else None
-            labeled = read_examples(files, concepts, eyes, images, progress=True)
+            image_encoder = (
+                open_image_encoder(Settings(images=images, image_model=image_model))
+                if images
+                else None
+            )
+            labeled = read_examples(files, concepts, image_encoder, images, progress=True)
             problems.add(labeled.problems())
             if not labeled.examples:
                 problems.finish()
-            knowledge = HeldInMemory(concepts, labeled.examples)
-        if knowledge is None:
+            dataset = MemoryDataset(concepts, labeled.examples)
+        if dataset is None:
             raise UsageError(f"there is no state in {state}; name one with --state, or give a FILE")
-        with tqdm(total=knowledge.photos, unit=" photos", disable=None, leave=False) as bar:
-            found = audit_labels(knowledge, top, advance=bar.update)
+        with tqdm(total=dataset.photos, unit=" photos", disable=None, leave=False) as bar:
+            found = audit_labels(dataset, top, advance=bar.update)
     click.echo(encode(found) if as_json else "\n".join(found.lines()))
     problems.finish()

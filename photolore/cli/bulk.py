@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
-from photolore.answering import Answers, answer
-from photolore.assistant import Assistant
+from photolore.annotating.pipeline import Pipeline
+from photolore.annotating.rendering import Annotations
+from photolore.annotating.scored_batch import ScoredBatch, score_batch
+from photolore.annotating.scoring_process import ScoringProcess
 from photolore.events import Rejection
 from photolore.files.chunk import Chunk
-from photolore.pipeline import Pipeline
-from photolore.rendering import Annotations
 
 Report = Callable[[Annotations, list[Rejection]], None]
 _STEPS_ALONE = 1
@@ -22,25 +22,25 @@ _STEPS_HANDED_OVER, _STEPS_UNREPORTED = 3, 16
 def annotate_chunks(pipeline: Pipeline, chunks: Iterable[Chunk], report: Report) -> None:
     """`report` is called on a thread, so that no answer waits for more input."""
 
-    def finish(step: Chunk, outcome: Future[Answers]) -> None:
+    def finish(step: Chunk, outcome: Future[ScoredBatch]) -> None:
         has_failed = outcome.exception() is not None
-        answers = answer(pipeline, step.events) if has_failed else outcome.result()
+        answers = score_batch(pipeline, step.events) if has_failed else outcome.result()
         report(answers.rendered(pipeline), step.rejected(answers.errors))
 
     steps = (step for chunk in chunks for step in chunk.in_steps(pipeline.photos_per_step))
     with ThreadPoolExecutor(1) as reporter, ExitStack() as stack:
-        reports, handed = deque[Future[None]](), deque[Future[Answers]]()
+        reports, handed = deque[Future[None]](), deque[Future[ScoredBatch]]()
         for number, step in enumerate(steps):
             if number == _STEPS_ALONE and pipeline.is_portable and _cores() > 1:
-                assistant = stack.enter_context(closing(Assistant()))
+                scoring_process = stack.enter_context(closing(ScoringProcess()))
                 # Until it has started up, it counts as fully busy.
-                handed += [assistant.submit(answer, pipeline, [])] * _STEPS_HANDED_OVER
-            if handed and handed[0].done() and assistant.takes(pipeline):
+                handed += [scoring_process.submit(score_batch, pipeline, [])] * _STEPS_HANDED_OVER
+            if handed and handed[0].done() and scoring_process.takes(pipeline):
                 handed.popleft()
-                handed.append(outcome := assistant.submit(answer, pipeline, step.events))
+                handed.append(outcome := scoring_process.submit(score_batch, pipeline, step.events))
             else:
                 outcome = Future()
-                outcome.set_result(answer(pipeline, step.events))
+                outcome.set_result(score_batch(pipeline, step.events))
             reports.append(reporter.submit(finish, step, outcome))
             while reports and (reports[0].done() or len(reports) > _STEPS_UNREPORTED):
                 reports.popleft().result()

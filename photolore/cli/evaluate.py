@@ -19,12 +19,12 @@ from photolore.cli.options import (
 )
 from photolore.cli.reporting import Problems
 from photolore.errors import PhotoloreError, UsageError
-from photolore.garbage import collect_rarely
 from photolore.methods import METHOD_MODULES, find_method
 from photolore.settings import DEFAULT_METHOD, DEFAULT_VOCABULARY, Settings
+from photolore.system.memory import collect_rarely
 
 if TYPE_CHECKING:
-    from photolore.knowledge import Knowledge
+    from photolore.learning.dataset import Dataset
 
 
 @click.command()
@@ -78,49 +78,51 @@ def evaluate(
     import msgspec
     from tqdm import tqdm
 
+    from photolore.annotating.pipeline import check_settings
     from photolore.evaluation.comparison import compare
     from photolore.evaluation.labeled import read_examples
     from photolore.evaluation.report import as_html
     from photolore.evaluation.text import as_text
-    from photolore.examples import Example
     from photolore.files import read_events
-    from photolore.knowledge import HeldInMemory
-    from photolore.pipeline import check_settings
-    from photolore.vision import open_eyes
+    from photolore.learning.dataset import MemoryDataset
+    from photolore.learning.examples import Example
+    from photolore.vision import open_image_encoder
 
     common, problems = Settings(**shared), Problems()
     compared = _methods(methods, options, common)
     _check_paths([*files, *train], report)
     read_events([*files, *train], common.images)  # A wrong path is named before any long work.
     with ExitStack() as stack:
-        knowledge = _knowledge(stack, state, vocabulary, is_needed=not train and not stream)
+        dataset = _dataset(stack, state, vocabulary, is_needed=not train and not stream)
         for settings in compared.values():
-            check_settings(settings, knowledge.vocabulary)
-        eyes = open_eyes(common) if common.images else None
+            check_settings(settings, dataset.vocabulary)
+        image_encoder = open_image_encoder(common) if common.images else None
 
         def read(paths: Sequence[str]) -> list[Example]:
-            labeled = read_examples(paths, knowledge.vocabulary, eyes, common.images, progress=True)
+            labeled = read_examples(
+                paths, dataset.vocabulary, image_encoder, common.images, progress=True
+            )
             problems.add(labeled.problems())
             if not labeled.examples:
                 raise PhotoloreError(
                     f"{', '.join(paths)} holds no photo that is labeled with the vocabulary"
-                    f" {knowledge.vocabulary.name!r}"
+                    f" {dataset.vocabulary.name!r}"
                 )
             return labeled.examples
 
         collect_rarely()
         examples = read(files)
         if train:
-            knowledge = HeldInMemory(knowledge.vocabulary, read(train))
+            dataset = MemoryDataset(dataset.vocabulary, read(train))
         with tqdm(desc="Fitting", unit=" models", leave=False, disable=None) as bar:
             comparison = compare(
-                knowledge,
+                dataset,
                 examples,
                 compared,
-                eyes,
+                image_encoder,
                 stream=stream,
                 curves=report is not None,
-                folder=None if isinstance(knowledge, HeldInMemory) else state,
+                folder=None if isinstance(dataset, MemoryDataset) else state,
                 on_fit=bar.update,
             )
     if as_json:
@@ -179,15 +181,13 @@ def _check_paths(inputs: Sequence[str], report: Path | None) -> None:
         raise UsageError(f"the report would overwrite {report}; give it a name that ends in .html")
 
 
-def _knowledge(
-    stack: ExitStack, state: Path, vocabulary: str | None, is_needed: bool
-) -> "Knowledge":
+def _dataset(stack: ExitStack, state: Path, vocabulary: str | None, is_needed: bool) -> "Dataset":
     """What the state holds. Its absence is worth a warning only if it `is_needed`."""
     from photolore.api import Annotator
-    from photolore.knowledge import HeldInMemory
+    from photolore.learning.dataset import MemoryDataset
     from photolore.state.database import holds_state
     from photolore.vocabulary.loading import load_vocabulary
 
     if is_needed or holds_state(state):
-        return stack.enter_context(Annotator(state, vocabulary, read_only=True)).knowledge()
-    return HeldInMemory(load_vocabulary(vocabulary or DEFAULT_VOCABULARY))
+        return stack.enter_context(Annotator(state, vocabulary, read_only=True)).dataset()
+    return MemoryDataset(load_vocabulary(vocabulary or DEFAULT_VOCABULARY))

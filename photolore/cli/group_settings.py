@@ -97,8 +97,8 @@ def _change_some(connection: "Connection", change: Mapping[str, Any]) -> None:
 def _change(connection: "Connection", change: Mapping[str, Any]) -> None:
     import asyncio
 
+    from photolore.annotating.group_settings import SettingsChange
     from photolore.decoding import encode
-    from photolore.group_settings import SettingsChange
     from photolore.streams.control import change_settings
 
     click.echo(encode(asyncio.run(change_settings(connection, SettingsChange.read(change)))))

@@ -89,7 +89,7 @@ def serve(
 
     from photolore.agents.embedded import EmbeddedWorker
     from photolore.agents.on_kafka import KafkaWorker
-    from photolore.vision import open_eyes
+    from photolore.vision import open_image_encoder
     from photolore.vocabulary.loading import load_vocabulary
     from photolore.web import check_address
     from photolore.web.logs import configure_logging
@@ -98,19 +98,19 @@ def serve(
     check_address(web_host, token)
     asked = load_vocabulary(vocabulary) if vocabulary else None
     with closing(_open_state(state, settings, connection is not None)) as held:
-        eyes = open_eyes(settings) if settings.images else None
+        image_encoder = open_image_encoder(settings) if settings.images else None
         worker = (
             KafkaWorker(
                 held,
                 settings,
                 connection,
                 asked,
-                eyes,
+                image_encoder,
                 change_group=change_group,
                 erase_within=erase_within,
             )
             if connection
-            else EmbeddedWorker(held, settings, asked, eyes, erase_within=erase_within)
+            else EmbeddedWorker(held, settings, asked, image_encoder, erase_within=erase_within)
         )
         asyncio.run(_serve(worker, web_host, web_port, token))
 

@@ -17,8 +17,8 @@ from photolore.cli.options import (
 )
 from photolore.cli.reporting import Problems, counted, say
 from photolore.errors import EventError, UsageError
-from photolore.garbage import collect_rarely
 from photolore.methods import METHOD_MODULES
+from photolore.system.memory import collect_rarely
 
 if TYPE_CHECKING:
     from photolore.api import Annotator

@@ -43,9 +43,9 @@ def export(file: str, references: bool, state: Path) -> None:
     They go to FILE, or else to standard output.
     """
     from photolore.decoding import encode
-    from photolore.replacing import replacing
     from photolore.state.export import labeled_events, reference_events
     from photolore.state.store import State
+    from photolore.system.atomic_files import replacing
 
     with closing(State(state, read_only=True)) as store:
         events = (reference_events if references else labeled_events)(store.view())

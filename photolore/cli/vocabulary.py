@@ -63,13 +63,13 @@ def draft(files: Sequence[str], name: str) -> None:
     """
     from photolore.decoding import labeled_decoder
     from photolore.files import read_events
-    from photolore.vocabulary.drafting import Sample, draft_vocabulary
+    from photolore.vocabulary.drafting import ListedPhoto, draft_vocabulary
     from photolore.vocabulary.writing import as_yaml
     from photolore.words.spelling import normalise
     from photolore.words.stopwords import STOP_WORDS
 
     problems = Problems()
-    samples: dict[str, Sample] = {}
+    samples: dict[str, ListedPhoto] = {}
     reviewed: dict[str, None] = {}
     for chunk in read_events(files, None, progress=True):
         photos, errors = labeled_decoder.decode_batch(chunk.events)
@@ -79,7 +79,7 @@ def draft(files: Sequence[str], name: str) -> None:
             if photo.concepts is not None:
                 tags = {tag for tag in map(normalise, photo.tags) if tag and tag not in STOP_WORDS}
                 concepts = {*photo.concepts, *photo.confirmed}.difference(photo.rejected)
-                samples[photo.id] = Sample(tuple(tags), sorted(concepts))
+                samples[photo.id] = ListedPhoto(tuple(tags), sorted(concepts))
     drafted = draft_vocabulary(name, list(samples.values()), reviewed)
     if not drafted.concepts:
         raise UsageError(f'no photo in {", ".join(files)} has "concepts" to draft from')

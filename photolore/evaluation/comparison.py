@@ -8,15 +8,15 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from photolore.annotating.pipeline import Pipeline
 from photolore.evaluation import trials
 from photolore.evaluation.derived import Counted
 from photolore.evaluation.metrics import Answers, Measures, Truth, measure
 from photolore.evaluation.semantic import semantic_r_precision, wordnet_similarity
-from photolore.examples import Example, label_matrices
-from photolore.knowledge import Knowledge
-from photolore.pipeline import Pipeline
+from photolore.events.image_features import ImageEncoder
+from photolore.learning.dataset import Dataset
+from photolore.learning.examples import Example, label_matrices
 from photolore.settings import Settings
-from photolore.sight import Eyes
 
 HEADINGS = {
     "map": "mAP",
@@ -32,7 +32,7 @@ _STRETCHES = 10
 _SHORTEST_STRETCH = 50
 
 
-class Point(Struct):
+class CurvePoint(Struct):
     """A point of a learning curve."""
 
     learned: int
@@ -42,7 +42,7 @@ class Point(Struct):
 
 class Result(Measures):
     semantic_r_precision: float | None
-    curve: list[Point]
+    curve: list[CurvePoint]
 
 
 class Comparison(Struct):
@@ -82,10 +82,10 @@ class Comparison(Struct):
 
 
 def compare(
-    knowledge: Knowledge,
+    dataset: Dataset,
     examples: Sequence[Example],
     methods: Mapping[str, Settings],
-    eyes: Eyes | None = None,
+    image_encoder: ImageEncoder | None = None,
     *,
     stream: bool = False,
     curves: bool = False,
@@ -97,26 +97,26 @@ def compare(
     With `curves`, each is also fitted on smaller samples. A stream has its curve anyway.
     `folder` is that of the state behind the knowledge, whose saved models spare a fit.
     """
-    knowledge = Counted(knowledge)
-    vocabulary, photos = knowledge.vocabulary, [example.photo.id for example in examples]
+    dataset = Counted(dataset)
+    vocabulary, photos = dataset.vocabulary, [example.photo.id for example in examples]
     truth = Truth(*label_matrices(examples, vocabulary, {vocabulary.judged: vocabulary.keys}))
-    learned = trials.already_learned(knowledge, examples)
-    others = trials.without(knowledge, learned) if stream else knowledge
+    learned = trials.already_learned(dataset, examples)
+    others = trials.without(dataset, learned) if stream else dataset
     similarity = wordnet_similarity(vocabulary)
 
-    def point(count: int, answers: Answers, rows: slice = slice(None)) -> Point:
+    def point(count: int, answers: Answers, rows: slice = slice(None)) -> CurvePoint:
         some = Truth(truth.shown[rows], truth.judged[rows])
         found = measure(some, Answers(answers.values[rows], answers.chosen[rows]), vocabulary.ids)
-        return Point(count, found.map, found.f1_by_photo)
+        return CurvePoint(count, found.map, found.f1_by_photo)
 
     def result(name: str) -> Result:
         latest: Pipeline | None = None
 
-        def fit(source: Knowledge) -> Pipeline:
+        def fit(source: Dataset) -> Pipeline:
             nonlocal latest
             on_fit()
-            saved_in = folder if source is knowledge else None
-            latest = Pipeline(source, methods[name], eyes, latest, saved_in)
+            saved_in = folder if source is dataset else None
+            latest = Pipeline(source, methods[name], image_encoder, latest, saved_in)
             return latest
 
         if stream:
@@ -126,21 +126,21 @@ def compare(
                 for start, end in _stretches(len(examples))
             ]
         else:
-            answers = trials.held_out(fit, knowledge, examples, learned)
+            answers = trials.held_out(fit, dataset, examples, learned)
             curve = []
-            for sample in trials.samples(knowledge) if curves else ():
+            for sample in trials.samples(dataset) if curves else ():
                 overlap = trials.already_learned(sample, examples)
                 curve.append(point(sample.photos, trials.held_out(fit, sample, examples, overlap)))
         semantic = semantic_r_precision(truth, answers.values, photos, vocabulary.ids, similarity)
         measures = measure(truth, answers, vocabulary.ids)
         if not stream:
-            curve.append(Point(knowledge.photos, measures.map, measures.f1_by_photo))
+            curve.append(CurvePoint(dataset.photos, measures.map, measures.f1_by_photo))
         return Result(**asdict(measures), semantic_r_precision=semantic, curve=curve)
 
     never = [vocabulary.ids[column] for column in np.flatnonzero(~truth.shown.any(axis=0)).tolist()]
     results = {name: result(name) for name in methods}
     return Comparison(
-        vocabulary.name, len(examples), knowledge.photos, len(learned), stream, never, results
+        vocabulary.name, len(examples), dataset.photos, len(learned), stream, never, results
     )
 
 

@@ -5,17 +5,17 @@ from functools import partial
 from heapq import merge
 from itertools import chain
 
-from photolore.counts import Counts, Parts, total
-from photolore.examples import Example
-from photolore.knowledge import HeldInMemory, Knowledge, Tally, fingerprint_text, photo_digest
+from photolore.learning.counts import Counts, Parts, total
+from photolore.learning.dataset import Dataset, MemoryDataset, Tally, fingerprint_text, photo_digest
+from photolore.learning.examples import Example
 
 Tables = Mapping[str, Iterable[Counts]]
 
 
-class Counted(Knowledge):
+class Counted(Dataset):
     """The same knowledge. It keeps the last tally's tables, for the next fit that needs them."""
 
-    def __init__(self, whole: Knowledge) -> None:
+    def __init__(self, whole: Dataset) -> None:
         self._whole = whole
         self._counted: dict[Tally, Tables] = {}
         self.vocabulary, self.judged_sets = whole.vocabulary, whole.judged_sets
@@ -45,11 +45,11 @@ class Changed(Counted):
     """With labeled photos that it did not hold `added`, and some of its own `removed`."""
 
     def __init__(
-        self, whole: Knowledge, *, added: Iterable[Example] = (), removed: Iterable[Example] = ()
+        self, whole: Dataset, *, added: Iterable[Example] = (), removed: Iterable[Example] = ()
     ) -> None:
         super().__init__(whole)
-        self._added = more = HeldInMemory(self.vocabulary, added)
-        self._removed = fewer = HeldInMemory(self.vocabulary, removed)
+        self._added = more = MemoryDataset(self.vocabulary, added)
+        self._removed = fewer = MemoryDataset(self.vocabulary, removed)
         self._gone = {example.photo.id for example in fewer.examples()}
         self.photos += more.photos - fewer.photos
         sums = [int(one.fingerprint, 16) for one in (whole, more, fewer)]

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from photolore.events import Rejection
-from photolore.examples import Example
-from photolore.facts import LOCAL, PhotoFact, Version, living, settle
+from photolore.events.image_features import ImageEncoder
 from photolore.files import read_events
-from photolore.intake import Intake
-from photolore.sight import Eyes
+from photolore.learning.examples import Example
+from photolore.learning.facts import LOCAL, PhotoFact, Version, living, settle
+from photolore.learning.intake import Intake
 from photolore.vocabulary.model import Vocabulary
 
 
 @dataclass
-class Labeled:
+class LabeledFiles:
     examples: list[Example] = field(default_factory=list)
     """One for each id, in the order in which the ids first came."""
     rejections: list[Rejection] = field(default_factory=list)
@@ -30,14 +30,14 @@ class Labeled:
 def read_examples(
     paths: Sequence[str],
     vocabulary: Vocabulary,
-    eyes: Eyes | None = None,
+    image_encoder: ImageEncoder | None = None,
     images_root: str | None = None,
     *,
     reference: bool = False,
     progress: bool = False,
-) -> Labeled:
+) -> LabeledFiles:
     """Read labeled (or reference) photos. A later list replaces an earlier one; verdicts add up."""
-    intake, labeled = Intake(vocabulary, eyes), Labeled()
+    intake, labeled = Intake(vocabulary, image_encoder), LabeledFiles()
     facts: dict[str, list[PhotoFact]] = {}
     first = 0
     for chunk in read_events(paths, images_root, progress):

@@ -6,13 +6,13 @@ from math import ceil
 
 import numpy as np
 
+from photolore.annotating.pipeline import Pipeline
 from photolore.evaluation.derived import Changed, Counted
 from photolore.evaluation.metrics import Answers
-from photolore.examples import Example
-from photolore.knowledge import HeldInMemory, Knowledge
-from photolore.pipeline import Pipeline
+from photolore.learning.dataset import Dataset, MemoryDataset
+from photolore.learning.examples import Example
 
-Fit = Callable[[Knowledge], Pipeline]
+Fit = Callable[[Dataset], Pipeline]
 FOLDS = 5
 _CELLS_PER_STEP = 100_000
 _SHORTEST_STEP = 10
@@ -24,41 +24,41 @@ def answers_of(pipeline: Pipeline, examples: Sequence[Example]) -> Answers:
     step = max(1, _CELLS_PER_STEP // len(pipeline.vocabulary))
     for start in range(0, len(examples), step):
         rows = slice(start, start + step)
-        sights = [example.sight for example in examples[rows]]
+        image_features = [example.features for example in examples[rows]]
         photos = [example.photo for example in examples[rows]]
-        scores = pipeline.score(photos, sights if any(sights) else None)
+        scores = pipeline.score(photos, image_features if any(image_features) else None)
         answers.values[rows], answers.chosen[rows] = scores.values, scores.chosen
     return answers
 
 
-def already_learned(knowledge: Knowledge, examples: Sequence[Example]) -> list[Example]:
+def already_learned(dataset: Dataset, examples: Sequence[Example]) -> list[Example]:
     """What the knowledge holds of these photos, in its own order."""
     ids = {example.photo.id for example in examples}
-    return [held for held in knowledge.examples() if held.photo.id in ids]
+    return [held for held in dataset.examples() if held.photo.id in ids]
 
 
 def held_out(
-    fit: Fit, knowledge: Knowledge, examples: Sequence[Example], learned: Sequence[Example]
+    fit: Fit, dataset: Dataset, examples: Sequence[Example], learned: Sequence[Example]
 ) -> Answers:
-    """Answers from `knowledge`. Those of `examples` that it has `learned` are cross-validated."""
-    answers = _blank(len(examples), len(knowledge.vocabulary))
+    """Answers from `dataset`. Those of `examples` that it has `learned` are cross-validated."""
+    answers = _blank(len(examples), len(dataset.vocabulary))
 
-    def answer(source: Knowledge, ids: Collection[str]) -> None:
+    def answer(source: Dataset, ids: Collection[str]) -> None:
         rows = [row for row, example in enumerate(examples) if example.photo.id in ids]
         if rows:
             found = answers_of(fit(source), [examples[row] for row in rows])
             answers.values[rows], answers.chosen[rows] = found
 
-    answer(knowledge, _ids(examples) - _ids(learned))
+    answer(dataset, _ids(examples) - _ids(learned))
     # As few folds as leave each model four fifths of the photos.
-    folds = ceil(FOLDS * len(learned) / max(1, knowledge.photos))
+    folds = ceil(FOLDS * len(learned) / max(1, dataset.photos))
     for fold in range(min(folds, len(learned))):
         left_out = learned[fold::folds]
-        answer(Changed(knowledge, removed=left_out), _ids(left_out))
+        answer(Changed(dataset, removed=left_out), _ids(left_out))
     return answers
 
 
-def predict_then_learn(fit: Fit, start: Knowledge, examples: Sequence[Example]) -> Answers:
+def predict_then_learn(fit: Fit, start: Dataset, examples: Sequence[Example]) -> Answers:
     """Answer a few photos, learn them, and go on. `start` must hold none of them.
 
     A step is a quarter of the photos gone by, which keeps the whole run linear in their number.
@@ -73,22 +73,22 @@ def predict_then_learn(fit: Fit, start: Knowledge, examples: Sequence[Example]) 
     return answers
 
 
-def without(knowledge: Knowledge, learned: Sequence[Example]) -> Knowledge:
+def without(dataset: Dataset, learned: Sequence[Example]) -> Dataset:
     """A copy, which is quicker than a difference where many fits follow."""
     ids = _ids(learned)
-    return _holding(knowledge, (one for one in knowledge.examples() if one.photo.id not in ids))
+    return _holding(dataset, (one for one in dataset.examples() if one.photo.id not in ids))
 
 
-def samples(knowledge: Knowledge) -> Iterator[Knowledge]:
+def samples(dataset: Dataset) -> Iterator[Dataset]:
     """Fair samples of 0, 10, 30, 100, 300... labeled photos, each within the next."""
     for size in (0, *(first * 10**power for power in range(1, 6) for first in (1, 3))):
-        if 1.4 * size < knowledge.photos:
-            yield _holding(knowledge, islice(knowledge.examples(), size))
+        if 1.4 * size < dataset.photos:
+            yield _holding(dataset, islice(dataset.examples(), size))
 
 
-def _holding(knowledge: Knowledge, examples: Iterable[Example]) -> Knowledge:
-    references, sampled = knowledge.reference_examples(), knowledge.sampled_examples()
-    held = HeldInMemory(knowledge.vocabulary, examples, references, knowledge.judged_sets, sampled)
+def _holding(dataset: Dataset, examples: Iterable[Example]) -> Dataset:
+    references, sampled = dataset.reference_examples(), dataset.sampled_examples()
+    held = MemoryDataset(dataset.vocabulary, examples, references, dataset.judged_sets, sampled)
     return Counted(held)
 
 

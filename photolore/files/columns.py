@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from photolore.errors import EventError
+from photolore.events.image_features import KEPT_EXIF
 from photolore.files.cells import is_separated_by_spaces, read_exif, read_exif_field, read_list
-from photolore.sight import KEPT_EXIF
 
 _FILE = "image imagepath imagefile filepath path sourcefile filename file imagename photo"
 # Headers without case, spaces or punctuation. Of those that a table has, the first is used.

@@ -27,7 +27,7 @@ def first_rows(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
             yield [cell.strip() for cell in row]
 
 
-class Rows:
+class TableRows:
     """The rows below a header. A quote that is never closed costs its own line and no other."""
 
     def __init__(
@@ -91,7 +91,7 @@ class Rows:
         self._size += len(line)
         return line
 
-    def __iter__(self) -> "Rows":
+    def __iter__(self) -> "TableRows":
         return self
 
     def __next__(self) -> str:

@@ -10,7 +10,7 @@ from photolore.errors import EventError
 from photolore.events import MAX_EVENT_BYTES, MAX_TAGS, Rejection
 from photolore.files.chunk import Chunk, Record, in_chunks, refusal
 from photolore.files.columns import Columns
-from photolore.files.rows import Rows, first_rows, line_text
+from photolore.files.rows import TableRows, first_rows, line_text
 
 DELIMITERS = ",;\t|"
 LINES_ABOVE_HEADER = 50
@@ -68,12 +68,14 @@ def _records(file: str, head: bytes, blocks: Iterable[bytes]) -> Iterator[Record
         list(first_rows((line_text(line) + "\n" for line in sample), header.delimiter))
     )
     _warn(file, columns)
-    rows = _events(file, Rows(blocks, header.delimiter, header.line, len(columns.header)), columns)
+    rows = _events(
+        file, TableRows(blocks, header.delimiter, header.line, len(columns.header)), columns
+    )
     for row in _added_up(file, rows) if columns.has_item_a_row else rows:
         yield (row.line, encode(row.event)) if isinstance(row, _Row) else row
 
 
-def _events(file: str, rows: Rows, columns: Columns) -> Iterator[_Row | Rejection | None]:
+def _events(file: str, rows: TableRows, columns: Columns) -> Iterator[_Row | Rejection | None]:
     while rows.advance():
         try:
             if columns.is_photo(cells := rows.read()):

@@ -11,9 +11,9 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from photolore.events import Explanation, Keyword, Photo
-from photolore.knowledge import Knowledge, Tally
+from photolore.events.image_features import ImageEncoder, ImageFeatures
+from photolore.learning.dataset import Dataset, Tally
 from photolore.settings import Settings
-from photolore.sight import Eyes, Sight
 
 
 @dataclass
@@ -39,11 +39,13 @@ class Model(ABC):
     """It can be pickled, cheaply, to score in another process."""
 
     @abstractmethod
-    def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
+    def score(
+        self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None
+    ) -> Scores:
         """Filter, enrich, classify and post-process. A photo's answer ignores its neighbours."""
 
     @abstractmethod
-    def explain(self, photo: Photo, sight: Sight | None) -> Explanation:
+    def explain(self, photo: Photo, features: ImageFeatures | None) -> Explanation:
         """What each stage of `score` did to one photo."""
 
 
@@ -51,11 +53,11 @@ class Model(ABC):
 class Fitting:
     """All that a model may be made from."""
 
-    knowledge: Knowledge
+    dataset: Dataset
     settings: Settings
     options: Any
     """An instance of the method's `options`."""
-    eyes: Eyes | None = None
+    image_encoder: ImageEncoder | None = None
     previous: Model | None = None
     """The same method's last model. It may save time, and must not change the result."""
     folder: Path | None = None

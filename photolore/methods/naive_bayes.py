@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from photolore.events import Evidence, Explanation, Photo, Stage
+from photolore.events.image_features import ImageFeatures
 from photolore.methods.base import Fitting, Method, Model, Scores
 from photolore.methods.manzato.filtering import TagFilter
 from photolore.methods.manzato.folksonomy import Folksonomy
@@ -17,7 +18,6 @@ from photolore.methods.manzato.matrices import Cells, cells
 from photolore.methods.manzato.options import TagOptions
 from photolore.methods.manzato.tables import Tables
 from photolore.methods.manzato.tally import TALLY
-from photolore.sight import Sight
 
 _CONCEPTS_EXPLAINED = 10
 
@@ -40,9 +40,9 @@ class NaiveBayesModel(Model):
 
     def __init__(self, fitting: Fitting) -> None:
         options: NaiveBayesOptions = fitting.options
-        vocabulary, alpha = fitting.knowledge.vocabulary, options.smoothing
+        vocabulary, alpha = fitting.dataset.vocabulary, options.smoothing
         tag_filter = TagFilter(vocabulary, options)
-        tables = Tables(fitting.knowledge, tag_filter, options.model_tags)
+        tables = Tables(fitting.dataset, tag_filter, options.model_tags)
         self._ids = vocabulary.ids
         self._folksonomy = Folksonomy(tables, tag_filter, options)
 
@@ -72,7 +72,9 @@ class NaiveBayesModel(Model):
         shape = (len(self._apart), len(vocabulary))
         self._differences = sparse.csr_array((differences, (rows, columns)), shape, np.float32)
 
-    def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
+    def score(
+        self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None
+    ) -> Scores:
         terms = self._folksonomy.read(photos).weighed(own=1)
         with np.errstate(over="ignore"):  # several times as fast as `expit`
             values = 1 / (1 + np.exp(-self._prior - self._weights(terms, len(photos))))
@@ -87,7 +89,7 @@ class NaiveBayesModel(Model):
         weights += (tagged @ self._seen).take(self._cohort_of, 1) * self._scale
         return weights
 
-    def explain(self, photo: Photo, sight: Sight | None) -> Explanation:
+    def explain(self, photo: Photo, features: ImageFeatures | None) -> Explanation:
         tagged = self._folksonomy.read([photo])
         terms, words = np.sort(tagged.weighed(own=1).columns), self._folksonomy.terms
         weights = self._weights(

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from photolore.events import Photo, Stage
-from photolore.examples import Example, label_matrices
+from photolore.learning.examples import Example, label_matrices
 from photolore.methods.base import Scores
 from photolore.methods.postprocessing import PostProcessing, settle_exclusive, with_broader
 from photolore.vocabulary.model import Vocabulary
@@ -24,7 +24,7 @@ SOURCES = ("label", "verdict")
 _NAMES_FROM = 0.5
 
 
-class Labels(Protocol):
+class LabelLookup(Protocol):
     """The labels that are held now."""
 
     def of(self, ids: Sequence[str]) -> dict[int, Example]:

@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 
 from photolore.errors import UsageError
+from photolore.events.image_features import ImageEncoder
 from photolore.settings import Settings
-from photolore.sight import Eyes
 
 IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".heic", ".heif", ".avif", ".png", ".webp", ".tif", ".tiff", ".gif", ".bmp"}
@@ -18,9 +18,9 @@ def require_extra() -> None:
         raise UsageError("images need the vision extra: pip install 'photolore[vision]'")
 
 
-def open_eyes(settings: Settings) -> Eyes:
+def open_image_encoder(settings: Settings) -> ImageEncoder:
     """Load the image model, to read below `settings.images` (with None, only given bytes)."""
     require_extra()
-    from photolore.vision import eyes
+    from photolore.vision import encoding
 
-    return eyes.open_eyes(settings)
+    return encoding.open_image_encoder(settings)

@@ -8,8 +8,8 @@ from typing import Any
 
 from PIL.ExifTags import Base as Tag
 
-from photolore.sight import kept_exif
-from photolore.vision.embedded import Embedded
+from photolore.events.image_features import kept_exif
+from photolore.vision.file_metadata import FileMetadata
 from photolore.vision.xmp import Xmp
 
 # XMP spells each field as EXIF does.
@@ -34,7 +34,7 @@ _IPTC_DATE, _IPTC_TIME = 55, 60
 _LOCAL_TIME = re.compile(r"\s*(\d{4})\D?(\d\d)\D?(\d\d)[ T](\d\d):?(\d\d)(?::?(\d\d))?")
 
 
-def exposure_of(embedded: Embedded) -> dict[str, Any] | None:
+def exposure_of(embedded: FileMetadata) -> dict[str, Any] | None:
     """EXIF comes first; XMP and IPTC fill in what an export has stripped from it."""
 
     def number(tag: Tag) -> float | None:
@@ -77,7 +77,7 @@ def _xmp_flash(xmp: Xmp) -> int | None:
     )
 
 
-def _local_time(embedded: Embedded) -> str | None:
+def _local_time(embedded: FileMetadata) -> str | None:
     iptc = [*embedded.iptc.get(_IPTC_DATE, ())][:1] + embedded.iptc.get(_IPTC_TIME, [])[:1]
     for text in (
         embedded.exif.get(Tag.DateTimeOriginal),

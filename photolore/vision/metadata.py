@@ -8,8 +8,8 @@ from typing import Any
 from PIL.ExifTags import Base as Tag
 
 from photolore.errors import EventError
-from photolore.vision.embedded import Embedded, embedded_in, legacy_text
 from photolore.vision.exposure import exposure_of
+from photolore.vision.file_metadata import FileMetadata, embedded_in, legacy_text
 from photolore.vision.limits import MAX_XMP_BYTES, ImageError
 from photolore.vision.pictures import opened, small_picture
 from photolore.vision.roots import check_file
@@ -48,7 +48,7 @@ def photo_of_file(path: Path, root: Path | None) -> dict[str, Any]:
     return {name: value for name, value in event.items() if value}
 
 
-def _embedded(path: Path) -> Embedded:
+def _embedded(path: Path) -> FileMetadata:
     check_file(path.stat())
     with path.open("rb") as file, opened(file) as image:
         if image.format == "PNG":  # its text may follow the pixels, and is read along with them
@@ -88,7 +88,7 @@ def _below(path: Path, root: Path | None) -> str | None:
     return below
 
 
-def _keywords(embedded: Embedded) -> list[str]:
+def _keywords(embedded: FileMetadata) -> list[str]:
     """Flat keywords, then hierarchical ones, each as `Animals|Dog`."""
     paths = [
         "|".join(_cleaned(text.split(separator)))
@@ -103,7 +103,7 @@ def _keywords(embedded: Embedded) -> list[str]:
     return list(dict.fromkeys(_cleaned(flat + paths)))
 
 
-def _title(embedded: Embedded) -> str:
+def _title(embedded: FileMetadata) -> str:
     return _first(
         *embedded.xmp.get("dc:title", ()),
         *embedded.iptc.get(_IPTC_TITLE, ()),
@@ -113,7 +113,7 @@ def _title(embedded: Embedded) -> str:
     )
 
 
-def _description(embedded: Embedded) -> str:
+def _description(embedded: FileMetadata) -> str:
     written = embedded.exif.get(Tag.ImageDescription)
     # Pillow gives EXIF's bytes as Latin-1.
     raw = written.encode("latin-1", "replace") if isinstance(written, str) else b""
@@ -124,7 +124,7 @@ def _description(embedded: Embedded) -> str:
     )
 
 
-def _windows_text(embedded: Embedded, tag: Tag) -> str:
+def _windows_text(embedded: FileMetadata, tag: Tag) -> str:
     raw = embedded.exif.get(tag)
     return raw.decode("utf-16-le", "ignore") if isinstance(raw, bytes) else ""
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from photolore.counts import incidence
+from photolore.learning.counts import incidence
 from photolore.vocabulary.loading import alias_of
 from photolore.vocabulary.model import Concept, Vocabulary
 from photolore.vocabulary.source import spelling_of
@@ -25,7 +25,7 @@ _CHANCE = 0.001
 _EXPECTED_MEETINGS = 10
 
 
-class Sample(NamedTuple):
+class ListedPhoto(NamedTuple):
     """A photo with the full list of its concepts."""
 
     tags: Collection[str]
@@ -33,7 +33,7 @@ class Sample(NamedTuple):
 
 
 def draft_vocabulary(
-    name: str, samples: Sequence[Sample], others: Iterable[str] = ()
+    name: str, samples: Sequence[ListedPhoto], others: Iterable[str] = ()
 ) -> Vocabulary:
     """`others` are concepts that are known to exist, though no sample need show them."""
     written = Counter(chain(others, *(sample.concepts for sample in samples)))
@@ -55,7 +55,7 @@ def draft_vocabulary(
 
 
 def _related(
-    samples: Sequence[Sample], ids: Sequence[str], shown: sparse.csr_array
+    samples: Sequence[ListedPhoto], ids: Sequence[str], shown: sparse.csr_array
 ) -> list[tuple[str, ...]]:
     """Each concept's tags, ranked by how surely they raise its chance."""
     tags, tagged = incidence([set(sample.tags) for sample in samples])

@@ -27,7 +27,7 @@ class Concept(Struct, frozen=True, omit_defaults=True):
     broader: tuple[str, ...] = ()
     """Ids of the concepts that this one implies."""
     cue: str = ""
-    """What faces or EXIF can tell about it; see `photolore.cues.CUES`."""
+    """What faces or EXIF can tell about it; see `photolore.methods.exif_features.CUES`."""
     abstract: bool = False
     """Emotional or abstract: `mufin` infers it from the other concepts."""
     formerly: tuple[str, ...] = ()

@@ -47,7 +47,7 @@ def _bad_ids(source: Source) -> Iterator[Mistake]:
 
 
 def _unknown_names(source: Source) -> Iterator[Mistake]:
-    from photolore.cues import CUES
+    from photolore.methods.exif_features import CUES
 
     vocabulary = source.vocabulary
     ids = vocabulary.column_of_id

@@ -4,17 +4,17 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from photolore.service import Observer, Service
+from photolore.agents.service import Observer, Service
 from photolore.web import assets, openapi
 from photolore.web.accuracy import Accuracy
 from photolore.web.annotating import Threads
 from photolore.web.api import Api
-from photolore.web.board import Board
 from photolore.web.guard import Guard
 from photolore.web.history import History
 from photolore.web.metrics import Meter
-from photolore.web.page import Page
-from photolore.web.server import Door, check_address, listening
+from photolore.web.page import PageApi
+from photolore.web.recent_photos import RecentPhotos
+from photolore.web.server import Router, check_address, listening
 
 __all__ = ["check_address", "serve_web"]
 
@@ -25,7 +25,7 @@ async def serve_web(
 ) -> AsyncIterator[str]:
     """Serve `service` for as long as the block runs, and yield the URL. Port 0 takes a free one."""
     check_address(host, token)
-    guard, board = Guard(token), Board()
+    guard, board = Guard(token), RecentPhotos()
     api_threads, page_threads = Threads(), Threads()
     meter = Meter(service, Accuracy(page_threads))
     history = History(service, meter)
@@ -34,14 +34,14 @@ async def serve_web(
     routes = (
         files
         | Api(service, api_threads, meter, board).routes()
-        | Page(service, page_threads, meter, board, history).routes()
+        | PageApi(service, page_threads, meter, board, history).routes()
         | openapi.routes(service, needs_token=bool(token))
     )
     observers: list[Observer] = [meter, board]
     service.observers.extend(observers)
     tasks = [asyncio.create_task(history.run()), asyncio.create_task(meter.accuracy.run())]
     try:
-        async with listening(Door(routes, guard, {"/ready", *files}), host, port) as url:
+        async with listening(Router(routes, guard, {"/ready", *files}), host, port) as url:
             yield url
     finally:
         for observer in observers:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from photolore.facts import Label
-from photolore.pipeline import Pipeline
+from photolore.annotating.pipeline import Pipeline
+from photolore.learning.facts import Label
 from photolore.web.annotating import Threads
-from photolore.web.sampling import Allowance
+from photolore.web.sampling import RateLimit
 
 log = logging.getLogger(__name__)
 RECENT_LABELS = 200
@@ -52,7 +52,7 @@ class Accuracy:
         self.ever = Outcome()
         self._threads = threads
         self._recent: deque[Outcome] = deque(maxlen=RECENT_LABELS)
-        self._allowance = Allowance(_LABELS_PER_SECOND, RECENT_LABELS)
+        self._allowance = RateLimit(_LABELS_PER_SECOND, RECENT_LABELS)
         self._waiting: deque[Label] = deque(maxlen=RECENT_LABELS)
         self._pipeline: Pipeline | None = None
         self._has_work = asyncio.Event()
@@ -96,7 +96,7 @@ def _is_two_sided(label: Label) -> bool:
 def _is_predictable(label: Label) -> bool:
     """A bare verdict names its photo and says nothing to predict from."""
     photo = label.photo
-    described = any((photo.tags, photo.title, photo.description, label.sight))
+    described = any((photo.tags, photo.title, photo.description, label.features))
     return label.concepts is not None or (described and bool(label.verdicts))
 
 
@@ -104,7 +104,7 @@ def check(labels: Sequence[Label], pipeline: Pipeline) -> list[Outcome]:
     """Compare answers with labels, on the concepts that each label judged."""
     vocabulary = pipeline.vocabulary
     column_of = vocabulary.column_of_key
-    chosen = pipeline.predict([one.photo for one in labels], [one.sight for one in labels])
+    chosen = pipeline.predict([one.photo for one in labels], [one.features for one in labels])
     shown, judged = np.zeros_like(chosen), np.zeros_like(chosen)
     for row, label in enumerate(labels):
         judged[row] = label.concepts is not None and not label.covers

@@ -7,10 +7,10 @@ from functools import partial
 from time import monotonic
 from typing import TypeVar
 
+from photolore.agents.service import Service
+from photolore.annotating.pipeline import Pipeline
+from photolore.annotating.rendering import Annotations
 from photolore.events import Photo
-from photolore.pipeline import Pipeline
-from photolore.rendering import Annotations
-from photolore.service import Service
 from photolore.web.exchange import Refusal
 
 T = TypeVar("T")
@@ -53,7 +53,7 @@ class Threads(ThreadPoolExecutor):
 
 
 def _reads_images(pipeline: Pipeline, photos: Sequence[Photo]) -> bool:
-    return pipeline.eyes is not None and any(photo.image for photo in photos)
+    return pipeline.image_encoder is not None and any(photo.image for photo in photos)
 
 
 class _Gathering:
@@ -115,8 +115,10 @@ class Annotating:
         """A piece at a time, so that a long list's answer is never in memory whole."""
         began, done = monotonic(), 0
         all_scores = switches.get("all_scores", pipeline.settings.all_scores)
-        listings = pipeline.listings(photos, explain=switches.get("explain"), all_scores=all_scores)
-        steps, reads_images = map(pipeline.render, listings), _reads_images(pipeline, photos)
+        scored_steps = pipeline.scored_steps(
+            photos, explain=switches.get("explain"), all_scores=all_scores
+        )
+        steps, reads_images = map(pipeline.render, scored_steps), _reads_images(pipeline, photos)
         while done < len(photos):
             annotations = await self._threads.run(partial(next, steps), reads_images=reads_images)
             some = photos[done : done + len(annotations)]

@@ -8,15 +8,14 @@ from typing import Annotated
 from aiohttp import web
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
+from photolore.agents.service import Service
+from photolore.annotating.group_settings import SettingsChange
+from photolore.annotating.pipeline import Pipeline
+from photolore.annotating.rendering import Annotations
 from photolore.decoding import encode, photo_decoder
 from photolore.errors import UsageError
 from photolore.events import MAX_ID_CHARACTERS, Photo, PhotoId, Rejection
-from photolore.group_settings import SettingsChange
-from photolore.pipeline import Pipeline
-from photolore.rendering import Annotations
-from photolore.service import Service
 from photolore.web.annotating import LIGHT_BYTES, Annotating, Threads, ready_pipeline
-from photolore.web.board import Board
 from photolore.web.exchange import (
     JSON_HEADERS,
     MAX_LISTED,
@@ -29,6 +28,7 @@ from photolore.web.exchange import (
     write_part,
 )
 from photolore.web.metrics import Meter
+from photolore.web.recent_photos import RecentPhotos
 
 # Well-formed labels that are at odds with the vocabulary, or with each other.
 _CONFLICTS = ("unknown_concept", "conflict")
@@ -75,7 +75,9 @@ class Concepts(Struct):
 
 
 class Api:
-    def __init__(self, service: Service, threads: Threads, meter: Meter, board: Board) -> None:
+    def __init__(
+        self, service: Service, threads: Threads, meter: Meter, board: RecentPhotos
+    ) -> None:
         self._service, self._threads, self._meter, self._board = service, threads, meter, board
         self._annotating = Annotating(threads, self._tell_annotated)
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from photolore.service import Service
+from photolore.agents.service import Service
 from photolore.web.metrics import Meter
 
 _POINTS = 120
 SECONDS_PER_POINT = {"minutes": 1, "hour": 30, "day": 720}
 
 
-class _Reading(NamedTuple):
+class _Counters(NamedTuple):
     at: float
     photos: int
     seconds: float
@@ -26,7 +26,7 @@ class _Reading(NamedTuple):
     accuracy: float | None
 
 
-class Point(Struct):
+class HistoryPoint(Struct):
     """One stretch of time. Rates are a second, and None is unknown."""
 
     seconds_ago: float
@@ -42,7 +42,7 @@ class Point(Struct):
 class History:
     def __init__(self, service: Service, meter: Meter) -> None:
         self._service, self._meter = service, meter
-        self._readings = {span: deque[_Reading](maxlen=_POINTS + 1) for span in SECONDS_PER_POINT}
+        self._readings = {span: deque[_Counters](maxlen=_POINTS + 1) for span in SECONDS_PER_POINT}
 
     async def run(self) -> None:
         while True:
@@ -52,9 +52,9 @@ class History:
                     readings.append(reading)
             await asyncio.sleep(min(SECONDS_PER_POINT.values()))
 
-    def _read(self) -> _Reading:
+    def _read(self) -> _Counters:
         meter = self._meter
-        return _Reading(
+        return _Counters(
             monotonic(),
             sum(flow.photos for flow in meter.flows.values()),
             sum(flow.seconds for flow in meter.flows.values()),
@@ -65,7 +65,7 @@ class History:
             meter.accuracy.recent.f1,
         )
 
-    def points(self, span: str) -> list[Point]:
+    def points(self, span: str) -> list[HistoryPoint]:
         """Oldest first. A long span ends with the stretch that is still running."""
         readings = list(self._readings[span])
         if readings and readings[-1] is not (latest := self._readings["minutes"][-1]):
@@ -74,9 +74,9 @@ class History:
         return [_between(earlier, later, now) for earlier, later in pairwise(readings)]
 
 
-def _between(earlier: _Reading, later: _Reading, now: float) -> Point:
+def _between(earlier: _Counters, later: _Counters, now: float) -> HistoryPoint:
     seconds, photos = later.at - earlier.at, later.photos - earlier.photos
-    return Point(
+    return HistoryPoint(
         round(now - later.at, 1),
         photos / seconds,
         (later.labels - earlier.labels) / seconds,

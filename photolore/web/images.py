@@ -7,7 +7,7 @@ from typing import NamedTuple
 from photolore.decoding import encode, photo_decoder
 from photolore.errors import EventError
 from photolore.events import Photo
-from photolore.sight import Eyes, Sight, Unseen
+from photolore.events.image_features import ImageEncoder, ImageFailure, ImageFeatures
 from photolore.vision import require_extra
 from photolore.web.exchange import Refusal
 
@@ -18,7 +18,7 @@ class Dropped(NamedTuple):
     """What an image file says of itself, and what the model saw in it."""
 
     photo: Photo
-    sight: Sight | None
+    features: ImageFeatures | None
 
 
 def thumbnail(root: str, image: str, side: int) -> bytes | None:
@@ -28,7 +28,9 @@ def thumbnail(root: str, image: str, side: int) -> bytes | None:
     return thumbnails.thumbnail(root, image, side)
 
 
-def read_dropped(content: bytes, eyes: Eyes | None) -> tuple[Dropped, bytes | None]:
+def read_dropped(
+    content: bytes, image_encoder: ImageEncoder | None
+) -> tuple[Dropped, bytes | None]:
     """Also returns a preview, as browsers cannot show HEIC or TIFF."""
     require_extra()
     from photolore.vision.metadata import photo_of_file
@@ -41,7 +43,7 @@ def read_dropped(content: bytes, eyes: Eyes | None) -> tuple[Dropped, bytes | No
         except EventError as error:
             raise Refusal(400, error.code, str(error)) from None
         preview = thumbnail(folder, path.name, THUMBNAIL_SIDES["large"])
-    seen = eyes.look_at(content) if eyes else None
-    if isinstance(seen, Unseen):
+    seen = image_encoder.encode_file(content) if image_encoder else None
+    if isinstance(seen, ImageFailure):
         raise Refusal(400, "bad_image", seen.reason)
     return Dropped(photo, seen), preview

@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
+from photolore.annotating.pipeline import Pipeline
 from photolore.events import Annotation, Explanation, Photo, ScoredConcept
-from photolore.pipeline import Pipeline
-from photolore.sight import Sight, Unseen
+from photolore.events.image_features import ImageFailure, ImageFeatures
 from photolore.vocabulary.model import Vocabulary
-from photolore.web.board import Entry
+from photolore.web.recent_photos import Entry
 
 _TAGS_ON_CARD = 12
 _CONCEPTS_ON_CARD = 4
@@ -63,7 +63,9 @@ def card(entry: Entry, pipeline: Pipeline) -> Card:
     )
 
 
-def inspect(photo: Photo, seen: Sight | Unseen | None, pipeline: Pipeline) -> Inspection:
+def inspect(
+    photo: Photo, seen: ImageFeatures | ImageFailure | None, pipeline: Pipeline
+) -> Inspection:
     [answer] = pipeline.annotate([photo], explain=True, all_scores=False, seen=[seen])
     [scored] = pipeline.annotate([photo], explain=False, all_scores=True, seen=[seen])
     given = {concept.id for concept in answer.concepts}

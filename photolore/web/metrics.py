@@ -18,12 +18,12 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
-from photolore.drift import Drift
+from photolore.agents.service import Service
+from photolore.annotating.drift import Drift
+from photolore.annotating.pipeline import Pipeline
+from photolore.annotating.rendering import Annotations
 from photolore.events import Photo, Rejection
-from photolore.facts import Label
-from photolore.pipeline import Pipeline
-from photolore.rendering import Annotations
-from photolore.service import Service
+from photolore.learning.facts import Label
 from photolore.web.accuracy import RECENT_LABELS, Accuracy
 from photolore.web.exchange import PRIVATE_HEADERS
 

@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
-from photolore.drift import Drift
+from photolore.agents.service import Service
+from photolore.annotating.drift import Drift
+from photolore.annotating.group_settings import GroupSettings, SettingsChange
 from photolore.events import Annotation, LabeledPhoto, Photo, Rejection
-from photolore.group_settings import GroupSettings, SettingsChange
-from photolore.service import Service
-from photolore.status import Status
+from photolore.state.status import Status
 from photolore.web.accuracy import RecentAccuracy
 from photolore.web.api import Concepts, Erasing, Forgetting, Readiness, Receipt, Withdrawing
 from photolore.web.exchange import MAX_LISTED, SWITCH_VALUES, Problem, Routes, answer

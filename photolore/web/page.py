@@ -12,21 +12,21 @@ from typing import Annotated, Any, Literal
 from aiohttp import web
 from msgspec import Meta, Struct, structs
 
+from photolore.agents.service import Service
+from photolore.annotating.pipeline import Pipeline
 from photolore.decoding import encode, photo_decoder
 from photolore.errors import EventError
 from photolore.events import Photo
-from photolore.pipeline import Pipeline
-from photolore.service import Service
-from photolore.sight import Sight, Unseen
+from photolore.events.image_features import ImageFailure, ImageFeatures
 from photolore.vision.daemons import in_daemon
 from photolore.vision.limits import MAX_IMAGE_BYTES
 from photolore.web.annotating import Threads, ready_pipeline
-from photolore.web.board import Board, Entry
 from photolore.web.exchange import PRIVATE_HEADERS, Refusal, Routes, answer, read_as, read_body
 from photolore.web.history import History
 from photolore.web.images import THUMBNAIL_SIDES, Dropped, read_dropped, thumbnail
 from photolore.web.inspection import card, inspect
 from photolore.web.metrics import Meter
+from photolore.web.recent_photos import Entry, RecentPhotos
 
 _thumbnail_turns = Semaphore(4)
 _DROPPED_IMAGES_KEPT = 32
@@ -60,9 +60,14 @@ class Trial(Struct):
     image: str = ""
 
 
-class Page:
+class PageApi:
     def __init__(
-        self, service: Service, threads: Threads, meter: Meter, board: Board, history: History
+        self,
+        service: Service,
+        threads: Threads,
+        meter: Meter,
+        board: RecentPhotos,
+        history: History,
     ) -> None:
         self._service, self._threads = service, threads
         self._meter, self._board, self._history = meter, board, history
@@ -105,7 +110,7 @@ class Page:
         """Photos that the model has become sure about since they came sink to the end."""
         pipeline = ready_pipeline(self._service)
         stale = [entry for entry in self._board.queue() if entry.model != pipeline.name]
-        photos, seen = [entry.photo for entry in stale], await self._look(stale, pipeline)
+        photos, seen = [entry.photo for entry in stale], await self._encode_images(stale, pipeline)
         annotations = await self._threads.run(
             partial(pipeline.annotate, photos, explain=False, all_scores=False, seen=seen)
         )
@@ -132,18 +137,18 @@ class Page:
 
     async def _inspection(self, entry: Entry) -> web.Response:
         pipeline = ready_pipeline(self._service)
-        [seen] = await self._look([entry], pipeline)
+        [seen] = await self._encode_images([entry], pipeline)
         inspection = await self._threads.run(partial(inspect, entry.photo, seen, pipeline))
         entry.answer_again(inspection.annotation())
         self._board.rank()
         return answer(inspection)
 
-    async def _look(
+    async def _encode_images(
         self, entries: Sequence[Entry], pipeline: Pipeline
-    ) -> list[Sight | Unseen | None]:
+    ) -> list[ImageFeatures | ImageFailure | None]:
         unseen = [entry for entry in entries if entry.photo.image and entry.seen is None]
-        if pipeline.eyes and unseen:
-            look = partial(pipeline.eyes.look, [entry.photo for entry in unseen])
+        if pipeline.image_encoder and unseen:
+            look = partial(pipeline.image_encoder.encode, [entry.photo for entry in unseen])
             looks = await self._threads.run(look, reads_images=True)
             for entry, seen in zip(unseen, looks, strict=True):
                 entry.seen = seen
@@ -164,29 +169,29 @@ class Page:
 
     async def _drop(self, request: web.BaseRequest) -> web.Response:
         """Read an image for trials. Its pixels are not kept, and nothing is learned."""
-        eyes = ready_pipeline(self._service).eyes
+        image_encoder = ready_pipeline(self._service).image_encoder
         content = await read_body(request, MAX_IMAGE_BYTES)
-        dropped, preview = await self._threads.run(partial(read_dropped, content, eyes))
+        dropped, preview = await self._threads.run(partial(read_dropped, content, image_encoder))
         name = token_hex(8)
         self._dropped[name] = dropped
         if len(self._dropped) > _DROPPED_IMAGES_KEPT:
             self._dropped.popitem(last=False)
-        photo, sight = dropped
+        photo, features = dropped
         trial = Trial(list(photo.tags), photo.title, photo.description, name)
-        return answer({"trial": trial, "has_pixels": sight is not None, "preview": preview})
+        return answer({"trial": trial, "has_pixels": features is not None, "preview": preview})
 
     async def _try(self, request: web.BaseRequest) -> web.Response:
         trial, pipeline = await read_as(request, Trial), ready_pipeline(self._service)
         if trial.image and trial.image not in self._dropped:
             raise Refusal(404, "image", "the image is no longer held; drop it in again")
-        dropped, sight = self._dropped.get(trial.image, (Photo("none"), None))
+        dropped, features = self._dropped.get(trial.image, (Photo("none"), None))
         # An id of its own, so that no other photo's verdicts hold for it.
         fields = {"id": token_hex(8), "exif": dropped.exif, "image": None}
         try:
             photo = photo_decoder.decode(encode(structs.asdict(trial) | fields))
         except EventError as error:
             raise Refusal(400, error.code, str(error)) from None
-        return answer(await self._threads.run(partial(inspect, photo, sight, pipeline)))
+        return answer(await self._threads.run(partial(inspect, photo, features, pipeline)))
 
     def _entry(self, photo_id: str) -> Entry:
         entry = self._board.find(photo_id)

@@ -3,7 +3,7 @@
 from time import monotonic
 
 
-class Allowance:
+class RateLimit:
     """Lets through everything up to `burst`, and from then on `per_second`."""
 
     def __init__(self, per_second: float, burst: int) -> None:

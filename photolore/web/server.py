@@ -13,13 +13,13 @@ from photolore.errors import PhotoloreError, UsageError
 from photolore.web.connections import BoundedServer
 from photolore.web.exchange import Refusal, Routes
 from photolore.web.guard import CHALLENGE, Guard, is_loopback
-from photolore.web.sampling import Allowance
+from photolore.web.sampling import RateLimit
 
 log = logging.getLogger(__name__)
 # The worker has drained by then, and Docker allows both together 10 seconds.
 _SECONDS_TO_FINISH = 2.0
 _ACCEPTED_AT_ONCE, _BACKLOG = 16, 1024
-_log_lines = Allowance(per_second=0.2, burst=20)
+_log_lines = RateLimit(per_second=0.2, burst=20)
 
 
 def check_address(host: str, token: str | None) -> None:
@@ -33,7 +33,7 @@ def check_address(host: str, token: str | None) -> None:
         raise UsageError("the token must fit a header: printable ASCII, with no space at its ends")
 
 
-class Door:
+class Router:
     """Every path is fixed, so a dictionary routes them. An application takes no `BoundedServer`."""
 
     def __init__(self, routes: Routes, guard: Guard, open_paths: Collection[str]) -> None:
@@ -73,7 +73,7 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 
 
 @asynccontextmanager
-async def listening(door: Door, host: str, port: int) -> AsyncIterator[str]:
+async def listening(door: Router, host: str, port: int) -> AsyncIterator[str]:
     """Serve until the block ends, and then let requests in hand finish. Yields the URL."""
     log.addFilter(_is_worth_logging)
     server = BoundedServer(door.handle, access_log=None, logger=log, read_bufsize=1 << 16)

@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from photolore.cache import cache_folder
 from photolore.errors import PhotoloreError
+from photolore.system.cache import cache_folder
 
 
 def compiled_folder(name: str, fill: Callable[[Path], None]) -> Path:

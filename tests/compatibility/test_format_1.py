@@ -9,9 +9,9 @@ import msgspec
 import pytest
 
 from photolore import Annotator
-from photolore.counts import total
-from photolore.examples import Example
-from photolore.knowledge import HeldInMemory
+from photolore.learning.counts import total
+from photolore.learning.dataset import MemoryDataset
+from photolore.learning.examples import Example
 from photolore.methods import find_method
 from tests.support import photolore
 from tests.workers import Outsider, WorkerProcess
@@ -24,14 +24,14 @@ EXAMPLES = msgspec.convert(list(HELD["examples"].values()), list[Example])
 REFERENCES = msgspec.convert(HELD["references"], list[Example])
 
 
-def tables_of(knowledge):
-    tables = knowledge.tables(find_method("ridge").tally)
+def tables_of(dataset):
+    tables = dataset.tables(find_method("ridge").tally)
     return {name: cells for name in tables if (cells := total(tables[name]).as_dict())}
 
 
 def assert_whole(annotator):
-    view, status = annotator.knowledge(), msgspec.to_builtins(annotator.status())
-    recount = HeldInMemory(view.vocabulary, EXAMPLES, REFERENCES, view.judged_sets)
+    view, status = annotator.dataset(), msgspec.to_builtins(annotator.status())
+    recount = MemoryDataset(view.vocabulary, EXAMPLES, REFERENCES, view.judged_sets)
     assert (list(view.examples()), list(view.reference_examples())) == (EXAMPLES, REFERENCES)
     assert list(view.reviewed_examples()) == list(recount.reviewed_examples())
     assert status.items() >= (HELD["status"] | {"fingerprint": recount.fingerprint}).items()
@@ -46,7 +46,7 @@ def assert_whole_and_teachable(state):
         annotator.forget("torn")
         assert annotator.status().fingerprint == HELD["fingerprint_without_torn"]
         assert annotator.forget_batch("open") == 1
-        shown = {one.photo.id: one.concepts for one in annotator.knowledge().examples()}
+        shown = {one.photo.id: one.concepts for one in annotator.dataset().examples()}
         assert shown["sofa"] == ("indoor",)
     assert (state / "FORMAT").read_text() == "2\n"
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from photolore.decoding import encode, photo_decoder
 from photolore.events import Photo, Place, Rejection
-from photolore.facts import Version
-from photolore.intake import Intake
+from photolore.learning.facts import Version
+from photolore.learning.intake import Intake
 from photolore.schemas import EVENTS, schemas
 from photolore.vocabulary.loading import load_vocabulary
 from tests.support import pipeline_of

@@ -68,7 +68,7 @@ def test_a_verdict_holds_for_its_photo_and_wipes_nothing(method):
     with Annotator(vocabulary=PETS, method=method) as annotator:
         annotator.learn([{"id": "p", "tags": ["dog", "beach"], "concepts": ["dog", "beach"]}])
         annotator.learn([{"id": "p", "rejected": ["dog"]}, {"id": "p", "confirmed": ["night"]}])
-        [example] = annotator.knowledge().examples()
+        [example] = annotator.dataset().examples()
         assert (example.photo.tags, example.concepts) == (("dog", "beach"), ("beach", "night"))
         found = answer(annotator, "dog", "day", photo="p")
         assert found["night"] == "verdict"

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from photolore import counts
-from photolore.counts import Counts, commonest, gather, incidence, pairs, total
+from photolore.learning import counts
+from photolore.learning.counts import Counts, commonest, gather, incidence, pairs, total
 
 groups = st.lists(st.sets(st.sampled_from("abcdefgh")), min_size=1, max_size=6)
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from photolore.decoding import encode, labeled_decoder, photo_decoder
 from photolore.errors import EventError
 from photolore.events import MAX_EVENT_BYTES, Photo, Place, Rejection
-from photolore.facts import Version
-from photolore.intake import Intake
+from photolore.learning.facts import Version
+from photolore.learning.intake import Intake
 from photolore.vocabulary.loading import load_vocabulary
 
 

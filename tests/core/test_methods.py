@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from photolore import Annotator
 from photolore.events import Photo
-from photolore.knowledge import batched
+from photolore.learning.dataset import batched
 from photolore.methods import METHOD_MODULES
 from photolore.vocabulary.loading import load_vocabulary
 from tests.support import pipeline_of

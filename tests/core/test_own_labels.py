@@ -42,7 +42,7 @@ def answer(annotator, *tags, photo="p"):
 
 
 def example(annotator):
-    [held] = annotator.knowledge().examples()
+    [held] = annotator.dataset().examples()
     return held
 
 
@@ -158,7 +158,7 @@ def test_a_cleared_verdict_is_as_if_never_given(annotator):
     assert learned(cleared=["outdoor"], batch="undo") == first
     assert answer(annotator) == {"indoor": "verdict"}
     with Annotator(vocabulary=TOWN) as copy:
-        copy.learn(labeled_events(annotator.knowledge()))
+        copy.learn(labeled_events(annotator.dataset()))
         assert copy.status().fingerprint == first
     annotator.forget_batch("undo")
     assert answer(annotator) == {"outdoor": "verdict"}
@@ -212,7 +212,7 @@ def test_every_answer_obeys_the_vocabulary(method, thresholds, deny, photos):
             photo | event for photo, (_, told) in zip(asked, photos, strict=True) for event in told
         )
         annotations = annotator.annotate([*asked, *(photo | {"id": "new"} for photo in asked)])
-        verdicts = {one.photo.id: one.verdicts for one in annotator.knowledge().examples()}
+        verdicts = {one.photo.id: one.verdicts for one in annotator.dataset().examples()}
     for annotation in annotations:
         found = {concept.id: concept.source for concept in annotation.concepts}
         implied = set().union(*map(above.get, found))

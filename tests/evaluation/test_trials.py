@@ -1,10 +1,10 @@
 import numpy as np
 
-from photolore.counts import total
 from photolore.evaluation import trials
 from photolore.evaluation.derived import Changed
 from photolore.evaluation.labeled import read_examples
-from photolore.knowledge import HeldInMemory
+from photolore.learning.counts import total
+from photolore.learning.dataset import MemoryDataset
 from photolore.methods import METHOD_MODULES, find_method
 from photolore.methods.base import Scores
 from photolore.vocabulary.model import Concept, Vocabulary
@@ -17,19 +17,19 @@ EXAMPLES = examples_of(WORDS, [([], ["dog"])] * 200)
 class Spy:
     """Scores a photo with whether it was learned, and with how many photos were."""
 
-    def __init__(self, knowledge):
-        self.vocabulary = knowledge.vocabulary
-        self.learned = {example.photo.id for example in knowledge.examples()}
-        assert knowledge.fingerprint == HeldInMemory(WORDS, knowledge.examples()).fingerprint
+    def __init__(self, dataset):
+        self.vocabulary = dataset.vocabulary
+        self.learned = {example.photo.id for example in dataset.examples()}
+        assert dataset.fingerprint == MemoryDataset(WORDS, dataset.examples()).fingerprint
 
-    def score(self, photos, sights):
+    def score(self, photos, image_features):
         values = np.array([(photo.id in self.learned, len(self.learned)) for photo in photos])
         return Scores(values, values > 0, values)
 
 
 def held_out(learned, asked):
-    knowledge = HeldInMemory(WORDS, learned)
-    return trials.held_out(Spy, knowledge, asked, trials.already_learned(knowledge, asked)).values
+    dataset = MemoryDataset(WORDS, learned)
+    return trials.held_out(Spy, dataset, asked, trials.already_learned(dataset, asked)).values
 
 
 def test_learned_photos_are_cross_validated():
@@ -41,7 +41,7 @@ def test_new_photos_are_scored_by_all_that_was_learned():
 
 
 def test_a_stream_learns_only_from_the_past_and_keeps_up_with_it():
-    seen, learned = trials.predict_then_learn(Spy, HeldInMemory(WORDS), EXAMPLES).values.T
+    seen, learned = trials.predict_then_learn(Spy, MemoryDataset(WORDS), EXAMPLES).values.T
     gone_by = np.arange(200)
     assert not seen.any()
     assert ((learned <= gone_by) & (learned >= 0.8 * gone_by - 10)).all()
@@ -50,8 +50,10 @@ def test_a_stream_learns_only_from_the_past_and_keeps_up_with_it():
 def test_changed_knowledge_is_that_of_the_photos_that_remain():
     labeled = [([f"tag{n % 7}", f"only{n}"], [WORDS.ids[n % 2]]) for n in range(30)]
     examples = examples_of(WORDS, labeled)
-    changed = Changed(HeldInMemory(WORDS, examples[:20]), added=examples[20:], removed=examples[:5])
-    fresh = HeldInMemory(WORDS, examples[5:])
+    changed = Changed(
+        MemoryDataset(WORDS, examples[:20]), added=examples[20:], removed=examples[:5]
+    )
+    fresh = MemoryDataset(WORDS, examples[5:])
     assert (changed.photos, changed.fingerprint) == (fresh.photos, fresh.fingerprint)
     assert list(changed.examples()) == list(fresh.examples())
     for tally in filter(None, (find_method(name).tally for name in METHOD_MODULES)):

@@ -7,17 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
-from photolore.counts import total
+from photolore.annotating.pipeline import Pipeline
 from photolore.events import Photo
-from photolore.examples import Example
-from photolore.knowledge import HeldInMemory
+from photolore.learning.counts import total
+from photolore.learning.dataset import MemoryDataset
+from photolore.learning.examples import Example
 from photolore.methods.manzato import folksonomy
 from photolore.methods.manzato.filtering import TagFilter
 from photolore.methods.manzato.options import ManzatoOptions
 from photolore.methods.manzato.postprocessing import Exclusion, for_and_against, inclusions
 from photolore.methods.manzato.tables import Tables
 from photolore.methods.manzato.tally import TALLY
-from photolore.pipeline import Pipeline
 from photolore.settings import Settings
 from photolore.vocabulary.loading import load_vocabulary, with_aliases
 from photolore.vocabulary.model import Concept, Vocabulary
@@ -49,7 +49,7 @@ def added(pipeline, *tags):
 
 
 def tables_of(vocabulary, labeled):
-    return Tables(HeldInMemory(vocabulary, examples_of(vocabulary, labeled)), str, 100)
+    return Tables(MemoryDataset(vocabulary, examples_of(vocabulary, labeled)), str, 100)
 
 
 @pytest.mark.parametrize(
@@ -223,8 +223,8 @@ def test_earlier_photos_are_no_evidence_against_a_later_concept():
     later = examples_of(new, [((), ["sky", "cloud"])] * 2 + [((), ["tree"])])
 
     def found(examples):
-        knowledge = HeldInMemory(new, examples, judged_sets={old.judged: old.keys})
-        return set(concepts_for(Pipeline(knowledge, Settings(method="manzato")), "sky"))
+        dataset = MemoryDataset(new, examples, judged_sets={old.judged: old.keys})
+        return set(concepts_for(Pipeline(dataset, Settings(method="manzato")), "sky"))
 
     assert found(earlier + later) == {"sky", "cloud"}
     reviewed = [
@@ -306,9 +306,9 @@ def test_the_cache_of_tags_is_bounded(monkeypatch):
 
 @pytest.mark.parametrize("method", ["manzato", "naive-bayes"])
 def test_a_model_lets_go_of_its_knowledge(method):
-    knowledge = HeldInMemory(PLACES, examples_of(PLACES, [(["oak"], ["tree"])] * 2))
-    pipeline, held = Pipeline(knowledge, Settings(method=method)), weakref.ref(knowledge)
-    del knowledge
+    dataset = MemoryDataset(PLACES, examples_of(PLACES, [(["oak"], ["tree"])] * 2))
+    pipeline, held = Pipeline(dataset, Settings(method=method)), weakref.ref(dataset)
+    del dataset
     gc.collect()
     assert held() is None
     assert "tree" in concepts_for(pipeline, "oak")

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.naive_bayes import MultinomialNB
 
+from photolore.annotating.pipeline import Pipeline
 from photolore.events import Photo
-from photolore.examples import Example, label_matrices
-from photolore.knowledge import HeldInMemory
-from photolore.pipeline import Pipeline
+from photolore.learning.dataset import MemoryDataset
+from photolore.learning.examples import Example, label_matrices
 from photolore.settings import Settings
 from photolore.vocabulary.model import Concept, Vocabulary
 from tests.support import concepts_for, pipeline_of
@@ -32,9 +32,9 @@ def examples(draw):
 @settings(max_examples=60)
 @given(st.lists(examples(), min_size=4, max_size=15), tag_sets)
 def test_each_concept_equals_scikit_learn_on_the_photos_that_judged_it(held, tags):
-    knowledge = HeldInMemory(NEW, held, judged_sets={OLD.judged: OLD.keys})
+    dataset = MemoryDataset(NEW, held, judged_sets={OLD.judged: OLD.keys})
     options = {"enrichment": False, "smoothing": 0.5}
-    pipeline = Pipeline(knowledge, Settings(method="naive-bayes", options=options))
+    pipeline = Pipeline(dataset, Settings(method="naive-bayes", options=options))
     [scores] = pipeline.score([Photo("asked", tags)], None).values
     shown, judged = label_matrices(held, NEW, KEYS_OF)
     tagged = np.array([[word in one.photo.tags for word in WORDS] for one in held], int)

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from photolore.audit import audit_labels, auditing
 from photolore.errors import UsageError
+from photolore.evaluation.audit import audit_labels, auditing
 from photolore.events import Photo
-from photolore.examples import Example
-from photolore.knowledge import HeldInMemory
-from photolore.sight import Sight
+from photolore.events.image_features import ImageFeatures
+from photolore.learning.dataset import MemoryDataset
+from photolore.learning.examples import Example
 from photolore.vocabulary.model import Concept, Vocabulary
 from tests.support import as_json_lines, examples_of, photolore
 
@@ -33,7 +33,7 @@ CLEAN = [DOG, CAR, MAN, WOMAN] * 40
 
 def audited(*labeled, more=(), top=20):
     examples = [*examples_of(VOCABULARY, labeled), *more]
-    return audit_labels(HeldInMemory(VOCABULARY, examples), top)
+    return audit_labels(MemoryDataset(VOCABULARY, examples), top)
 
 
 def photos_by_concepts(findings):
@@ -98,7 +98,7 @@ def test_held_embeddings_are_used_without_an_image_model():
     examples = examples_of(VOCABULARY, [([], concepts) for concepts in kinds])
     looks = [0, *[0, 1] * 60]
     seen = [
-        replace(one, sight=Sight("test", np.eye(8, dtype=np.float16)[look].tobytes(), 0))
+        replace(one, features=ImageFeatures("test", np.eye(8, dtype=np.float16)[look].tobytes(), 0))
         for one, look in zip(examples, looks, strict=True)
     ]
     found = audited(more=seen)

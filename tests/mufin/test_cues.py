@@ -3,25 +3,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from photolore.cues import CUES, cue_evidence
 from photolore.events import Photo
-from photolore.sight import KEPT_EXIF, Sight
+from photolore.events.image_features import KEPT_EXIF, ImageFeatures
+from photolore.methods.exif_features import CUES, exif_features
 
 SUNNY = {"ExposureTime": 1 / 250, "FNumber": 11, "ISO": 100}
 
 
-def cues(exif=None, sight=None):
-    [row] = cue_evidence([Photo("p", exif=exif)], [sight])
+def cues(exif=None, features=None):
+    [row] = exif_features([Photo("p", exif=exif)], [features])
     return dict(zip(CUES, row.tolist(), strict=True))
 
 
 def seen(faces=0, exif=None):
-    return Sight("model", b"", faces, exif)
+    return ImageFeatures("model", b"", faces, exif)
 
 
 def test_nothing_known_is_zero():
-    assert not cue_evidence([Photo("a"), Photo("b", exif={"Make": "Canon"})], None).any()
-    assert cue_evidence([], None).shape == (0, len(CUES))
+    assert not exif_features([Photo("a"), Photo("b", exif={"Make": "Canon"})], None).any()
+    assert exif_features([], None).shape == (0, len(CUES))
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_nothing_known_is_zero():
     ],
 )
 def test_faces_count_people(faces, best):
-    found = cues(sight=seen(faces))
+    found = cues(features=seen(faces))
     assert max(("no_person", *CUES[2:7]), key=found.get) == best
 
 
@@ -126,7 +126,7 @@ values = st.one_of(
 @given(st.lists(st.dictionaries(st.sampled_from(sorted(KEPT_EXIF)), values), max_size=4))
 def test_any_exif_gives_bounded_evidence_that_ignores_the_batch(exifs):
     photos = [Photo("p", exif=exif) for exif in exifs]
-    evidence = cue_evidence(photos, None)
+    evidence = exif_features(photos, None)
     assert (np.abs(evidence) <= 1).all()
     for photo, row in zip(photos, evidence, strict=True):
-        assert (cue_evidence([photo], None)[0] == row).all()
+        assert (exif_features([photo], None)[0] == row).all()

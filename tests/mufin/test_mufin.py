@@ -8,17 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from photolore.annotating.pipeline import Pipeline
 from photolore.api import Annotator
 from photolore.errors import UsageError
 from photolore.events import Photo
-from photolore.examples import Example
-from photolore.knowledge import HeldInMemory
+from photolore.events.image_features import ImageFeatures
+from photolore.learning.dataset import MemoryDataset
+from photolore.learning.examples import Example
 from photolore.methods.mufin import collection
 from photolore.methods.mufin.confidence import Confidence, Ontology
 from photolore.methods.mufin.relations import RELATIONS, Linker
-from photolore.pipeline import Pipeline
 from photolore.settings import Settings
-from photolore.sight import Sight
 from photolore.vocabulary.model import Concept, Vocabulary
 from tests.support import as_json_lines, concepts_for, examples_of, json_lines, photolore
 
@@ -40,7 +40,7 @@ COLUMN = VOCABULARY.column_of_id
 
 
 def mufin(labeled=(), references=(), vocabulary=VOCABULARY, **options):
-    held = HeldInMemory(vocabulary, labeled, references)
+    held = MemoryDataset(vocabulary, labeled, references)
     return Pipeline(held, Settings(method="mufin", options=options))
 
 
@@ -52,10 +52,10 @@ def references(*tag_lists, **fields):
     return [Example(Photo(f"r{at}", tuple(tags), **fields)) for at, tags in enumerate(tag_lists)]
 
 
-def sight(*direction, faces=0, model="test"):
+def features(*direction, faces=0, model="test"):
     pytest.importorskip("faiss")
     vector = np.array(direction, float) / np.linalg.norm(direction)
-    return Sight(model, vector.astype(np.float16).tobytes(), faces)
+    return ImageFeatures(model, vector.astype(np.float16).tobytes(), faces)
 
 
 def given_for(pipeline, seen, *tags):
@@ -80,25 +80,27 @@ def test_references_lend_their_keywords_by_text():
 
 def test_references_lend_their_keywords_by_image():
     dog, car = references(["beagle"], ["sedan"])
-    pipeline = mufin(references=[replace(dog, sight=sight(1, 0)), replace(car, sight=sight(0, 1))])
-    assert given_for(pipeline, sight(9, 1)).keys() == {"dog", "animal"}
-    assert given_for(pipeline, sight(1, 9)).keys() == {"car"}
+    pipeline = mufin(
+        references=[replace(dog, features=features(1, 0)), replace(car, features=features(0, 1))]
+    )
+    assert given_for(pipeline, features(9, 1)).keys() == {"dog", "animal"}
+    assert given_for(pipeline, features(1, 9)).keys() == {"car"}
 
 
 def test_embeddings_of_other_models_are_left_out():
     dog, other, car = references(["beagle"], ["poodle"], ["sedan"])
     held = [
-        replace(dog, sight=sight(1, 0)),
-        replace(other, sight=sight(1, 0)),
-        replace(car, sight=sight(1, 0, 0, model="rare")),
+        replace(dog, features=features(1, 0)),
+        replace(other, features=features(1, 0)),
+        replace(car, features=features(1, 0, 0, model="rare")),
     ]
     pipeline = mufin(references=held)
-    assert given_for(pipeline, sight(1, 0)).keys() == {"dog", "animal"}
-    assert not given_for(pipeline, sight(1, 0, 0, model="rare"))
+    assert given_for(pipeline, features(1, 0)).keys() == {"dog", "animal"}
+    assert not given_for(pipeline, features(1, 0, 0, model="rare"))
 
 
 def test_held_images_do_not_need_faiss_for_a_search_by_words(monkeypatch):
-    held = [replace(one, sight=sight(1, at)) for at, one in enumerate(labeled(*SAMPLE))]
+    held = [replace(one, features=features(1, at)) for at, one in enumerate(labeled(*SAMPLE))]
     expected = concepts_for(mufin(held), "park")
     monkeypatch.setattr(collection, "find_spec", lambda name: None)
     assert expected and concepts_for(mufin(held), "park").keys() == expected.keys()
@@ -146,10 +148,10 @@ def test_a_relation_that_fails_on_labeled_photos_is_ruled_out():
 
 
 def test_labeled_neighbours_vote_only_within_the_radius():
-    held = [replace(one, sight=sight(1, 0)) for one in labeled(*[([], ["car"])] * 3)]
-    assert given_for(mufin(held, radius=0.3), sight(9, 1)) == {"car": "neighbours"}
-    assert not given_for(mufin(held, radius=0.3), sight(1, 2))
-    assert given_for(mufin(held, radius=1), sight(1, 2))
+    held = [replace(one, features=features(1, 0)) for one in labeled(*[([], ["car"])] * 3)]
+    assert given_for(mufin(held, radius=0.3), features(9, 1)) == {"car": "neighbours"}
+    assert not given_for(mufin(held, radius=0.3), features(1, 2))
+    assert given_for(mufin(held, radius=1), features(1, 2))
 
 
 def test_what_was_not_judged_counts_neither_way():
@@ -161,8 +163,8 @@ def test_what_was_not_judged_counts_neither_way():
 
 
 def test_faces_count_people():
-    assert given_for(mufin(), sight(1, 0, faces=2)) == {"two": "faces"}
-    assert not given_for(mufin(), sight(1, 0, faces=1))
+    assert given_for(mufin(), features(1, 0, faces=2)) == {"two": "faces"}
+    assert not given_for(mufin(), features(1, 0, faces=1))
 
 
 @pytest.mark.parametrize(
@@ -245,23 +247,25 @@ photos = st.lists(st.tuples(tags, directions, st.sets(st.sampled_from(VOCABULARY
 @given(photos, photos)
 def test_answers_ignore_the_order_of_learning_and_the_batch(taught, asked):
     held = [
-        Example(Photo(str(at), tuple(t)), tuple(sorted(c)), VOCABULARY.judged, (), d and sight(*d))
+        Example(
+            Photo(str(at), tuple(t)), tuple(sorted(c)), VOCABULARY.judged, (), d and features(*d)
+        )
         for at, (t, d, c) in enumerate(taught)
     ]
     turned = [replace(one, photo=Photo(one.photo.id, one.photo.tags[::-1])) for one in held[::-1]]
     batch = [Photo("asked", tuple(t)) for t, _, _ in asked]
-    sights = [d and sight(*d) for _, d, _ in asked]
-    scores = mufin(held, neighbours=5).score(batch, sights)
+    image_features = [d and features(*d) for _, d, _ in asked]
+    scores = mufin(held, neighbours=5).score(batch, image_features)
     assert ((scores.values >= 0) & (scores.values <= 1)).all()
     assert not scores.chosen[:, [COLUMN["day"], COLUMN["night"]]].all(1).any()
     assert (scores.values[:, COLUMN["animal"]] >= scores.values[:, COLUMN["dog"]]).all()
     other = mufin(turned, neighbours=5)
-    for photo, seen, values in zip(batch, sights, scores.values, strict=True):
+    for photo, seen, values in zip(batch, image_features, scores.values, strict=True):
         assert other.score([photo], [seen]).values[0] == pytest.approx(values, abs=1e-4)
 
 
 def test_a_model_lets_go_of_its_knowledge_and_of_the_model_before():
-    held, options = HeldInMemory(VOCABULARY, labeled(*SAMPLE)), Settings(method="mufin")
+    held, options = MemoryDataset(VOCABULARY, labeled(*SAMPLE)), Settings(method="mufin")
     first = Pipeline(held, options)
     second = Pipeline(held, options, previous=first)
     gone = [weakref.ref(held), weakref.ref(first.model)]

@@ -2,11 +2,11 @@
 
 import pytest
 
+from photolore.annotating.pipeline import Pipeline
 from photolore.evaluation.labeled import read_examples
 from photolore.evaluation.metrics import Answers, Truth, measure
-from photolore.examples import label_matrices
-from photolore.knowledge import HeldInMemory
-from photolore.pipeline import Pipeline
+from photolore.learning.dataset import MemoryDataset
+from photolore.learning.examples import label_matrices
 from photolore.settings import Settings
 from photolore.vocabulary.loading import load_vocabulary
 from tests.support import MIRFLICKR, needs_shared
@@ -20,9 +20,9 @@ def test_it_improves_with_labels(up_to, least):
         read_examples([str(MIRFLICKR / f"{name}.jsonl")], vocabulary).examples
         for name in ("train", "test")
     )
-    knowledge = HeldInMemory(vocabulary, [one for one in train if int(one.photo.id[2:]) <= up_to])
-    scores = Pipeline(knowledge, Settings()).score([one.photo for one in test], None)
-    truth = Truth(*label_matrices(test, vocabulary, knowledge.judged_sets))
+    dataset = MemoryDataset(vocabulary, [one for one in train if int(one.photo.id[2:]) <= up_to])
+    scores = Pipeline(dataset, Settings()).score([one.photo for one in test], None)
+    truth = Truth(*label_matrices(test, vocabulary, dataset.judged_sets))
     measured = measure(truth, Answers(scores.values, scores.chosen), vocabulary.ids)
     assert measured.map >= least
     if up_to == 15000:

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from photolore import Annotator
+from photolore.annotating.pipeline import Pipeline
 from photolore.events import Photo
-from photolore.examples import Example
-from photolore.facts import Forget, Label, NewVocabulary, Version
-from photolore.knowledge import HeldInMemory, photo_digest
+from photolore.events.image_features import ImageFeatures
+from photolore.learning.dataset import MemoryDataset, photo_digest
+from photolore.learning.examples import Example
+from photolore.learning.facts import Forget, Label, NewVocabulary, Version
 from photolore.methods.ridge import fitting, head, term_table, terms, word_fit
 from photolore.methods.ridge.tables import MAX_TERMS_A_PHOTO, learned_terms
-from photolore.pipeline import Pipeline
 from photolore.settings import Settings
-from photolore.sight import Sight
 from photolore.state.store import State
 from photolore.vocabulary.loading import load_vocabulary
 from photolore.vocabulary.model import Concept, Vocabulary
@@ -118,7 +118,7 @@ def fitted_words(examples):
         return fit
 
     with mock.patch.object(fitting, "fit_words", fit_words):
-        Pipeline(HeldInMemory(SMALL, examples), Settings())
+        Pipeline(MemoryDataset(SMALL, examples), Settings())
     return fits[0]
 
 
@@ -126,16 +126,16 @@ def test_left_out_scores_are_those_of_a_model_without_the_photo():
     examples, fit, _ = fitted_words(examples_of(SMALL, noisy_labels(40)))
     for row in (0, 17):
         *_, without = fitted_words(examples[:row] + examples[row + 1 :])
-        heard = without.hear([examples[row].photo])
-        assert fit.sums[row] == pytest.approx(heard.sums[0], abs=0.005)
-        assert fit.strongest[row] == pytest.approx(heard.strongest[0], abs=0.03)
+        term_scores = without.score_terms([examples[row].photo])
+        assert fit.sums[row] == pytest.approx(term_scores.sums[0], abs=0.005)
+        assert fit.strongest[row] == pytest.approx(term_scores.strongest[0], abs=0.03)
 
 
 def test_rare_words_get_the_weights_of_an_exact_solve(monkeypatch):
     examples, photos = examples_of(SMALL, noisy_labels(200)), [Photo("a", (w,)) for w in WORDS]
-    exact = fitted_words(examples)[2].hear(photos).sums
+    exact = fitted_words(examples)[2].score_terms(photos).sums
     monkeypatch.setattr(head, "_WORDS", 2)
-    assert fitted_words(examples)[2].hear(photos).sums == pytest.approx(exact, abs=0.002)
+    assert fitted_words(examples)[2].score_terms(photos).sums == pytest.approx(exact, abs=0.002)
 
 
 def test_a_photo_teaches_a_bounded_number_of_tags_whatever_their_order():
@@ -170,49 +170,55 @@ def test_a_saved_model_answers_the_same_and_a_damaged_one_is_refitted(tmp_path):
     assert answers() == fitted
 
 
-class NamedEyes:
+class NamedEncoder:
     """Sights are given to the pipeline directly, so only the model's name is needed."""
 
     model = "synthetic"
 
-    def imagine(self, phrases):
+    def embed_text(self, phrases):
         return None
 
 
-def sight_of(is_dog, chance):
+def features_of(is_dog, chance):
     vector = chance.normal(size=16) + 3 * is_dog * np.eye(16)[0]
-    return Sight("synthetic", (vector / np.linalg.norm(vector)).astype(np.float16).tobytes(), 0)
+    return ImageFeatures(
+        "synthetic", (vector / np.linalg.norm(vector)).astype(np.float16).tobytes(), 0
+    )
 
 
 def test_photos_with_and_without_images_mix():
     chance = np.random.default_rng(0)
     plain = examples_of(SMALL, noisy_labels(600))
     mixed = [
-        Example(one.photo, one.concepts, one.judged, sight=sight_of(bool(one.concepts), chance))
+        Example(
+            one.photo, one.concepts, one.judged, features=features_of(bool(one.concepts), chance)
+        )
         if number % 2
         else one
         for number, one in enumerate(plain)
     ]
-    pipeline = Pipeline(HeldInMemory(SMALL, mixed), Settings(), NamedEyes())
+    pipeline = Pipeline(MemoryDataset(SMALL, mixed), Settings(), NamedEncoder())
     photos = [Photo("a", ("blax",))] * 401
-    sights = [None, *(sight_of(number < 200, chance) for number in range(400))]
-    dog = pipeline.score(photos, sights).values[:, 1]
+    image_features = [None, *(features_of(number < 200, chance) for number in range(400))]
+    dog = pipeline.score(photos, image_features).values[:, 1]
     assert dog[0] == pytest.approx(
         pipeline_of(SMALL, noisy_labels(600)).score(photos, None).values[0, 1]
     )
-    untaught = pipeline.score([Photo("a", ("stars",))], sights[1:2])
+    untaught = pipeline.score([Photo("a", ("stars",))], image_features[1:2])
     assert untaught.chosen[0, SMALL.column_of_id["stars"]]
     assert dog[1:201].mean() > 0.7 > 0.2 > dog[201:].mean()
 
 
 def test_a_forgotten_image_leaves_no_trace(tmp_path):
-    sight = sight_of(True, np.random.default_rng(0))
-    label = Label(Version("", 1, 0), Photo("a", ("blax",)), ("dog",), SMALL.judged, sight=sight)
+    features = features_of(True, np.random.default_rng(0))
+    label = Label(
+        Version("", 1, 0), Photo("a", ("blax",)), ("dog",), SMALL.judged, features=features
+    )
     with closing(State(tmp_path)) as state:
         state.apply([NewVocabulary(Version("", 0, 0), SMALL), label])
         state.apply([Forget(Version("", 2, 0), photo_digest("a"))])
         forgotten, fresh = (
-            Pipeline(knowledge, Settings(), NamedEyes()).score([label.photo], [sight]).values
-            for knowledge in (state.view(), HeldInMemory(SMALL))
+            Pipeline(dataset, Settings(), NamedEncoder()).score([label.photo], [features]).values
+            for dataset in (state.view(), MemoryDataset(SMALL))
         )
     assert forgotten == pytest.approx(fresh)

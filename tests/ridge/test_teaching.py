@@ -8,14 +8,14 @@ from msgspec import json
 from msgspec.structs import replace
 
 from benchmarks import mirflickr, teaching
-from benchmarks.mirflickr_sights import sights
+from benchmarks.mirflickr_features import image_features
+from photolore.annotating.pipeline import Pipeline
 from photolore.evaluation.trials import answers_of
 from photolore.events import Photo
-from photolore.examples import Example
-from photolore.knowledge import HeldInMemory
-from photolore.pipeline import Pipeline
+from photolore.learning.dataset import MemoryDataset
+from photolore.learning.examples import Example
 from photolore.settings import Settings
-from photolore.vision import open_eyes
+from photolore.vision import open_image_encoder
 from photolore.vocabulary.loading import load_vocabulary
 from photolore.vocabulary.model import Concept, Vocabulary
 from tests.support import SHARED, concepts_for, examples_of, needs_shared
@@ -24,8 +24,8 @@ EVERYDAY, MIRFLICKR = load_vocabulary("everyday"), mirflickr.vocabulary()
 ALBUMS = teaching.albums(MIRFLICKR)
 
 
-def taught(vocabulary, examples=(), references=(), eyes=None):
-    return Pipeline(HeldInMemory(vocabulary, examples, references), Settings(), eyes)
+def taught(vocabulary, examples=(), references=(), image_encoder=None):
+    return Pipeline(MemoryDataset(vocabulary, examples, references), Settings(), image_encoder)
 
 
 def train(count=10_000):
@@ -193,15 +193,15 @@ def test_a_few_rejections_overrule_a_word():
 @needs_shared
 @pytest.mark.vision
 def test_with_pixels_a_few_truthful_reviews_keep_the_precision():
-    seen = sights(ids=[one.photo.id for one in train(200)])
-    photos, eyes = (
-        [replace(one, sight=seen[one.photo.id]) for one in train(200)],
-        open_eyes(Settings()),
+    seen = image_features(ids=[one.photo.id for one in train(200)])
+    photos, image_encoder = (
+        [replace(one, features=seen[one.photo.id]) for one in train(200)],
+        open_image_encoder(Settings()),
     )
     reviewed, asked = photos[:60], photos[60:]
 
     def outcome(examples):
-        answers = answers_of(taught(MIRFLICKR, examples, eyes=eyes), asked)
+        answers = answers_of(taught(MIRFLICKR, examples, image_encoder=image_encoder), asked)
         return teaching.Outcome(mirflickr.truth_of(asked), answers, MIRFLICKR)
 
     before = outcome([])

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from photolore.agents.embedded import EmbeddedWorker
 from photolore.agents.process import running
+from photolore.annotating.pipeline import Pipeline
 from photolore.errors import PhotoloreError, StateError, UsageError
 from photolore.events import Photo
-from photolore.pipeline import Pipeline
 from photolore.settings import Settings
 from photolore.state.store import State
 from photolore.streams.records import Output
@@ -80,12 +80,12 @@ async def test_calls_made_at_once_take_effect_in_their_order(tmp_path):
 
 
 async def test_an_event_that_breaks_the_method_is_rejected_alone(tmp_path, monkeypatch):
-    listings = Pipeline.listings
+    scored_steps = Pipeline.scored_steps
 
     def fragile(pipeline, photos, **more):
         if any(photo.id == "poison" for photo in photos):
             raise ZeroDivisionError
-        return listings(pipeline, photos, **more)
+        return scored_steps(pipeline, photos, **more)
 
     monkeypatch.setattr(Pipeline, "listings", fragile)
     async with embedded(tmp_path) as (worker, seen):

@@ -11,7 +11,7 @@ from photolore import Annotator
 from photolore.agents import on_kafka
 from photolore.agents.on_kafka import KafkaWorker
 from photolore.agents.process import running
-from photolore.agents.rebuilding import look_at
+from photolore.agents.rebuilding import encode_file
 from photolore.client import Client
 from photolore.errors import BrokerError, UsageError, VocabularyError
 from photolore.settings import Settings
@@ -204,7 +204,7 @@ async def test_recreated_topics_set_the_state_aside_under_a_running_worker(work,
         await until(lambda: "p" in outsider.annotations())
     [aside] = worker.state.folder.glob("set-aside-*")
     with Annotator(aside, read_only=True) as kept:
-        assert [example.photo.id for example in kept.knowledge().examples()] == ["old"]
+        assert [example.photo.id for example in kept.dataset().examples()] == ["old"]
 
 
 async def test_a_label_on_a_recreated_topic_replaces_one_with_a_higher_offset(work, outsider):
@@ -248,7 +248,8 @@ def test_tombstones_that_are_kept_for_ever_never_cost_a_state():
     topic = Topic("examples", "id", 1, {"delete.retention.ms": "-1"})
     summary = SimpleNamespace(stream="ours", offsets={0: 1}, followed_at=0)
     assert (
-        look_at(SimpleNamespace(summary=summary), "ours", {0: 2}, topic.tombstone_seconds) is None
+        encode_file(SimpleNamespace(summary=summary), "ours", {0: 2}, topic.tombstone_seconds)
+        is None
     )
 
 

@@ -9,21 +9,21 @@ import pytest
 
 from photolore.agents import image_queue
 from photolore.agents.image_queue import ImageQueue
-from photolore.sight import Unseen
+from photolore.events.image_features import ImageFailure
 from photolore.streams.records import Batch, Record
 
 
-class Eyes:
+class ImageEncoder:
     is_slow = False
 
     def __init__(self):
         self.answers = threading.Event()
 
-    def look(self, photos, give_up):
+    def encode(self, photos, give_up):
         while photos and not self.answers.wait(0.001):
             if give_up():
-                return [Unseen("given up")] * len(photos)
-        return [Unseen(photo.image) for photo in photos]
+                return [ImageFailure("given up")] * len(photos)
+        return [ImageFailure(photo.image) for photo in photos]
 
 
 class Fetched(Batch):
@@ -43,8 +43,8 @@ class Fetched(Batch):
 
 class Stream:
     def __init__(self):
-        self.eyes, self.sent, self.answered, self.committed = Eyes(), [], {}, 0
-        self.queue = ImageQueue(self.eyes, self._annotate)
+        self.image_encoder, self.sent, self.answered, self.committed = ImageEncoder(), [], {}, 0
+        self.queue = ImageQueue(self.image_encoder, self._annotate)
 
     async def _annotate(self, batch, looks):
         await asyncio.sleep(0)
@@ -83,9 +83,9 @@ async def test_each_photo_keeps_its_order_and_no_other_waits(seed):
         events = [(id, chance.choice([None, "", "", f"{id}.jpg"])) for id in ids]
         await stream.send(*events, (f"plain{number}", ""))
         assert len(stream.sent) - 1 in stream.answered
-        chance.choice([stream.eyes.answers.set, stream.eyes.answers.clear])()
+        chance.choice([stream.image_encoder.answers.set, stream.image_encoder.answers.clear])()
         await asyncio.sleep(chance.choice([0, 0.002]))
-    stream.eyes.answers.set()
+    stream.image_encoder.answers.set()
     await stream.drained(running)
     assert stream.answered == {at: image or None for at, (_, image) in enumerate(stream.sent)}
     for id in "abcdef":
@@ -100,7 +100,7 @@ async def test_a_full_queue_waits_for_a_busy_model_but_not_for_a_slow_store(monk
     sending = asyncio.create_task(stream.send(("a", "a.jpg"), ("b", "b.jpg")))
     await asyncio.wait([sending], timeout=0.2)
     assert not sending.done()
-    stream.eyes.is_slow = True
+    stream.image_encoder.is_slow = True
     await sending
     await stream.drained(running)
     assert stream.answered == {0: "given up", 1: "given up"}
@@ -111,6 +111,6 @@ async def test_uploads_whose_partition_has_moved_on_are_not_answered(monkeypatch
     running = asyncio.create_task(stream.queue.run())
     await stream.send(("a", "a.jpg"))
     monkeypatch.setattr(Fetched, "is_void", True)
-    stream.eyes.answers.set()
+    stream.image_encoder.answers.set()
     await stream.drained(running)
     assert stream.answered == {}

@@ -218,12 +218,12 @@ def test_an_offset_that_an_operator_set_is_kept_to(outsider, serve, concepts):
 
 def test_no_upload_is_lost_with_the_workers_second_process(outsider, serve, concepts):
     worker = serve(*outsider.options, "--vocabulary", concepts).ready()
-    [assistant] = psutil.Process(worker.process.pid).children()
+    [scoring_process] = psutil.Process(worker.process.pid).children()
     ids = [f"p{number}" for number in range(3000)]
-    assistant.suspend()
+    scoring_process.suspend()
     outsider.send("unlabeled", [{"id": name, "tags": ["dog"]} for name in ids])
     time.sleep(1)
     assert worker.annotated() == 0
-    assistant.kill()
+    scoring_process.kill()
     assert {one["concepts"][0]["id"] for one in outsider.annotations_of(*ids).values()} == {"dog"}
     assert outsider.rejections() == []

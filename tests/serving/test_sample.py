@@ -9,10 +9,10 @@ from photolore.agents import refitting
 from photolore.agents.embedded import EmbeddedWorker
 from photolore.agents.process import running
 from photolore.events import Photo
-from photolore.facts import Sampled
-from photolore.knowledge import photo_digest
+from photolore.events.image_features import ImageFeatures
+from photolore.learning.dataset import photo_digest
+from photolore.learning.facts import Sampled
 from photolore.settings import Settings
-from photolore.sight import Sight
 from photolore.state.export import labeled_events, reference_events
 from photolore.state.store import State
 from photolore.streams.records import Output
@@ -21,9 +21,9 @@ from tests.workers import eventually
 
 
 @asynccontextmanager
-async def embedded(folder, eyes=None, **settings):
+async def embedded(folder, image_encoder=None, **settings):
     with closing(State(folder, method=settings.get("method"))) as state:
-        worker = EmbeddedWorker(state, Settings(**settings), VOCABULARY, eyes)
+        worker = EmbeddedWorker(state, Settings(**settings), VOCABULARY, image_encoder)
         async with running(worker):
             await worker.is_ready.wait()
             yield worker
@@ -90,25 +90,27 @@ async def test_a_small_change_of_the_sample_waits_for_a_lull(tmp_path, monkeypat
         await asyncio.to_thread(eventually, is_fitted)
 
 
-class CountingEyes:
+class CountingEncoder:
     model, looked, problem, is_slow = "fake", 0, None, False
 
-    def look(self, photos, give_up=None):
+    def encode(self, photos, give_up=None):
         self.looked += len(photos)
-        return [Sight(self.model, b"\0<" * 4, 0) if photo.image else None for photo in photos]
+        return [
+            ImageFeatures(self.model, b"\0<" * 4, 0) if photo.image else None for photo in photos
+        ]
 
     def close(self):
         pass
 
-    def imagine(self, phrases):
+    def embed_text(self, phrases):
         return None
 
 
 async def test_the_embedding_comes_along_from_annotating(tmp_path):
-    async with embedded(tmp_path, eyes := CountingEyes()) as worker:
+    async with embedded(tmp_path, image_encoder := CountingEncoder()) as worker:
         await worker.upload([Photo("u", image="u.jpg")])
         [example] = worker.state.view().sampled_examples()
-        assert (example.sight.model, eyes.looked) == ("fake", 1)
+        assert (example.features.model, image_encoder.looked) == ("fake", 1)
 
 
 async def test_no_answer_and_no_export_shows_a_sampled_upload(tmp_path):

@@ -15,17 +15,17 @@ from photolore import Annotator
 from photolore.agents.rebuilding import Rebuild
 from photolore.errors import StateError
 from photolore.events import Photo
-from photolore.facts import (
+from photolore.learning.dataset import photo_digest
+from photolore.learning.facts import (
     Forget,
+    ForgetBatch,
     Label,
     Missed,
     NewVocabulary,
     Reference,
     Sampled,
     Version,
-    Withdrawal,
 )
-from photolore.knowledge import photo_digest
 from photolore.methods import METHOD_MODULES
 from photolore.state import database, layout
 from photolore.state.database import Database
@@ -82,7 +82,7 @@ def test_a_batch_that_format_1_withdrew_stays_withdrawn_without_its_name(tmp_pat
     with following(tmp_path):
         version = Version("t/0", 5, 0)
     with closing(Database(tmp_path, read_only=False)) as raw:
-        old = [Withdrawal.__struct_config__.tag, version, BATCH]
+        old = [ForgetBatch.__struct_config__.tag, version, BATCH]
         raw.write({layout.RULE + layout.encode(version): layout.encode(old)})
     with closing(State(tmp_path)) as state:
         state.compact()
@@ -175,7 +175,7 @@ def test_erasing_does_not_succeed_while_a_view_keeps_the_old_files(tmp_path, mon
     with Annotator(tmp_path, "mirflickr") as annotator:
         annotator.learn([{"id": ID, "tags": [WORD], "concepts": ["dog"]}])
         annotator.compact()
-        views = [annotator.knowledge()]
+        views = [annotator.dataset()]
         with pytest.raises(StateError, match="holds a view from before"):
             annotator.erase(ID)
         views.clear()

@@ -1,13 +1,13 @@
 """An export teaches another state what the first one held, no more and no less."""
 
 from photolore import Annotator
-from photolore.examples import label_matrices
+from photolore.learning.examples import label_matrices
 from tests.support import json_lines, photolore
 
 
 def said(annotator):
     """Of the one photo held: for each concept that was judged, whether it is shown."""
-    held = annotator.knowledge()
+    held = annotator.dataset()
     [shown], [judged] = label_matrices(list(held.examples()), held.vocabulary, held.judged_sets)
     return {name: shown[at] for at, name in enumerate(held.vocabulary.ids) if judged[at]}
 

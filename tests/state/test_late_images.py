@@ -9,18 +9,18 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from photolore.events import Photo
-from photolore.facts import (
+from photolore.events.image_features import ImageFeatures
+from photolore.learning.dataset import photo_digest
+from photolore.learning.facts import (
     Forget,
+    ForgetBatch,
     Label,
     Missed,
     NewVocabulary,
     Reference,
     Version,
-    Withdrawal,
     settle,
 )
-from photolore.knowledge import photo_digest
-from photolore.sight import Sight
 from photolore.state.awaited import late_images
 from photolore.state.store import State
 from photolore.vocabulary.model import Concept, Vocabulary
@@ -28,28 +28,28 @@ from photolore.vocabulary.model import Concept, Vocabulary
 VOCABULARY = Vocabulary("pets", (Concept("cat"), Concept("dog")))
 
 
-def sight_of(image):
-    return Sight("model", b"\0\x3c", 0, pixels=ord(image))
+def features_of(image):
+    return ImageFeatures("model", b"\0\x3c", 0, pixels=ord(image))
 
 
-class Eyes:
-    def look(self, photos, give_up=None):
-        return [sight_of(photo.image) for photo in photos]
+class ImageEncoder:
+    def encode(self, photos, give_up=None):
+        return [features_of(photo.image) for photo in photos]
 
 
 def fact_of(version, kind, photo_id, image, batch):
-    photo, sight = Photo(photo_id, ("tag",), image=image), image and sight_of(image)
+    photo, features = Photo(photo_id, ("tag",), image=image), image and features_of(image)
     return {
-        "list": Label(version, photo, ("dog",), VOCABULARY.judged, batch=batch, sight=sight),
-        "verdict": Label(version, photo, None, "", (("cat", True),), batch, sight),
-        "reference": Reference(version, photo, sight),
+        "list": Label(version, photo, ("dog",), VOCABULARY.judged, batch=batch, features=features),
+        "verdict": Label(version, photo, None, "", (("cat", True),), batch, features),
+        "reference": Reference(version, photo, features),
         "forget": Forget(version, photo_digest(photo_id)),
-        "withdrawal": Withdrawal(version, "batch"),
+        "withdrawal": ForgetBatch(version, "batch"),
     }[kind]
 
 
 def missing(fact, how=Missed.FOR_NOW):
-    return replace(fact, sight=None, missed=how) if getattr(fact, "sight", None) else fact
+    return replace(fact, features=None, missed=how) if getattr(fact, "sight", None) else fact
 
 
 steps = st.tuples(
@@ -80,8 +80,8 @@ def test_a_late_image_revives_and_outranks_nothing(history, on_kafka):
             clean.apply([fact])
             failing.apply([missing(fact) if fails else fact])
             if fetches:
-                under_way += late_images(failing, Eyes())
-        for facts in [*under_way, *late_images(failing, Eyes())]:
+                under_way += late_images(failing, ImageEncoder())
+        for facts in [*under_way, *late_images(failing, ImageEncoder())]:
             write(facts)
         assert (failing.summary.awaited_images, failing.awaiting_images()) == (0, set())
         assert list(failing.view().examples()) == list(clean.view().examples())
@@ -100,9 +100,9 @@ def test_a_photo_keeps_the_pixels_of_the_same_image_only(kind, how):
             for offset, (step, image) in enumerate(later, 1):
                 state.apply([missing(fact_of(Version("", offset, 0), step, "p", image, ""), how)])
             held = settle(*state.facts_of([photo_digest("p")]))
-            return (held.labeled or held.reference).sight
+            return (held.labeled or held.reference).features
 
-    assert pixels_after((kind, "a"), (kind, "a")) == sight_of("a")
+    assert pixels_after((kind, "a"), (kind, "a")) == features_of("a")
     assert pixels_after((kind, "b")) is None
     assert pixels_after((kind, None), (kind, "a")) is None
     assert pixels_after(("forget", None), (kind, "a")) is None

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from photolore.counts import total
 from photolore.events import Photo
-from photolore.examples import Example
-from photolore.facts import Forget, Label, NewVocabulary, Version, Withdrawal
-from photolore.knowledge import HeldInMemory, photo_digest
+from photolore.learning.counts import total
+from photolore.learning.dataset import MemoryDataset, photo_digest
+from photolore.learning.examples import Example
+from photolore.learning.facts import Forget, ForgetBatch, Label, NewVocabulary, Version
 from photolore.methods import find_method
 from photolore.state import store, tables
 from photolore.state.store import State
@@ -47,7 +47,7 @@ def fact_of(step, version):
         case ("forget", photo):
             return Forget(version, photo_digest(photo))
         case ("withdraw", batch):
-            return Withdrawal(version, batch)
+            return ForgetBatch(version, batch)
 
 
 def outcome(history):
@@ -74,17 +74,17 @@ def outcome(history):
         examples.append(
             Example(Photo(photo, words), shown, judged, tuple(sorted(verdicts.items())))
         )
-    return HeldInMemory(VOCABULARY, examples)
+    return MemoryDataset(VOCABULARY, examples)
 
 
-def contents(knowledge, method):
-    held = knowledge.tables(find_method(method).tally)
+def contents(dataset, method):
+    held = dataset.tables(find_method(method).tally)
     summed = {name: total(parts).as_dict() for name, parts in held.items()}
     return (
-        knowledge.photos,
-        knowledge.fingerprint,
-        list(knowledge.examples()),
-        list(knowledge.reviewed_examples()),
+        dataset.photos,
+        dataset.fingerprint,
+        list(dataset.examples()),
+        list(dataset.reviewed_examples()),
         {name: cells for name, cells in summed.items() if cells},
     )
 

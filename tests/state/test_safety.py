@@ -104,10 +104,10 @@ def test_a_killed_learner_counts_nothing_twice(tmp_path):
 
 def test_a_view_does_not_see_later_writes(state):
     with Annotator(state) as annotator:
-        before = annotator.knowledge()
+        before = annotator.dataset()
         annotator.forget("p1")
         assert [example.photo.id for example in before.examples()] == ["p1"]
-        assert list(annotator.knowledge().examples()) == []
+        assert list(annotator.dataset().examples()) == []
 
 
 def test_compacting_leaves_no_trace_of_a_forgotten_photo(state):
@@ -127,5 +127,5 @@ def test_positions_and_names_are_never_stored(state):
     exif = {"GPSLatitude": 48.85, "Artist": "somebody", "ExposureTime": 0.5}
     with Annotator(state) as annotator:
         annotator.learn([DOG | {"exif": exif}])
-        [example] = annotator.knowledge().examples()
+        [example] = annotator.dataset().examples()
     assert example.photo.exif == {"ExposureTime": 0.5}

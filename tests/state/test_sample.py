@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from photolore import facts
 from photolore.events import Photo
-from photolore.examples import Example
-from photolore.facts import Reference, Sampled, Unsampled, Version, digest_of, fact_key
-from photolore.knowledge import HeldInMemory, photo_digest
+from photolore.learning import facts
+from photolore.learning.dataset import MemoryDataset, photo_digest
+from photolore.learning.examples import Example
+from photolore.learning.facts import Reference, Sampled, Unsampled, Version, digest_of, fact_key
 from photolore.state import layout, store
 from photolore.state.store import State
 from tests.state.test_recount import FIRST, VOCABULARY
@@ -41,7 +41,7 @@ def opened(folder, size, stream="kafka"):
 def held(state):
     view = state.view()
     examples = list(view.sampled_examples())
-    recount = HeldInMemory(VOCABULARY, references=view.reference_examples(), sampled=examples)
+    recount = MemoryDataset(VOCABULARY, references=view.reference_examples(), sampled=examples)
     assert view.sampled == len(examples)
     assert view.references_fingerprint == recount.references_fingerprint
     return [one.photo for one in examples]
@@ -54,9 +54,11 @@ def test_the_lowest_digests_are_held_and_the_others_get_tombstones(tmp_path):
         for start in range(0, 100, 7):
             state.apply(uploads[start : start + 7])
         assert held(state) == [one.photo for one in ranked[:10]]
-        assert state.unburied(999) == [fact_key(digest_of(f), f.version) for f in ranked[10:]]
+        assert state.without_tombstones(999) == [
+            fact_key(digest_of(f), f.version) for f in ranked[10:]
+        ]
     with opened(tmp_path, 0) as state:
-        assert (held(state), len(state.unburied(999))) == ([], 100)
+        assert (held(state), len(state.without_tombstones(999))) == ([], 100)
 
 
 @settings(max_examples=40)
@@ -77,9 +79,9 @@ def test_workers_agree_once_the_tombstones_have_gone_round(history, seed):
         for state in states:
             for fact in chance.sample(2 * sent, 2 * len(sent)):
                 state.apply([fact])
-        tombstones = [key for state in states for key in state.unburied(999)]
+        tombstones = [key for state in states for key in state.without_tombstones(999)]
         for state in states:
-            state.apply([], buried=tombstones)
+            state.apply([], tombstoned=tombstones)
         first, second = map(held, states)
     assert first == second
     assert len(first) <= 3
@@ -90,7 +92,7 @@ def test_a_replay_never_revives_a_withdrawn_or_replaced_upload(tmp_path):
     with opened(tmp_path, 10) as state:
         state.apply([upload(0, "gone"), upload(1, "kept", "old")])
         state.apply([withdrawal(2, "gone"), upload(3, "kept", "new")])
-        state.apply([], buried=state.unburied(99))
+        state.apply([], tombstoned=state.without_tombstones(99))
         state.apply([upload(0, "gone"), upload(1, "kept", "old")])
         assert held(state) == [Photo("kept", ("new",))]
         state.apply([upload(4, "gone", "back")])
@@ -102,9 +104,9 @@ def test_nothing_stays_once_it_has_expired(tmp_path, monkeypatch):
         state.apply([upload(0, "a", "sky"), withdrawal(1, "b")])
         monkeypatch.setattr(facts, "SAMPLE_DAYS", 0)
         state.trim_sample(10)
-        assert (held(state), len(state.unburied(99))) == ([], 2)
+        assert (held(state), len(state.without_tombstones(99))) == ([], 2)
         state.apply([upload(0, "a", "sky")])
-        state.apply([], buried=state.unburied(99))
+        state.apply([], tombstoned=state.without_tombstones(99))
         kinds = {key[:1] for key, _ in state._database.snapshot().scan(b"")}
         assert kinds == {layout.SUMMARY, layout.RULE}
 

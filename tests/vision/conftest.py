@@ -15,18 +15,18 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def dino():
-    from photolore.vision.encoders import load_encoder
+    from photolore.vision.image_models import load_image_model
 
-    return load_encoder(DEFAULT_IMAGE_MODEL)
+    return load_image_model(DEFAULT_IMAGE_MODEL)
 
 
 @pytest.fixture
-def eyes_on(dino):
+def encoder_on(dino):
     """Eyes with the real model, on a root of the test's own."""
-    from photolore.vision.eyes import ModelEyes
+    from photolore.vision.encoding import ModelEncoder
     from photolore.vision.roots import open_root
 
-    return lambda root, seconds=15: ModelEyes(dino, open_root(str(root), seconds))
+    return lambda root, seconds=15: ModelEncoder(dino, open_root(str(root), seconds))
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -92,9 +92,9 @@ def store(_seaweed, monkeypatch):
 
 
 @pytest.fixture
-def tiny_eyes(store, tiny_model):
-    from photolore.vision.encoders import load_encoder
-    from photolore.vision.eyes import ModelEyes
+def tiny_encoder(store, tiny_model):
+    from photolore.vision.encoding import ModelEncoder
+    from photolore.vision.image_models import load_image_model
     from photolore.vision.roots import open_root
 
-    return ModelEyes(load_encoder(tiny_model), open_root(store.root, 5))
+    return ModelEncoder(load_image_model(tiny_model), open_root(store.root, 5))

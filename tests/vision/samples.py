@@ -8,7 +8,7 @@ import pytest
 
 from photolore.errors import UsageError
 from photolore.events import Photo
-from photolore.sight import embeddings
+from photolore.events.image_features import embeddings
 from photolore.vision import require_extra
 from tests.support import SHARED
 
@@ -54,8 +54,8 @@ def png_claiming(width, height):
     return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
 
 
-def look(eyes, *images):
-    return eyes.look([Photo(f"p{at}", image=image) for at, image in enumerate(images)])
+def encode(image_encoder, *images):
+    return image_encoder.encode([Photo(f"p{at}", image=image) for at, image in enumerate(images)])
 
 
 def likeness(one, other):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from photolore.events.image_features import embeddings
 from photolore.settings import Settings
-from photolore.sight import embeddings
-from photolore.vision import open_eyes
+from photolore.vision import open_image_encoder
 from tests.vision.samples import encoded, scene, stripes
 
 
@@ -13,12 +13,16 @@ def _empty_cache(tmp_path, monkeypatch):
 
 
 def test_siglip_puts_pictures_near_their_words():
-    eyes = open_eyes(Settings(image_model="google/siglip-base-patch16-224"))
-    pictures = embeddings([eyes.look_at(encoded(picture)) for picture in (scene(), stripes())])
-    words = eyes.imagine(["A drawing of a House", "black and white stripes", "a dog " * 200])
+    image_encoder = open_image_encoder(Settings(image_model="google/siglip-base-patch16-224"))
+    pictures = embeddings(
+        [image_encoder.encode_file(encoded(picture)) for picture in (scene(), stripes())]
+    )
+    words = image_encoder.embed_text(
+        ["A drawing of a House", "black and white stripes", "a dog " * 200]
+    )
     assert np.linalg.norm(words, axis=1) == pytest.approx(1, abs=1e-4)
     assert (pictures @ words.T).argmax(axis=1).tolist() == [0, 1]
-    assert eyes.imagine([]).shape == (0, pictures.shape[1])
+    assert image_encoder.embed_text([]).shape == (0, pictures.shape[1])
 
 
 def test_a_clip_folder_loads_and_its_weights_name_it(tmp_path):
@@ -35,12 +39,12 @@ def test_a_clip_folder_loads_and_its_weights_name_it(tmp_path):
     names, imagined = set(), []
     for _ in range(2):
         CLIPModel(config).save_pretrained(tmp_path)  # random weights
-        eyes = open_eyes(Settings(image_model=str(tmp_path)))
-        names.add(eyes.model)
-        imagined.append(eyes.imagine(["a b", "a c"]))
-    words = eyes.imagine(["a b", "a c"])
+        image_encoder = open_image_encoder(Settings(image_model=str(tmp_path)))
+        names.add(image_encoder.model)
+        imagined.append(image_encoder.embed_text(["a b", "a c"]))
+    words = image_encoder.embed_text(["a b", "a c"])
     assert np.array_equal(words, imagined[1])
     assert not np.allclose(words, imagined[0])
-    assert (embeddings([eyes.look_at(encoded(scene()))]) @ words.T).shape == (1, 2)
+    assert (embeddings([image_encoder.encode_file(encoded(scene()))]) @ words.T).shape == (1, 2)
     assert not np.allclose(*words)
     assert len(names) == 2

@@ -7,7 +7,7 @@ import pytest
 
 from photolore.decoding import encode, photo_decoder
 from photolore.errors import EventError
-from photolore.sight import KEPT_EXIF, Sight
+from photolore.events.image_features import KEPT_EXIF, ImageFeatures
 from photolore.vision import IMAGE_SUFFIXES
 from tests.support import needs_shared
 from tests.vision.samples import CAMERA, Image, encoded, look, scene
@@ -79,11 +79,11 @@ def reference_exposure(fields):
 
 
 @needs_shared
-def test_every_camera_file_agrees_with_exiftool(eyes_on):
+def test_every_camera_file_agrees_with_exiftool(encoder_on):
     fields = reference()
     names = sorted(path.name for path in CAMERA.iterdir() if path.suffix in IMAGE_SUFFIXES)
     assert set(names) == {name for name in fields if not name.endswith(".xmp")}
-    for name, seen in zip(names, look(eyes_on(CAMERA), *names), strict=True):
+    for name, seen in zip(names, look(encoder_on(CAMERA), *names), strict=True):
         event = photo_of_file(CAMERA / name, CAMERA)
         known = fields[name] + fields.get(f"{name}.xmp", [])
         assert set(event.get("tags", ())) == reference_keywords(known), name
@@ -91,7 +91,7 @@ def test_every_camera_file_agrees_with_exiftool(eyes_on):
         for field, source in (("title", "Title"), ("description", "Description")):
             texts = [value.strip() for _, key, value in known if key == source]
             assert not texts or event[field] == texts[0], name
-        assert isinstance(seen, Sight), (name, seen)
+        assert isinstance(seen, ImageFeatures), (name, seen)
         assert seen.exif == event.get("exif"), name
         assert not photo_decoder.decode_batch([encode(event)])[1], name
 

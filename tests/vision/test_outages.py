@@ -27,7 +27,7 @@ REFERENCE = {"id": "r", "tags": ["dog"], "image": "1.jpg"}
 FAILING_MODEL = """
 import os, sys, torch
 from photolore.cli import main
-from photolore.vision.encoders import Dino
+from photolore.vision.image_models import Dino
 
 flag, features = sys.argv.pop(1), Dino.features
 
@@ -87,7 +87,7 @@ def metric(worker, name):
 
 
 def with_pixels(annotator):
-    return sum(example.sight is not None for example in annotator.knowledge().examples())
+    return sum(example.features is not None for example in annotator.dataset().examples())
 
 
 def test_python_keeps_pixels_and_gets_the_missing_ones(store, settings, clean, tmp_path):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from photolore.errors import UsageError
-from photolore.sight import Sight, Unseen
+from photolore.events.image_features import ImageFailure, ImageFeatures
 from photolore.vision import limits
 from photolore.vision.limits import ImageError
 from photolore.vision.roots import open_root, parts_of
@@ -132,24 +132,24 @@ def test_a_folder_that_is_no_longer_mounted_is_an_outage(tmp_path):
     assert refusal.value.passing
 
 
-def test_an_object_store_is_confined_too(eyes_on, tmp_path):
+def test_an_object_store_is_confined_too(encoder_on, tmp_path):
     import fsspec
 
     store, bucket, jpeg = fsspec.filesystem("memory"), tmp_path.name, encoded(scene())
     store.pipe({f"/{bucket}/photos/in.jpg": jpeg, f"/{bucket}/secret.jpg": jpeg})
-    inside, *others = look(eyes_on(f"memory://{bucket}/photos"), "in.jpg", "*.jpg", *ESCAPES)
-    assert isinstance(inside, Sight)
-    assert all(isinstance(one, Unseen) and not one.passing for one in others)
+    inside, *others = look(encoder_on(f"memory://{bucket}/photos"), "in.jpg", "*.jpg", *ESCAPES)
+    assert isinstance(inside, ImageFeatures)
+    assert all(isinstance(one, ImageFailure) and not one.passing for one in others)
 
 
-def test_a_web_server_is_asked_only_below_the_prefix(eyes_on, server):
+def test_a_web_server_is_asked_only_below_the_prefix(encoder_on, server):
     server.routes["/photos/in.jpg"] = server.routes["/secret.jpg"] = encoded(scene())
     server.routes["/photos/moved.jpg"] = lambda it: it.start(302, {"Location": "/secret.jpg"})
     images = ["in.jpg", "moved.jpg", "a b?c#d.jpg", f"{server.url}/secret.jpg", *ESCAPES]
-    inside, moved, *others = look(eyes_on(f"{server.url}/photos/"), *images)
-    assert isinstance(inside, Sight)
+    inside, moved, *others = look(encoder_on(f"{server.url}/photos/"), *images)
+    assert isinstance(inside, ImageFeatures)
     assert "redirects" in moved.reason
-    assert all(isinstance(one, Unseen) and not one.passing for one in others)
+    assert all(isinstance(one, ImageFailure) and not one.passing for one in others)
     assert sorted(request.path for request in server.requests) == [
         "/photos/a%20b%3Fc%23d.jpg",
         "/photos/in.jpg",
@@ -157,11 +157,11 @@ def test_a_web_server_is_asked_only_below_the_prefix(eyes_on, server):
     ]
 
 
-def test_credentials_reach_the_server_and_never_a_reason(eyes_on, server):
+def test_credentials_reach_the_server_and_never_a_reason(encoder_on, server):
     server.routes |= {"/p/busy": 503, "/p/denied": 403, "/p/rude": lambda it: it.wfile.write(b"?")}
     root = "http://ann:hunter2@127.0.0.1:{}/p?sig=hunter2%2B"
-    seen = look(eyes_on(root.format(server.server_port)), "busy", "denied", "rude", "absent")
-    seen += look(eyes_on(root.format(free_port())), "nobody-listens")
+    seen = look(encoder_on(root.format(server.server_port)), "busy", "denied", "rude", "absent")
+    seen += look(encoder_on(root.format(free_port())), "nobody-listens")
     assert [one.passing for one in seen] == [True, True, True, False, True]
     assert "hunter2" not in repr(seen)
     request = server.requests[0]
@@ -169,7 +169,7 @@ def test_credentials_reach_the_server_and_never_a_reason(eyes_on, server):
     assert request.headers["Authorization"] == f"Basic {base64.b64encode(b'ann:hunter2').decode()}"
 
 
-def test_an_oversized_download_is_cut_off(eyes_on, server, monkeypatch):
+def test_an_oversized_download_is_cut_off(encoder_on, server, monkeypatch):
     def announced(request):
         request.start(200, {"Content-Length": 10**10})
         server.ended.wait()
@@ -181,31 +181,31 @@ def test_an_oversized_download_is_cut_off(eyes_on, server, monkeypatch):
 
     monkeypatch.setattr(limits, "MAX_IMAGE_BYTES", 10_000_000)
     server.routes |= {"/announced": announced, "/endless": endless}
-    refusal = Unseen("the image is past the limit of 10 MB")
-    assert look(eyes_on(server.url), "announced", "endless") == [refusal, refusal]
+    refusal = ImageFailure("the image is past the limit of 10 MB")
+    assert look(encoder_on(server.url), "announced", "endless") == [refusal, refusal]
 
 
-def test_a_trickle_times_out_and_spares_its_neighbours(eyes_on, server):
+def test_a_trickle_times_out_and_spares_its_neighbours(encoder_on, server):
     def trickle(request):
         request.start(200, {})
         while not server.ended.wait(0.05):
             request.wfile.write(b"x")
 
     server.routes |= {"/slow": trickle, "/quick": encoded(scene())}
-    slow, quick = look(eyes_on(server.url, seconds=2), "slow", "quick")
-    assert slow == Unseen("the image took longer than 2 s to read", passing=True)
-    assert isinstance(quick, Sight)
+    slow, quick = look(encoder_on(server.url, seconds=2), "slow", "quick")
+    assert slow == ImageFailure("the image took longer than 2 s to read", passing=True)
+    assert isinstance(quick, ImageFeatures)
 
 
-def test_a_silent_server_costs_a_batch_a_bounded_time(eyes_on, server):
+def test_a_silent_server_costs_a_batch_a_bounded_time(encoder_on, server):
     images = [f"{number}.jpg" for number in range(2000)]
     server.routes |= {f"/{image}": lambda it: server.ended.wait() for image in images}
-    seen = look(eyes_on(server.url, seconds=0.5), *images)
+    seen = look(encoder_on(server.url, seconds=0.5), *images)
     assert all(one.passing for one in seen)
     assert len(server.requests) <= 32
 
 
-def test_downloads_overlap(eyes_on, server):
+def test_downloads_overlap(encoder_on, server):
     together, jpeg = threading.Barrier(8), encoded(scene())
 
     def once_all_have_asked(request):
@@ -215,11 +215,11 @@ def test_downloads_overlap(eyes_on, server):
             request.wfile.write(jpeg)
 
     server.routes |= {f"/{number}": once_all_have_asked for number in range(8)}
-    assert all(isinstance(one, Sight) for one in look(eyes_on(server.url), *"01234567"))
+    assert all(isinstance(one, ImageFeatures) for one in look(encoder_on(server.url), *"01234567"))
 
 
 def test_a_driver_that_hangs_is_left_behind(dino):
-    from photolore.vision.eyes import ModelEyes
+    from photolore.vision.encoding import ModelEncoder
 
     released = threading.Event()
 
@@ -229,7 +229,7 @@ def test_a_driver_that_hangs_is_left_behind(dino):
             raise ImageError("too late")
 
     started = time.monotonic()
-    seen = look(ModelEyes(dino, Hanging(), seconds=0.5), *map(str, range(500)))
+    seen = look(ModelEncoder(dino, Hanging(), seconds=0.5), *map(str, range(500)))
     released.set()
     assert time.monotonic() - started < 20
     assert all(one.passing for one in seen)

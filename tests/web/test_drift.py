@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from photolore.drift import RateHistory
+from photolore.annotating.drift import RateHistory
 from photolore.vocabulary.model import Concept, Vocabulary
 from tests.web.serving import eventually, serving
 

@@ -3,7 +3,7 @@ from contextlib import closing
 from photolore import Annotator
 from photolore.agents.new_labels import NewLabels
 from photolore.events import Photo
-from photolore.facts import Label, Version, Withdrawal
+from photolore.learning.facts import ForgetBatch, Label, Version
 from photolore.state.store import State
 from photolore.vocabulary.model import Concept, Vocabulary
 from photolore.web.accuracy import Outcome, check
@@ -98,7 +98,7 @@ def test_a_replay_of_a_withdrawn_label_is_not_new(tmp_path):
     replayed = Label(Version("log", 0, 0), Photo("p"), (), batch="bad")
     fresh = Label(Version("log", 2, 0), Photo("q"), (), batch="bad")
     with closing(State(tmp_path)) as state:
-        state.apply([replayed, Withdrawal(Version("log", 1, 0), "bad")])
+        state.apply([replayed, ForgetBatch(Version("log", 1, 0), "bad")])
         new = NewLabels(state, [replayed, fresh])
         state.apply([replayed, fresh])
         assert new.kept() == [fresh]

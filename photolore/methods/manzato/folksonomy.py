@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from xxhash import xxh32_intdigest
 
-from photolore.counts import numbered
 from photolore.events import Photo, Stage
+from photolore.learning.counts import numbered
 from photolore.methods.manzato.filtering import TagFilter
 from photolore.methods.manzato.matrices import Cells, heaviest, heaviest_in_rows, joined, row
 from photolore.methods.manzato.options import TagOptions

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.counts import row_numbers
+from photolore.learning.counts import row_numbers
 from photolore.methods.manzato.matrices import Cells, heaviest_in_rows, row
 from photolore.methods.manzato.options import ManzatoOptions
 from photolore.methods.manzato.similarity import open_wordnet, resnik, wu_palmer

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from photolore.counts import row_numbers
+from photolore.learning.counts import row_numbers
 
 
 class Cells(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from photolore.events import Evidence, Explanation, Photo, Stage
+from photolore.events.image_features import ImageFeatures
 from photolore.methods.base import Fitting, Model, Scores
 from photolore.methods.manzato.filtering import TagFilter
 from photolore.methods.manzato.folksonomy import Folksonomy, Tagged
@@ -15,7 +16,6 @@ from photolore.methods.manzato.matrices import Cells, ones_at, row
 from photolore.methods.manzato.options import ManzatoOptions
 from photolore.methods.manzato.postprocessing import Exclusion, inclusions
 from photolore.methods.manzato.tables import Tables
-from photolore.sight import Sight
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ class ManzatoModel(Model):
 
     def __init__(self, fitting: Fitting) -> None:
         options: ManzatoOptions = fitting.options
-        vocabulary = fitting.knowledge.vocabulary
+        vocabulary = fitting.dataset.vocabulary
         tag_filter = TagFilter(vocabulary, options)
-        tables = Tables(fitting.knowledge, tag_filter, options.model_tags)
+        tables = Tables(fitting.dataset, tag_filter, options.model_tags)
         self._ids, self._gamma, self._own_votes = vocabulary.ids, options.gamma, options.own_votes
         self._folksonomy = Folksonomy(tables, tag_filter, options)
         self._terms = terms = self._folksonomy.terms
@@ -53,7 +53,9 @@ class ManzatoModel(Model):
         self._brings = inclusions(tables) if options.inclusion else ones_at([], [], square)
         self._exclusion = Exclusion(vocabulary.exclusive_columns if options.exclusion else ())
 
-    def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
+    def score(
+        self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None
+    ) -> Scores:
         election = self._elect(photos)
         votes = election.votes
         votes[election.discarded] = 0
@@ -74,7 +76,7 @@ class ManzatoModel(Model):
         given.times(self._brings).add_to(votes)
         return _Election(tagged, direct, found, votes, self._exclusion.discarded(votes, direct))
 
-    def explain(self, photo: Photo, sight: Sight | None) -> Explanation:
+    def explain(self, photo: Photo, features: ImageFeatures | None) -> Explanation:
         election, ids = self._elect([photo]), self._ids
         votes = election.votes[0]
         voted = sorted(np.flatnonzero(votes).tolist(), key=lambda column: -votes[column])

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from photolore.counts import Counts, commonest, gather, numbered
-from photolore.examples import judged_mask
-from photolore.knowledge import Knowledge
+from photolore.learning.counts import Counts, commonest, gather, numbered
+from photolore.learning.dataset import Dataset
+from photolore.learning.examples import judged_mask
 from photolore.methods.manzato.matrices import cells, one_a_row, without_diagonal
 from photolore.methods.manzato.tally import ALL_PHOTOS, TALLY, VERDICT_MARK
 
@@ -37,10 +37,10 @@ class Judged:
 class Tables:
     """The paper's w(·, ·). It holds the knowledge, so a model must not keep it."""
 
-    def __init__(self, knowledge: Knowledge, filtered: Callable[[str], str], limit: int) -> None:
-        self._knowledge = knowledge
-        self._parts = knowledge.tables(TALLY)
-        self._concepts = knowledge.vocabulary.column_of_key
+    def __init__(self, dataset: Dataset, filtered: Callable[[str], str], limit: int) -> None:
+        self._dataset = dataset
+        self._parts = dataset.tables(TALLY)
+        self._concepts = dataset.vocabulary.column_of_key
         term_of = {tag: filtered(tag) for tag in commonest(self._table("tags"), limit)}
         self.terms = [term for term in dict.fromkeys(term_of.values()) if term]
         """The filtered tags, commonest first."""
@@ -83,8 +83,8 @@ class Tables:
     @cached_property
     def _judgings(self) -> tuple[dict[str, int], dict[str, int], NDArray[np.bool_]]:
         """The row of each judged set in the masks, the column that each verdict adds to, masks."""
-        vocabulary = self._knowledge.vocabulary
-        keys_of = {"": (), **self._knowledge.judged_sets}
+        vocabulary = self._dataset.vocabulary
+        keys_of = {"": (), **self._dataset.judged_sets}
         sets = numbered(sorted(keys_of))
         masks = np.array([judged_mask(keys_of[name], vocabulary) for name in sets])
         verdicts = {}

@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
-from photolore.counts import Counts, incidence
-from photolore.examples import Example
-from photolore.knowledge import Tally
+from photolore.learning.counts import Counts, incidence
+from photolore.learning.dataset import Tally
+from photolore.learning.examples import Example
 from photolore.methods.manzato.matrices import row
 from photolore.words.spelling import normalise
 

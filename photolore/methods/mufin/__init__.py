@@ -2,6 +2,6 @@
 
 from photolore.methods.base import Method
 from photolore.methods.mufin.model import Mufin
-from photolore.methods.mufin.options import Options
+from photolore.methods.mufin.options import MufinOptions
 
-METHOD = Method("mufin", 1, Options, None, Mufin)
+METHOD = Method("mufin", 1, MufinOptions, None, Mufin)

@@ -11,15 +11,15 @@ from scipy.sparse import csr_array
 
 from photolore.errors import UsageError
 from photolore.events import Photo
-from photolore.examples import Example
-from photolore.knowledge import Knowledge, batched
+from photolore.events.image_features import ImageFeatures
+from photolore.learning.dataset import Dataset, batched
+from photolore.learning.examples import Example
 from photolore.methods.base import Fitting
 from photolore.methods.mufin.labels import LabelRows
-from photolore.methods.mufin.options import Options
+from photolore.methods.mufin.options import MufinOptions
 from photolore.methods.mufin.relations import Linker
-from photolore.methods.mufin.search import ImageIndex, Neighbours, Shelf, merged
+from photolore.methods.mufin.search import ImageIndex, Neighbours, SearchIndex, merged
 from photolore.methods.mufin.terms import TermRows, Terms, photo_terms, with_parts
-from photolore.sight import Sight
 
 _BATCH = 1000
 # Trials on labeled photos take at most this many, and this many photos times concepts.
@@ -30,24 +30,24 @@ class Collection:
     """Rows are in the state's order, which does not depend on the order of learning."""
 
     def __init__(self, fitting: Fitting, linker: Linker) -> None:
-        knowledge = fitting.knowledge
-        self._options: Options = fitting.options
+        dataset = fitting.dataset
+        self._options: MufinOptions = fitting.options
         self.image_model = _image_model(fitting)
         self.ids: list[str] = []
         self.trial: list[Example] = []
         """The first labeled photos, for fitting. The model empties it afterwards."""
         terms, words = TermRows(), TermRows()
         labeled_images, reference_images = ImageIndex(), ImageIndex()
-        labels = LabelRows(knowledge)
-        for examples in batched(_labeled(knowledge, self._options.collection), _BATCH):
+        labels = LabelRows(dataset)
+        for examples in batched(_labeled(dataset, self._options.collection), _BATCH):
             self._add(examples, terms, words, labeled_images)
             labels.add(examples)
-            room = min(_TRIAL_PHOTOS, _TRIAL_CELLS // len(knowledge.vocabulary)) - len(self.trial)
+            room = min(_TRIAL_PHOTOS, _TRIAL_CELLS // len(dataset.vocabulary)) - len(self.trial)
             self.trial += examples[:room]
         self.labels = labels.labels()
         self.labeled = len(self.ids)
         labeled_ids = set(self.ids)
-        references = islice(knowledge.reference_examples(), self._options.collection)
+        references = islice(dataset.reference_examples(), self._options.collection)
         for examples in batched((r for r in references if r.photo.id not in labeled_ids), _BATCH):
             self._add(examples, terms, words, reference_images)
 
@@ -61,16 +61,16 @@ class Collection:
         uses = np.bincount(self.word_weights.indices, minlength=len(self.words))
         self._idf = np.log1p(len(self.ids) / uses).astype(np.float32)
         texts = self._tf_idf(self.word_weights)
-        self._labeled_shelf = Shelf(0, texts[: self.labeled], labeled_images)
-        self._reference_shelf = Shelf(self.labeled, texts[self.labeled :], reference_images)
+        self._labeled_shelf = SearchIndex(0, texts[: self.labeled], labeled_images)
+        self._reference_shelf = SearchIndex(self.labeled, texts[self.labeled :], reference_images)
 
     def _add(
         self, examples: Sequence[Example], terms: TermRows, words: TermRows, images: ImageIndex
     ) -> None:
         seen = {}
         for example in examples:
-            if sight := self.usable(example.sight):
-                seen[len(self.ids)] = sight
+            if features := self.usable(example.features):
+                seen[len(self.ids)] = features
             self.ids.append(example.photo.id)
             said = photo_terms(example.photo, self._options.title_weight)
             terms.add(said)
@@ -78,19 +78,19 @@ class Collection:
         if seen:
             images.add(list(seen), list(seen.values()))
 
-    def usable(self, sight: Sight | None) -> Sight | None:
-        return sight if sight and sight.model == self.image_model else None
+    def usable(self, features: ImageFeatures | None) -> ImageFeatures | None:
+        return features if features and features.model == self.image_model else None
 
     def search(
         self,
         terms: Sequence[Terms],
-        sights: Sequence[Sight | None],
+        image_features: Sequence[ImageFeatures | None],
         left_out: Sequence[int] | None = None,
     ) -> tuple[Neighbours, Neighbours]:
         """The nearest of all photos, and the nearest of the labeled ones."""
         options = self._options
         texts = self._tf_idf(TermRows(map(with_parts, terms)).matrix_over(self._column_of_word))
-        usable = list(map(self.usable, sights))
+        usable = list(map(self.usable, image_features))
         labeled, references = (
             shelf.search(texts, usable, options.neighbours, options.text_weight, left_out)
             for shelf in (self._labeled_shelf, self._reference_shelf)
@@ -105,28 +105,28 @@ class Collection:
         return texts
 
 
-def _labeled(knowledge: Knowledge, most: int) -> Iterable[Example]:
+def _labeled(dataset: Dataset, most: int) -> Iterable[Example]:
     """A verdict sent with an id alone takes its words and image from the reference of that id."""
-    bare = {e.photo.id for e in knowledge.reviewed_examples() if e.photo == Photo(e.photo.id)}
-    references = knowledge.reference_examples() if bare else ()
+    bare = {e.photo.id for e in dataset.reviewed_examples() if e.photo == Photo(e.photo.id)}
+    references = dataset.reference_examples() if bare else ()
     described = {one.photo.id: one for one in references if one.photo.id in bare}
-    for example in islice(knowledge.examples(), most):
+    for example in islice(dataset.examples(), most):
         other = described.get(example.photo.id)
-        yield replace(example, photo=other.photo, sight=other.sight) if other else example
+        yield replace(example, photo=other.photo, features=other.features) if other else example
 
 
 def _image_model(fitting: Fitting) -> str | None:
     """The one model whose embeddings are compared."""
-    if fitting.eyes:
+    if fitting.image_encoder:
         if not find_spec("faiss"):
             raise UsageError("mufin needs faiss for images: pip install 'photolore[vision]'")
-        return fitting.eyes.model
+        return fitting.image_encoder.model
     if not find_spec("faiss"):
         return None
-    held = Counter(_held_models(fitting.knowledge, fitting.options.collection))
+    held = Counter(_held_models(fitting.dataset, fitting.options.collection))
     return max(sorted(held), key=held.__getitem__, default=None)
 
 
-def _held_models(knowledge: Knowledge, most: int) -> Iterator[str]:
-    for examples in (knowledge.examples(), knowledge.reference_examples()):
-        yield from (one.sight.model for one in islice(examples, most) if one.sight)
+def _held_models(dataset: Dataset, most: int) -> Iterator[str]:
+    for examples in (dataset.examples(), dataset.reference_examples()):
+        yield from (one.features.model for one in islice(examples, most) if one.features)

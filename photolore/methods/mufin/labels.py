@@ -6,16 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from photolore.examples import Example, label_matrices
-from photolore.knowledge import Knowledge
+from photolore.learning.dataset import Dataset
+from photolore.learning.examples import Example, label_matrices
 from photolore.methods.mufin.confidence import Flags, Matrix
 
 
 class LabelRows:
     """Gathers labels, and numbers the distinct sets of judged concepts as they come."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._vocabulary, self._judged_sets = knowledge.vocabulary, knowledge.judged_sets
+    def __init__(self, dataset: Dataset) -> None:
+        self._vocabulary, self._judged_sets = dataset.vocabulary, dataset.judged_sets
         self._shown = [csr_array((0, len(self._vocabulary)), dtype=np.float32)]
         self._numbers: dict[bytes, int] = {}
         self._set_of: list[int] = []
@@ -28,13 +28,13 @@ class LabelRows:
         for packed in map(bytes, np.packbits(judged, axis=1)):
             self._set_of.append(numbers.setdefault(packed, len(numbers)))
 
-    def labels(self) -> "Labels":
+    def labels(self) -> "LabelMatrices":
         sets = np.frombuffer(b"".join(self._numbers), np.uint8)
         sets = sets.reshape(-1, (len(self._vocabulary) + 7) // 8)
-        return Labels(vstack(self._shown, "csr"), sets, np.array(self._set_of, np.intp))
+        return LabelMatrices(vstack(self._shown, "csr"), sets, np.array(self._set_of, np.intp))
 
 
-class Labels:
+class LabelMatrices:
     """Labeled photos by concepts."""
 
     def __init__(self, shown: csr_array, sets: NDArray[np.uint8], set_of: NDArray[np.intp]) -> None:

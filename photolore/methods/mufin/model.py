@@ -7,19 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from photolore.cues import CUES, FACE_CUES, cue_evidence
 from photolore.events import Explanation, Photo
+from photolore.events.image_features import ImageFeatures
 from photolore.methods.base import Fitting, Model, Scores
+from photolore.methods.exif_features import CUES, FACE_CUES, exif_features
 from photolore.methods.mufin.collection import Collection
 from photolore.methods.mufin.confidence import Confidence, Matrix, Ontology
 from photolore.methods.mufin.explaining import explanation
 from photolore.methods.mufin.keywords import Keywords
-from photolore.methods.mufin.options import RUNS, Options
+from photolore.methods.mufin.options import RUNS, MufinOptions
 from photolore.methods.mufin.relations import Linker, Weighing, select_relations
 from photolore.methods.mufin.rules import Rules
 from photolore.methods.mufin.search import Neighbours
 from photolore.methods.mufin.terms import TermRows, Terms, photo_terms
-from photolore.sight import Sight
 
 SOURCES = ("keywords", "neighbours", "faces", "exif", "rules", "broader")
 _KEYWORDS, _NEIGHBOURS, _FACES, _EXIF, _RULES, _BROADER = range(len(SOURCES))
@@ -42,7 +42,7 @@ class Found:
     """What the search gave for a batch."""
 
     photos: Sequence[Photo]
-    sights: Sequence[Sight | None]
+    image_features: Sequence[ImageFeatures | None]
     seen: NDArray[np.bool_]
     """Which photos were searched by image too."""
     terms: list[Terms]
@@ -60,8 +60,8 @@ class Mufin(Model):
     sources = SOURCES
 
     def __init__(self, fitting: Fitting) -> None:
-        self.options: Options = fitting.options
-        self.vocabulary = vocabulary = fitting.knowledge.vocabulary
+        self.options: MufinOptions = fitting.options
+        self.vocabulary = vocabulary = fitting.dataset.vocabulary
         self.run = RUNS[self.options.preset]
         self.linker: Linker = _linker(fitting)
         self.collection = collection = Collection(fitting, self.linker)
@@ -79,11 +79,11 @@ class Mufin(Model):
         collection = self.collection
         examples, collection.trial = collection.trial, []
         photos = [example.photo for example in examples]
-        sights = [example.sight for example in examples]
+        image_features = [example.features for example in examples]
         shown, judged = collection.labels.of(slice(len(examples)))
         rows = range(len(examples))
         by_words = self._search(photos, [None] * len(photos), rows)
-        by_image = self._search(photos, sights, rows) if any(sights) else by_words
+        by_image = self._search(photos, image_features, rows) if any(image_features) else by_words
         logged = by_image.shares @ collection.contributions
         logged += by_image.own * by_image.own_shares
         self.relation_weights = select_relations(logged, shown, judged)
@@ -96,8 +96,10 @@ class Mufin(Model):
             for found, counted in ((by_words, judged), (by_image, judged & seen))
         ]
 
-    def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
-        found = self._search(photos, sights or [None] * len(photos))
+    def score(
+        self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None
+    ) -> Scores:
+        found = self._search(photos, image_features or [None] * len(photos))
         steps, sources = self._steps(found)
         values, _ = self._finish(found, steps[-1], sources)
         scores = Scores(values, values >= self.options.threshold, sources)
@@ -105,8 +107,8 @@ class Mufin(Model):
             scores.keywords = self.keywords.of(found.shares, self.options.keywords)
         return scores
 
-    def explain(self, photo: Photo, sight: Sight | None) -> Explanation:
-        found = self._search([photo], [sight])
+    def explain(self, photo: Photo, features: ImageFeatures | None) -> Explanation:
+        found = self._search([photo], [features])
         steps, sources = self._steps(found)
         values, conflicts = self._finish(found, steps[-1], sources)
         return explanation(self, found, [step[0] for step in steps], values[0], conflicts)
@@ -114,13 +116,15 @@ class Mufin(Model):
     def _search(
         self,
         photos: Sequence[Photo],
-        sights: Sequence[Sight | None],
+        image_features: Sequence[ImageFeatures | None],
         left_out: Sequence[int] | None = None,
     ) -> Found:
         title_weight = self.options.title_weight
         terms = [photo_terms(photo, title_weight, self.run.exif_text) for photo in photos]
-        nearest, labeled = self.collection.search(terms, sights, left_out)
-        seen = np.array([self.collection.usable(sight) is not None for sight in sights], bool)
+        nearest, labeled = self.collection.search(terms, image_features, left_out)
+        seen = np.array(
+            [self.collection.usable(features) is not None for features in image_features], bool
+        )
         power = np.where(seen, _IMAGE_POWER, _WORDS_POWER).astype(np.float32)[:, None]
         weights = nearest.similarity**power
         closeness = np.maximum(1 - (1 - labeled.similarity) / self.options.radius, 0)
@@ -129,7 +133,7 @@ class Mufin(Model):
         own_shares = _OWN_SHARE + _OWN_WEIGHT / total
         own = self.linker.contributions(TermRows(terms))
         ballots = _spread(closeness**power, labeled.rows, self.collection.labeled)
-        return Found(photos, sights, seen, terms, nearest, ballots, shares, own, own_shares)
+        return Found(photos, image_features, seen, terms, nearest, ballots, shares, own, own_shares)
 
     def _steps(self, found: Found) -> tuple[list[Matrix], NDArray[np.uint8]]:
         """The scores after keywords, labeled neighbours, cues and rules; and what found each."""
@@ -147,7 +151,7 @@ class Mufin(Model):
 
         cued = voted.copy()
         if self._cued:
-            evidence = cue_evidence(found.photos, found.sights)[:, self._cues]
+            evidence = exif_features(found.photos, found.image_features)[:, self._cues]
             before = voted[:, self._cued]
             change = evidence * np.where(evidence > 0, _FOR * (1 - before), _AGAINST * before)
             cued[:, self._cued] = before + change
@@ -175,7 +179,7 @@ class Mufin(Model):
 
 def _linker(fitting: Fitting) -> Linker:
     """The last model's if it still fits, as it remembers the terms that it has read."""
-    previous, vocabulary = fitting.previous, fitting.knowledge.vocabulary
+    previous, vocabulary = fitting.previous, fitting.dataset.vocabulary
     if isinstance(previous, Mufin) and previous.vocabulary == vocabulary:
         return previous.linker
     return Linker(vocabulary)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from photolore.cues import CUES, FACE_CUES
+from photolore.methods.exif_features import CUES, FACE_CUES
 
 _FOCUS_CUES = ("macro", "motion_blur", "shallow_focus", "sharp")
 
@@ -24,7 +24,7 @@ RUNS = {
 }
 
 
-class Options(Struct, frozen=True):
+class MufinOptions(Struct, frozen=True):
     preset: Annotated[Literal[100, 101, 110, 120], Meta(description="The paper's run.")] = 100
     keywords: Annotated[
         int, Meta(ge=0, le=1000, description="How many free-text keywords to output.")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from photolore.sight import Sight, embeddings
+from photolore.events.image_features import ImageFeatures, embeddings
 
 # Each kind of search offers this many times the neighbours asked for; both measures rank them.
 _SPARE = 2
@@ -30,10 +30,10 @@ class ImageIndex:
         self._sum: Any = 0.0
         self.rows: list[int] = []
 
-    def add(self, rows: Sequence[int], sights: Sequence[Sight]) -> None:
+    def add(self, rows: Sequence[int], image_features: Sequence[ImageFeatures]) -> None:
         import faiss
 
-        vectors = embeddings(sights)
+        vectors = embeddings(image_features)
         if self._index is None:
             self._index = faiss.IndexFlatIP(vectors.shape[1])
         self._index.add(vectors)
@@ -55,7 +55,7 @@ class ImageIndex:
         return min(0.7, float(np.sum(self._sum**2)) / (len(self.rows) + 20) ** 2)
 
 
-class Shelf:
+class SearchIndex:
     """Photos that can be searched, as rows `first` and on of the collection."""
 
     def __init__(self, first: int, texts: csr_array, images: ImageIndex) -> None:
@@ -69,25 +69,30 @@ class Shelf:
     def search(
         self,
         texts: csr_array,
-        sights: Sequence[Sight | None],
+        image_features: Sequence[ImageFeatures | None],
         count: int,
         text_weight: float,
         left_out: Sequence[int] | None,
     ) -> Neighbours:
         """`left_out` is, for each photo, a row that must not be found: its own."""
         found = Neighbours(
-            np.zeros((len(sights), count), np.intp), np.zeros((len(sights), count), np.float32)
+            np.zeros((len(image_features), count), np.intp),
+            np.zeros((len(image_features), count), np.float32),
         )
         if not self._size:
             return found
-        seen = {at: sight for at, sight in enumerate(sights) if sight and self._images.rows}
+        seen = {
+            at: features
+            for at, features in enumerate(image_features)
+            if features and self._images.rows
+        }
         looks = {}
         if seen:
             vectors = embeddings(list(seen.values()))
             nearest = self._images.nearest(vectors, _SPARE * count + 1)
             looks = dict(zip(seen, zip(vectors, nearest, strict=True), strict=True))
         step = max(1, _CELLS_PER_STEP // self._size)
-        for start in range(0, len(sights), step):
+        for start in range(0, len(image_features), step):
             alike = texts[start : start + step] @ self._photos_by_term
             for at, (low, high) in enumerate(
                 zip(alike.indptr, alike.indptr[1:], strict=False), start

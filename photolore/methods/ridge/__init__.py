@@ -2,7 +2,7 @@
 
 from photolore.methods.base import Method
 from photolore.methods.ridge.building import VERSION, build
-from photolore.methods.ridge.options import Options
+from photolore.methods.ridge.options import RidgeOptions
 from photolore.methods.ridge.tables import TALLY
 
-METHOD = Method("ridge", VERSION, Options, TALLY, build)
+METHOD = Method("ridge", VERSION, RidgeOptions, TALLY, build)

@@ -8,8 +8,8 @@ import numpy as np
 import yaml
 
 from photolore.events import Photo
-from photolore.examples import Example
-from photolore.knowledge import Knowledge
+from photolore.learning.dataset import Dataset
+from photolore.learning.examples import Example
 from photolore.methods.ridge import bounds
 from photolore.vocabulary.model import Vocabulary
 
@@ -17,10 +17,10 @@ _STAND_INS = 2_000
 _VOCABULARY_WORDS_A_PHOTO = 0.5
 
 
-def unlabeled_photos(knowledge: Knowledge) -> list[Example]:
+def unlabeled_photos(dataset: Dataset) -> list[Example]:
     """A bounded number. The sample comes first, as nobody chose it."""
-    most = bounds.UNLABELED(len(knowledge.vocabulary))
-    held = chain(knowledge.sampled_examples(), knowledge.reference_examples())
+    most = bounds.UNLABELED(len(dataset.vocabulary))
+    held = chain(dataset.sampled_examples(), dataset.reference_examples())
     return list({one.photo.id: one for one in islice(held, most)}.values())
 
 

@@ -10,9 +10,9 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.examples import Example
-from photolore.methods.ridge.judging import Floats
-from photolore.methods.ridge.labels import Labeled
+from photolore.learning.examples import Example
+from photolore.methods.ridge.labels import LabeledRows
+from photolore.methods.ridge.log_odds import Floats
 
 _STAND_IN_WORTH = 0.1
 _LEAST_NAMED_SHARE = 0.005
@@ -31,7 +31,7 @@ _MOST_PRECISION, _MOST_WEIGHT_OF_A_PASS = 0.85, 8
 
 
 @dataclass
-class Scored:
+class PriorScores:
     """Some photos under the model that their labels are to improve. Arrays are by concept too."""
 
     examples: list[Example]
@@ -42,16 +42,16 @@ class Scored:
     named: Floats
     """From 0 to 1: how plainly that model gives the concept, and so draws people to label it."""
 
-    def only(self, rows: NDArray[np.bool_]) -> "Scored":
+    def only(self, rows: NDArray[np.bool_]) -> "PriorScores":
         examples = list(compress(self.examples, rows))
         arrays = self.scores[rows], self.given[rows], self.sums[rows], self.named[rows]
-        return Scored(examples, *arrays)
+        return PriorScores(examples, *arrays)
 
 
-class Stream:
+class Background:
     """What unlabeled photos say of the stream."""
 
-    def __init__(self, photos: Scored, real: int) -> None:
+    def __init__(self, photos: PriorScores, real: int) -> None:
         """All but the first `real` photos are stand-ins."""
         self.photos, is_real = photos, np.arange(len(photos.examples)) < real
         self.worth = np.where(is_real, 1, _STAND_IN_WORTH).astype(np.float32)
@@ -79,7 +79,7 @@ class Weighed:
     """By concept: how many unlabeled photos it takes to make them one."""
 
 
-def weigh(labeled: Labeled, before: Scored, stream: Stream) -> Weighed:
+def weigh(labeled: LabeledRows, before: PriorScores, stream: Background) -> Weighed:
     confirmed = labeled.judged & labeled.shown
     targets, weights, silence = _with_silence(labeled, before)
     thinning, albums = np.ones_like(targets), list[int]()
@@ -116,7 +116,7 @@ def weigh(labeled: Labeled, before: Scored, stream: Stream) -> Weighed:
     return Weighed(targets, weights, novelty, thinning, missing.astype(np.float32))
 
 
-def _with_silence(labeled: Labeled, before: Scored) -> tuple[Floats, Floats, Floats]:
+def _with_silence(labeled: LabeledRows, before: PriorScores) -> tuple[Floats, Floats, Floats]:
     """Targets and weights, and by concept the weight of what nobody judged on a reviewed photo."""
     targets = np.where(labeled.judged, labeled.shown, before.scores)
     given, passed = before.given, before.given & labeled.is_open
@@ -143,7 +143,7 @@ def _with_silence(labeled: Labeled, before: Scored) -> tuple[Floats, Floats, Flo
     return targets, weights, silence
 
 
-def _excess(weights: Floats, before: Scored, stream: Stream, negatives: Floats) -> Floats:
+def _excess(weights: Floats, before: PriorScores, stream: Background, negatives: Floats) -> Floats:
     """By concept: how many times more often than the stream these photos name it. It is 1 where
     chance could explain that."""
     informed = weights * _is_informed(before)[:, None]
@@ -159,7 +159,9 @@ def _excess(weights: Floats, before: Scored, stream: Stream, negatives: Floats) 
     return np.exp(sure * (log_ratio + stream.guessed * np.log(_CAUTION_OF_A_GUESS)))
 
 
-def _most_missing(positives: Floats, others: Floats, before: Scored, stream: Stream) -> Floats:
+def _most_missing(
+    positives: Floats, others: Floats, before: PriorScores, stream: Background
+) -> Floats:
     """An album may have been found by a tag. It then adds no photos that show the concept unnamed,
     and their rate must stand. The stream's hints tell how low that rate can be."""
     unnamed = stream.worth[:, None] * (1 - stream.photos.named)
@@ -184,7 +186,7 @@ def _mean_and_variance(values: Floats, weights: Floats) -> tuple[Floats, Floats]
     return mean, (weights * (values - mean) ** 2).sum(axis=0) / total
 
 
-def _is_informed(photos: Scored) -> NDArray[np.bool_]:
+def _is_informed(photos: PriorScores) -> NDArray[np.bool_]:
     """Photos without words name nothing, so their number must not count."""
     words = (one.photo for one in photos.examples)
     return np.array([bool(one.tags or one.title or one.description) for one in words], bool)

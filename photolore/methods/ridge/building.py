@@ -5,9 +5,9 @@ from pathlib import Path
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from photolore.knowledge import MODELS_FOLDER
+from photolore.learning.dataset import MODELS_FOLDER
 from photolore.methods.base import Fitting
-from photolore.methods.ridge import learned as saving
+from photolore.methods.ridge import parameters as saving
 from photolore.methods.ridge.fitting import fit
 from photolore.methods.ridge.model import Ridge
 from photolore.methods.ridge.terms import bank_of
@@ -18,24 +18,24 @@ VERSION = 3
 
 
 def build(fitting: Fitting) -> Ridge:
-    vocabulary = fitting.knowledge.vocabulary
+    vocabulary = fitting.dataset.vocabulary
     bank = bank_of(vocabulary)
     file = fitting.folder and _file(fitting.folder, fitting)
     learned = saving.load(file) if file else None
     if learned is None:
         learned = fit(fitting, bank)
-        if file and not fitting.knowledge.read_only:
+        if file and not fitting.dataset.read_only:
             saving.save(learned, file)
     thresholds = threshold_overrides(fitting.settings, vocabulary)
     return Ridge(learned, vocabulary, fitting.options, thresholds)
 
 
 def _file(folder: Path, fitting: Fitting) -> Path:
-    knowledge, eyes = fitting.knowledge, fitting.eyes
+    dataset, image_encoder = fitting.dataset, fitting.image_encoder
     made_from = (
-        (VERSION, READER_VERSION, knowledge.vocabulary.digest),
-        (fitting.options, fitting.settings.precision, eyes and eyes.model),
+        (VERSION, READER_VERSION, dataset.vocabulary.digest),
+        (fitting.options, fitting.settings.precision, image_encoder and image_encoder.model),
     )
     digest = xxh3_64_hexdigest(msgspec.json.encode(made_from))
-    held = knowledge.fingerprint + knowledge.references_fingerprint
+    held = dataset.fingerprint + dataset.references_fingerprint
     return folder / MODELS_FOLDER / f"{held}-{digest}.npz"

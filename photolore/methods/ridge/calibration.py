@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.methods.ridge.judging import Floats
-from photolore.methods.ridge.learned import Judge
-from photolore.methods.ridge.rows import Rows
+from photolore.methods.ridge.log_odds import Floats
+from photolore.methods.ridge.parameters import Calibration
+from photolore.methods.ridge.rows import TrainingRows
 
 DEFAULT_THRESHOLD = 0.5
 _NEWTON_STEPS = 30
@@ -27,7 +27,7 @@ _PHOTOS_AN_ANCHOR = 2
 
 
 @dataclass(frozen=True)
-class Belief:
+class Prior:
     """Each input's slope before a concept's labels are weighed, and how far it may be off."""
 
     untaught: tuple[float, ...]
@@ -38,32 +38,32 @@ class Belief:
     """Inputs at which the untaught log-odds are held, as if by a few photos each."""
 
 
-WORD_BELIEF = Belief(
+WORD_PRIOR = Prior(
     (-4.5, 1.5, 0.0, 2.0, 0.0, 1.5),
     (-4.3, -3.6, 0.5, 4.5, 2.2, 1.5),
     (1.5, 1.5, 1.5, 1.5, 1.5, 1),
     # A tag that names the concept, among many tags and among few.
     tuple((0, 1, 1, sums, sums**0.5, 0) for sums in (0.15, 0.5)),
 )
-PIXEL_BELIEF = Belief((0, 1, 6, 2, 1), (-1, 0.7, 7, 3, 1), (1, 0.2, 1.5, 1, 1))
+PIXEL_PRIOR = Prior((0, 1, 6, 2, 1), (-1, 0.7, 7, 3, 1), (1, 0.2, 1.5, 1, 1))
 # An image-text model has a say on untaught concepts, so the words' silence counts for less.
-IMAGINED_BELIEF = replace(PIXEL_BELIEF, untaught=(-1.3, 0.3, 10, 3, 1))
+PROMPTED_PRIOR = replace(PIXEL_PRIOR, untaught=(-1.3, 0.3, 10, 3, 1))
 
 
-def untaught(belief: Belief, concepts: int, precision: float | None) -> Judge:
-    slopes = np.outer(belief.untaught, np.ones(concepts)).astype(np.float32)
-    return Judge(slopes, np.full(concepts, precision or DEFAULT_THRESHOLD, np.float32))
+def untaught(prior: Prior, concepts: int, precision: float | None) -> Calibration:
+    slopes = np.outer(prior.untaught, np.ones(concepts)).astype(np.float32)
+    return Calibration(slopes, np.full(concepts, precision or DEFAULT_THRESHOLD, np.float32))
 
 
-def fit_slopes(inputs: Sequence[Floats | None], rows: Rows, belief: Belief) -> Floats:
-    """A logistic regression for each concept, which starts from `belief`."""
+def fit_slopes(inputs: Sequence[Floats | None], rows: TrainingRows, prior: Prior) -> Floats:
+    """A logistic regression for each concept, which starts from `prior`."""
     trust, used = _trust(rows) * rows.fairness, rows.weights.any(axis=1)
-    slopes = np.outer(belief.taught, trust) + np.outer(belief.untaught, 1 - trust)
+    slopes = np.outer(prior.taught, trust) + np.outer(prior.untaught, 1 - trust)
     given = [at for at, one in enumerate(inputs) if one is not None]
-    anchors = np.reshape(belief.anchors, (-1, len(inputs)))
-    held = 1 / (1 + np.exp(-anchors @ belief.untaught))
+    anchors = np.reshape(prior.anchors, (-1, len(inputs)))
+    held = 1 / (1 + np.exp(-anchors @ prior.untaught))
     # Rejections alone cannot tell which photos are likelier, so they move the slopes less.
-    firmness = np.outer(_LEAST_SPREAD + (1 - _LEAST_SPREAD) * _trust(rows), belief.spreads) ** -2
+    firmness = np.outer(_LEAST_SPREAD + (1 - _LEAST_SPREAD) * _trust(rows), prior.spreads) ** -2
 
     def with_anchors(cells: Floats, last: NDArray[np.float64]) -> Floats:
         """Concepts by photos."""
@@ -88,13 +88,13 @@ def fit_slopes(inputs: Sequence[Floats | None], rows: Rows, belief: Belief) -> F
     return slopes.astype(np.float32)
 
 
-def word_floors(rows: Rows) -> Floats:
+def word_floors(rows: TrainingRows) -> Floats:
     """For each concept, the share of its words' score that an image cannot take away. Until
     images of a concept have been labeled, one cannot overrule a tag that names it."""
     return (WORD_FLOOR * (1 - _trust(rows) * rows.fairness)).astype(np.float32)
 
 
-def _trust(rows: Rows) -> Floats:
+def _trust(rows: TrainingRows) -> Floats:
     """For each concept, from 0 to 1: how much its labels have to say."""
     return rows.positives / (rows.positives + _POSITIVES_TO_TRUST)
 
@@ -125,7 +125,7 @@ def _newton(
     return slopes
 
 
-def fit_thresholds(scores: Floats, rows: Rows, precision: float | None) -> Floats:
+def fit_thresholds(scores: Floats, rows: TrainingRows, precision: float | None) -> Floats:
     """For each concept, the score from which it is given."""
     if precision is not None:
         columns = zip(scores.T, rows.targets.T, rows.weights.T, strict=True)

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from photolore.events import Evidence, Explanation, Photo, Stage
+from photolore.events.image_features import ImageFeatures
 from photolore.methods.base import Scores
-from photolore.methods.ridge import judging
-from photolore.methods.ridge.judging import Floats
-from photolore.methods.ridge.learned import Learned
+from photolore.methods.ridge import log_odds
+from photolore.methods.ridge.log_odds import Floats
+from photolore.methods.ridge.parameters import Parameters
 from photolore.methods.ridge.tables import written_terms
-from photolore.methods.ridge.term_table import Heard, TermTable, scale_of
+from photolore.methods.ridge.term_table import TermScores, TermTable, scale_of
 from photolore.methods.ridge.terms import TermBank
 from photolore.methods.ridge.words import pooled
-from photolore.sight import Sight
 from photolore.words.spelling import normalise
 
 _RUNNERS_UP = 3
@@ -27,7 +27,7 @@ class Trace:
     """What classifying worked out on the way."""
 
     table: TermTable
-    heard: Heard
+    term_scores: TermScores
     scores: Scores
     cues: Floats | None
     image_logits: Floats | None = None
@@ -36,26 +36,28 @@ class Trace:
 
 def explanation_of(
     photo: Photo,
-    sight: Sight | None,
+    features: ImageFeatures | None,
     trace: Trace,
     classified: NDArray[np.bool_],
-    learned: Learned,
+    learned: Parameters,
 ) -> Explanation:
     table = trace.table
     ids = table.bank.reader.vocabulary.ids
-    in_bank = [table.in_bank[row] for row in trace.heard.terms.indices.tolist()]
+    in_bank = [table.in_bank[row] for row in trace.term_scores.terms.indices.tolist()]
     values, chosen = trace.scores.values[0], trace.scores.chosen[0]
     ranked = np.argsort(-values, kind="stable")
-    notable = (chosen | classified | trace.heard.named[0].astype(bool))[ranked]
+    notable = (chosen | classified | trace.term_scores.named[0].astype(bool))[ranked]
     shown = [*ranked[notable][:_MOST_CONCEPTS], *ranked[~notable][:_RUNNERS_UP]]
 
-    judge = learned.pixels.judge if learned.pixels and trace.image_logits is not None else None
-    thresholds = (judge or learned.without_image).thresholds
+    calibration = (
+        learned.pixels.calibration if learned.pixels and trace.image_logits is not None else None
+    )
+    thresholds = (calibration or learned.without_image).thresholds
     verdicts = [
         f"{ids[column]}: {values[column]:.2f}, against a threshold of {thresholds[column]:.2f}"
         for column in shown
     ]
-    if sight and not judge:
+    if features and not calibration:
         verdicts.append("the image is not used, as no labeled photo has one")
     changes = [
         f"{ids[column]} added, as a narrower concept implies it"
@@ -103,18 +105,18 @@ def _enrichment(bank: TermBank, rows: list[int]) -> list[str]:
 
 
 def _weights(
-    trace: Trace, table: TermTable, learned: Learned, columns: NDArray[np.intp]
+    trace: Trace, table: TermTable, learned: Parameters, columns: NDArray[np.intp]
 ) -> tuple[list[str], Floats]:
     """Cues by concepts: how much each adds to the log-odds, averaged over coming first and last."""
-    terms, slopes = trace.heard.terms, learned.without_image.slopes[:, columns]
+    terms, slopes = trace.term_scores.terms, learned.without_image.slopes[:, columns]
     cells = np.ix_(terms.indices, columns)
-    own_sums = table.weights.rows[cells] * scale_of(trace.heard.sizes)
+    own_sums = table.weights.rows[cells] * scale_of(trace.term_scores.sizes)
     own_powers = table.powers.rows[cells]
-    usual, is_named = table.weights.rows[:1, columns], trace.heard.implied[:, columns]
+    usual, is_named = table.weights.rows[:1, columns], trace.term_scores.implied[:, columns]
 
     def logits(sums: Floats, powers: Floats) -> Floats:
-        inputs = judging.word_inputs(usual + sums, pooled(powers), is_named, None)
-        return judging.logits(inputs, slopes)
+        inputs = log_odds.word_inputs(usual + sums, pooled(powers), is_named, None)
+        return log_odds.logits(inputs, slopes)
 
     nothing = np.zeros_like(usual)
     sums, powers = own_sums.sum(0, keepdims=True), own_powers.sum(0, keepdims=True, dtype=float)

@@ -7,7 +7,7 @@ in the order of the fit: all words, then the embedding.
 import numpy as np
 from scipy import sparse
 
-from photolore.counts import row_numbers
+from photolore.learning.counts import row_numbers
 from photolore.methods.ridge.solver import Matrix, inverse_root, odds_of
 
 _WORDS = 1500

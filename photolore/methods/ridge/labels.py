@@ -8,10 +8,10 @@ from itertools import compress, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.examples import Example, label_matrices
-from photolore.knowledge import Knowledge
+from photolore.learning.dataset import Dataset
+from photolore.learning.examples import Example, label_matrices
 from photolore.methods.ridge import bounds
-from photolore.methods.ridge.judging import Floats
+from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.tables import Terms
 
 _MOST_COPIES_READ = 100_000
@@ -21,7 +21,7 @@ _CONCEPTS_TO_JUDGE_BY, _LISTED_IF_FULL = 6, 0.5
 
 
 @dataclass
-class Labeled:
+class LabeledRows:
     """Some examples, with their labels as photos by concepts."""
 
     examples: list[Example]
@@ -30,47 +30,47 @@ class Labeled:
     is_open: NDArray[np.bool_]
     """The photo was reviewed, and nothing was said of this concept."""
 
-    def only(self, rows: NDArray[np.bool_]) -> "Labeled":
+    def only(self, rows: NDArray[np.bool_]) -> "LabeledRows":
         examples = list(compress(self.examples, rows))
-        return Labeled(examples, self.shown[rows], self.judged[rows], self.is_open[rows])
+        return LabeledRows(examples, self.shown[rows], self.judged[rows], self.is_open[rows])
 
 
 @dataclass
-class Labels:
-    lists: Labeled
+class TrainingLabels:
+    lists: LabeledRows
     """A fair sample of the full lists, which the tables hold."""
     lists_held: int
     """How many it is a sample of."""
-    verdicts: Labeled
+    verdicts: LabeledRows
     """All that was said beyond the tables."""
     uncounted: list[Example]
     """What the tables hold, and the fit must take out of them."""
 
 
 def read_labels(
-    knowledge: Knowledge, lists_held: int, untaught: Callable[[list[Example]], Floats]
-) -> Labels:
+    dataset: Dataset, lists_held: int, untaught: Callable[[list[Example]], Floats]
+) -> TrainingLabels:
     """`untaught` gives photos' probabilities from the vocabulary alone."""
-    concepts = len(knowledge.vocabulary)
+    concepts = len(dataset.vocabulary)
     most_lists, most_reviewed = bounds.LISTS(concepts), bounds.REVIEWED(concepts)
-    with_lists = islice((one for one in knowledge.examples() if one.judged), lists_held)
+    with_lists = islice((one for one in dataset.examples() if one.judged), lists_held)
     listed, copies = _without_copies(with_lists, most_lists)
     listed = _within_terms(listed, concepts)
-    reviewed, _ = _without_copies(knowledge.reviewed_examples(), most_reviewed)
+    reviewed, _ = _without_copies(dataset.reviewed_examples(), most_reviewed)
 
-    lists = _labeled(listed, knowledge)
-    lists.judged &= _covered_by_lists(listed, knowledge)
-    is_partial = _name_only_the_subject(lists, knowledge, untaught)
+    lists = _labeled(listed, dataset)
+    lists.judged &= _covered_by_lists(listed, dataset)
+    is_partial = _name_only_the_subject(lists, dataset, untaught)
     partial = lists.only(is_partial)
 
-    verdicts = _labeled([*reviewed, *partial.examples], knowledge)
-    is_covered = _covered_by_lists(verdicts.examples, knowledge)
+    verdicts = _labeled([*reviewed, *partial.examples], dataset)
+    is_covered = _covered_by_lists(verdicts.examples, dataset)
     verdicts.judged &= ~is_covered
     verdicts.judged[len(reviewed) :] = partial.shown & partial.judged
     verdicts.is_open[:] = ~verdicts.judged & ~is_covered.any(axis=1, keepdims=True)
     verdicts.is_open[len(reviewed) :] = partial.judged & ~partial.shown
     uncounted = [*copies, *partial.examples]
-    return Labels(
+    return TrainingLabels(
         lists.only(~is_partial),
         lists_held - len(uncounted),
         verdicts.only(verdicts.judged.sum(axis=1) > 0),
@@ -93,7 +93,7 @@ def _copies(examples: Sequence[Example]) -> NDArray[np.bool_]:
     """A thousand copies of a photo say no more than a few. But where photos that look alike have
     differing labels, they are no copies, and their numbers matter."""
     looks = [
-        (frozenset(one.photo.tags), one.photo.title, one.sight.pixels if one.sight else 0)
+        (frozenset(one.photo.tags), one.photo.title, one.features.pixels if one.features else 0)
         for one in examples
     ]
     keys = [(look, one.concepts, one.verdicts) for look, one in zip(looks, examples, strict=True)]
@@ -111,29 +111,29 @@ def _within_terms(examples: list[Example], concepts: int) -> list[Example]:
     return examples[: Terms.of(examples).photos_within(bounds.SOLVED_TERMS(concepts))]
 
 
-def _labeled(examples: list[Example], knowledge: Knowledge) -> Labeled:
-    vocabulary = knowledge.vocabulary
-    shown, judged = label_matrices(examples, vocabulary, knowledge.judged_sets, implied=True)
+def _labeled(examples: list[Example], dataset: Dataset) -> LabeledRows:
+    vocabulary = dataset.vocabulary
+    shown, judged = label_matrices(examples, vocabulary, dataset.judged_sets, implied=True)
     # A confirmed dog confirms animal too.
     if any(one.verdicts for one in examples):
         broader = (shown @ vocabulary.ancestor_matrix) & ~judged
         shown, judged = shown | broader, judged | broader
-    return Labeled(examples, shown, judged, np.zeros_like(shown))
+    return LabeledRows(examples, shown, judged, np.zeros_like(shown))
 
 
-def _covered_by_lists(examples: Sequence[Example], knowledge: Knowledge) -> NDArray[np.bool_]:
+def _covered_by_lists(examples: Sequence[Example], dataset: Dataset) -> NDArray[np.bool_]:
     names = sorted({one.judged for one in examples})
     bare = [Example(examples[0].photo, judged=name) for name in names]
-    _, masks = label_matrices(bare, knowledge.vocabulary, knowledge.judged_sets)
+    _, masks = label_matrices(bare, dataset.vocabulary, dataset.judged_sets)
     return masks[np.searchsorted(names, [one.judged for one in examples])]
 
 
 def _name_only_the_subject(
-    lists: Labeled, knowledge: Knowledge, untaught: Callable[[list[Example]], Floats]
+    lists: LabeledRows, dataset: Dataset, untaught: Callable[[list[Example]], Floats]
 ) -> NDArray[np.bool_]:
     """Which lists to read as confirmations. Those of a single subject are, if they keep leaving
     out what the tags name, and for too many concepts for the tags to be at fault."""
-    is_implied = lists.shown @ knowledge.vocabulary.ancestor_matrix
+    is_implied = lists.shown @ dataset.vocabulary.ancestor_matrix
     is_single = (lists.shown & ~is_implied).sum(axis=1) == 1
     if 2 * is_single.sum() <= len(is_single):
         return np.zeros_like(is_single)

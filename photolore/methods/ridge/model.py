@@ -4,19 +4,19 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from photolore.cues import CUES, cue_evidence
 from photolore.events import Explanation, Photo
+from photolore.events.image_features import ImageFeatures
 from photolore.methods.base import Model, Scores
+from photolore.methods.exif_features import CUES, exif_features
 from photolore.methods.postprocessing import PostProcessing
-from photolore.methods.ridge import judging
+from photolore.methods.ridge import log_odds
 from photolore.methods.ridge.explaining import Trace, explanation_of
-from photolore.methods.ridge.judging import Floats
-from photolore.methods.ridge.learned import Learned
-from photolore.methods.ridge.options import Options
+from photolore.methods.ridge.log_odds import Floats
+from photolore.methods.ridge.options import RidgeOptions
+from photolore.methods.ridge.parameters import Parameters
 from photolore.methods.ridge.tables import pixel_rows
 from photolore.methods.ridge.term_table import TermTable
 from photolore.methods.ridge.terms import bank_of
-from photolore.sight import Sight
 from photolore.vocabulary.model import Vocabulary
 
 _LEARNED, _BROADER, _DIRECT, _PRIOR, _IMAGE = range(5)
@@ -29,15 +29,18 @@ class Ridge(Model):
 
     def __init__(
         self,
-        learned: Learned,
+        learned: Parameters,
         vocabulary: Vocabulary,
-        options: Options,
+        options: RidgeOptions,
         thresholds: Mapping[int, float],
     ) -> None:
         self.vocabulary, self._learned, self._options = vocabulary, learned, options
         self._table = self._new_table()
-        for judge in (learned.without_image, *([learned.pixels.judge] if learned.pixels else [])):
-            judge.thresholds[list(thresholds)] = list(thresholds.values())
+        for calibration in (
+            learned.without_image,
+            *([learned.pixels.calibration] if learned.pixels else []),
+        ):
+            calibration.thresholds[list(thresholds)] = list(thresholds.values())
 
     def __reduce__(self) -> tuple[object, ...]:
         return Ridge, (self._learned, self.vocabulary, self._options, {})
@@ -45,54 +48,62 @@ class Ridge(Model):
     def _new_table(self) -> TermTable:
         return TermTable(bank_of(self.vocabulary), self._learned.words, self._options.enrichment)
 
-    def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
-        return self.classify(photos, sights).scores
+    def score(
+        self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None
+    ) -> Scores:
+        return self.classify(photos, image_features).scores
 
-    def classify(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Trace:
+    def classify(
+        self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None
+    ) -> Trace:
         if (table := self._table).is_full:
             table = self._table = self._new_table()
-        heard = table.hear(photos)
-        learned, cues = self._learned, concept_cues(self.vocabulary, photos, None)
-        inputs = judging.word_inputs(heard.sums, heard.strongest, heard.implied, cues)
-        logits = judging.logits(inputs, learned.without_image.slopes)
-        values = judging.probabilities(logits)
+        term_scores = table.score_terms(photos)
+        learned, cues = self._learned, concept_exif_features(self.vocabulary, photos, None)
+        inputs = log_odds.word_inputs(
+            term_scores.sums, term_scores.strongest, term_scores.implied, cues
+        )
+        logits = log_odds.logits(inputs, learned.without_image.slopes)
+        values = log_odds.probabilities(logits)
         # A name implies the concept too, so the two flags add up to `_BROADER` or `_DIRECT`.
-        sources = heard.implied + heard.named
-        sources[heard.sizes == 0] = _PRIOR
+        sources = term_scores.implied + term_scores.named
+        sources[term_scores.sizes == 0] = _PRIOR
         scores = Scores(values, values >= learned.without_image.thresholds, sources)
-        trace = Trace(table, heard, scores, cues)
+        trace = Trace(table, term_scores, scores, cues)
 
-        seen = {row: sight for row, sight in enumerate(sights or ()) if sight}
+        seen = {row: features for row, features in enumerate(image_features or ()) if features}
         if seen and (pixels := learned.pixels):
             rows, looks = list(seen), list(seen.values())
-            cues = concept_cues(self.vocabulary, [photos[row] for row in rows], looks)
-            inputs = judging.pixel_inputs(logits[rows], pixel_rows(looks) @ pixels.weights, cues)
-            with_image = judging.logits(inputs, pixels.judge.slopes)
+            cues = concept_exif_features(self.vocabulary, [photos[row] for row in rows], looks)
+            inputs = log_odds.pixel_inputs(logits[rows], pixel_rows(looks) @ pixels.weights, cues)
+            with_image = log_odds.logits(inputs, pixels.calibration.slopes)
             values[rows] = np.maximum(
-                judging.probabilities(with_image), values[rows] * pixels.word_floors
+                log_odds.probabilities(with_image), values[rows] * pixels.word_floors
             )
             sources[rows] = np.where(
                 scores.chosen[rows] & (sources[rows] != _PRIOR), sources[rows], _IMAGE
             )
-            scores.chosen[rows] = values[rows] >= pixels.judge.thresholds
+            scores.chosen[rows] = values[rows] >= pixels.calibration.thresholds
             trace.image_logits = with_image - logits[rows]
         return trace
 
-    def explain(self, photo: Photo, sight: Sight | None) -> Explanation:
-        trace = self.classify([photo], [sight])
+    def explain(self, photo: Photo, features: ImageFeatures | None) -> Explanation:
+        trace = self.classify([photo], [features])
         classified = trace.scores.chosen[0].copy()
         switches = self._options.broader, self._options.exclusion
         PostProcessing(self.vocabulary, _BROADER, (), *switches).apply(trace.scores)
-        return explanation_of(photo, sight, trace, classified, self._learned)
+        return explanation_of(photo, features, trace, classified, self._learned)
 
 
-def concept_cues(
-    vocabulary: Vocabulary, photos: Sequence[Photo], sights: Sequence[Sight | None] | None
+def concept_exif_features(
+    vocabulary: Vocabulary,
+    photos: Sequence[Photo],
+    image_features: Sequence[ImageFeatures | None] | None,
 ) -> Floats | None:
     """Photos by concepts: what EXIF and faces say of each. None if they say nothing."""
-    if not vocabulary.cued or not (sights or any([photo.exif for photo in photos])):  # noqa: C419
+    if not vocabulary.cued or not (image_features or any([photo.exif for photo in photos])):  # noqa: C419
         return None
     cues = np.zeros((len(photos), len(vocabulary)), np.float32)
     kinds = [CUES.index(cue) for cue in vocabulary.cued.values()]
-    cues[:, list(vocabulary.cued)] = cue_evidence(photos, sights)[:, kinds]
+    cues[:, list(vocabulary.cued)] = exif_features(photos, image_features)[:, kinds]
     return cues

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 
-class Options(Struct, frozen=True, kw_only=True):
+class RidgeOptions(Struct, frozen=True, kw_only=True):
     penalty: Annotated[
         float, Meta(ge=0.01, le=1e6, description="How firmly tags' weights are held to the prior.")
     ] = 12.0

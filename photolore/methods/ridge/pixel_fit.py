@@ -6,11 +6,12 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.counts import numbered
+from photolore.events.image_features import ImageEncoder
+from photolore.learning.counts import numbered
 from photolore.methods.ridge import tables
-from photolore.methods.ridge.judging import Floats
-from photolore.methods.ridge.options import Options
-from photolore.methods.ridge.rows import Rows
+from photolore.methods.ridge.log_odds import Floats
+from photolore.methods.ridge.options import RidgeOptions
+from photolore.methods.ridge.rows import TrainingRows
 from photolore.methods.ridge.solver import (
     Matrix,
     conjugate_gradients,
@@ -24,7 +25,6 @@ from photolore.methods.ridge.tables import (
     pixel_names,
     pixel_rows,
 )
-from photolore.sight import Eyes
 from photolore.vocabulary.model import Vocabulary
 
 _STEPS = 60
@@ -43,12 +43,17 @@ class PixelFit:
 
 
 def fit_pixels(
-    sums: TableSums, rows: Rows, prior: Floats, say: Floats, model: str, options: Options
+    sums: TableSums,
+    rows: TrainingRows,
+    prior: Floats,
+    say: Floats,
+    model: str,
+    options: RidgeOptions,
 ) -> PixelFit:
     """All `rows` have an image. `say` is, by concept, how far labels may move it from `prior`."""
     width, penalty = len(prior), options.pixel_penalty
-    sights = [one.sight for one in rows.examples if one.sight]
-    photos = pixel_rows(sights) if sights else np.zeros((0, width), np.float32)
+    image_features = [one.features for one in rows.examples if one.features]
+    photos = pixel_rows(image_features) if image_features else np.zeros((0, width), np.float32)
     is_added, row_of = rows.added.any(axis=1), numbered(pixel_names(width))
     beside, weights, scores = photos[is_added], prior.copy(), np.zeros_like(rows.targets)
     for cohort in sums.cohorts():
@@ -96,10 +101,12 @@ def _solve(
     )
 
 
-def prompted_weights(vocabulary: Vocabulary, eyes: Eyes) -> Floats | None:
+def prompted_weights(vocabulary: Vocabulary, image_encoder: ImageEncoder) -> Floats | None:
     """Weights from an image-text model: how much more an image is a concept than anything."""
     subjects = [(concept.aliases or (concept.id,))[0] for concept in vocabulary.concepts]
-    vectors = eyes.imagine([_PROMPT.format(one) for one in (*subjects, *_NEUTRAL_SUBJECTS)])
+    vectors = image_encoder.embed_text(
+        [_PROMPT.format(one) for one in (*subjects, *_NEUTRAL_SUBJECTS)]
+    )
     if vectors is None:
         return None
     anything = (vectors[: len(subjects)].mean(axis=0) + vectors[len(subjects) :].mean(axis=0)) / 2

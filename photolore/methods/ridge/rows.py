@@ -7,25 +7,25 @@ from itertools import chain, compress
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.examples import Example
-from photolore.methods.ridge.balancing import Scored, Stream, weigh
-from photolore.methods.ridge.judging import Floats
-from photolore.methods.ridge.labels import Labeled
+from photolore.learning.examples import Example
+from photolore.methods.ridge.balancing import Background, PriorScores, weigh
+from photolore.methods.ridge.labels import LabeledRows
+from photolore.methods.ridge.log_odds import Floats
 
 
 @dataclass
-class Source:
+class LabelSource:
     """Labels of one kind, and what was believed before them."""
 
-    labeled: Labeled
-    before: Scored
-    stream: Stream
+    labeled: LabeledRows
+    before: PriorScores
+    stream: Background
     in_tables: float
     """How many photos of the tables each stands for. It is 0 if they are not in the tables."""
 
 
 @dataclass
-class Rows:
+class TrainingRows:
     """Arrays are photos by concepts, unless they say otherwise."""
 
     examples: list[Example]
@@ -58,7 +58,9 @@ class Rows:
         return np.where(self.is_labeled, weights.mean(axis=1), np.median(weights, axis=1))
 
 
-def rows_of(sources: Sequence[Source], usable: Callable[[Example], bool] = bool) -> Rows:
+def rows_of(
+    sources: Sequence[LabelSource], usable: Callable[[Example], bool] = bool
+) -> TrainingRows:
     """The usable labeled photos, then the unlabeled ones that make up for what they lack."""
 
     def usable_rows(examples: Sequence[Example]) -> NDArray[np.bool_]:
@@ -112,7 +114,7 @@ def rows_of(sources: Sequence[Source], usable: Callable[[Example], bool] = bool)
         np.concatenate, zip(*blocks, strict=True)
     )
     examples = list(chain(examples, compress(unlabeled, is_needed)))
-    return Rows(
+    return TrainingRows(
         examples,
         targets,
         term_targets,

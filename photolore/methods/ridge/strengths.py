@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from photolore.counts import row_numbers
+from photolore.learning.counts import row_numbers
 from photolore.methods.ridge.background import common_tags
-from photolore.methods.ridge.judging import Floats
-from photolore.methods.ridge.rows import Rows
+from photolore.methods.ridge.log_odds import Floats
+from photolore.methods.ridge.rows import TrainingRows
 from photolore.methods.ridge.table_sums import TermCounts
 from photolore.methods.ridge.tables import EVERY
 from photolore.methods.ridge.terms import NAMES_FROM, Meanings
@@ -21,7 +21,7 @@ _PHOTOS_PER_STEP = 500
 
 
 def count_strengths(
-    counted: TermCounts, meanings: Meanings, rows: Rows, photos: sparse.csr_array
+    counted: TermCounts, meanings: Meanings, rows: TrainingRows, photos: sparse.csr_array
 ) -> tuple[Floats, Floats, Floats]:
     """Some concepts' strengths by term. Then, for each of the rows, the sum of its terms' powers
     with its own labels, and without them. `photos` is the rows' X."""

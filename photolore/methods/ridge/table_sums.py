@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from photolore.counts import (
+from photolore.learning.counts import (
     Counts,
     Parts,
     commonest,
@@ -18,8 +18,8 @@ from photolore.counts import (
     positions,
     row_numbers,
 )
-from photolore.examples import Example, judged_mask
-from photolore.knowledge import EXAMPLES_PER_COUNT, Knowledge, batched
+from photolore.learning.dataset import EXAMPLES_PER_COUNT, Dataset, batched
+from photolore.learning.examples import Example, judged_mask
 from photolore.methods.ridge.tables import (
     CONCEPT_PIXEL,
     CONCEPT_TAG,
@@ -55,12 +55,12 @@ class TermCounts:
 class TableSums:
     """The co-occurrence tables of the photos with full lists."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
-        self.vocabulary = vocabulary = knowledge.vocabulary
-        self._tables = knowledge.tables(TALLY)
+    def __init__(self, dataset: Dataset) -> None:
+        self.vocabulary = vocabulary = dataset.vocabulary
+        self._tables = dataset.tables(TALLY)
         self._taken_out: dict[str, list[Counts]] = {}
         in_use = sorted({name.split(" ", 2)[1] for name in self._tables})
-        self._masks = {one: judged_mask(knowledge.judged_sets[one], vocabulary) for one in in_use}
+        self._masks = {one: judged_mask(dataset.judged_sets[one], vocabulary) for one in in_use}
 
     def take_out(self, examples: Sequence[Example]) -> None:
         for some in batched(examples, EXAMPLES_PER_COUNT):

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
-from photolore.counts import Counts, incidence, moving, numbered, pairs, positions
 from photolore.events import Photo
-from photolore.examples import Example
-from photolore.knowledge import Tally
-from photolore.sight import Sight, embeddings
+from photolore.events.image_features import ImageFeatures, embeddings
+from photolore.learning.counts import Counts, incidence, moving, numbered, pairs, positions
+from photolore.learning.dataset import Tally
+from photolore.learning.examples import Example
 from photolore.words.lexicon import LEXICON_VERSION
 from photolore.words.reading import READER_VERSION
 from photolore.words.spelling import normalise
@@ -97,10 +97,10 @@ class Terms:
         return self.rows @ moving(positions(self.names, column_of), len(column_of), np.float32)
 
 
-def pixel_rows(sights: Sequence[Sight]) -> NDArray[np.float32]:
+def pixel_rows(image_features: Sequence[ImageFeatures]) -> NDArray[np.float32]:
     """X for images: a constant, the face count in steps, and the embedding."""
-    faces = np.array([[sight.faces] for sight in sights]) >= _FACE_COUNTS
-    parts = (np.ones((len(sights), 1)), faces * _FACE_WEIGHT, embeddings(sights))
+    faces = np.array([[features.faces] for features in image_features]) >= _FACE_COUNTS
+    parts = (np.ones((len(image_features), 1)), faces * _FACE_WEIGHT, embeddings(image_features))
     return np.concatenate(parts, axis=1, dtype=np.float32)
 
 
@@ -126,13 +126,15 @@ def count(examples: Sequence[Example]) -> dict[str, Counts]:
             columns.data += PHOTO
             tables[table_name(CONCEPT_TAG, judged)] = Counts(terms, concepts, columns @ shown)
         tables[table_name(TAG_TAG, judged)] = Counts(terms, terms, paired.result())
-        for model in {example.sight.model for example in group if example.sight}:
-            sights = {
-                row: example.sight
+        for model in {example.features.model for example in group if example.features}:
+            image_features = {
+                row: example.features
                 for row, example in enumerate(group)
-                if example.sight and example.sight.model == model
+                if example.features and example.features.model == model
             }
-            counted = _count_pixels(list(sights.values()), concepts, shown[list(sights)])
+            counted = _count_pixels(
+                list(image_features.values()), concepts, shown[list(image_features)]
+            )
             for table, counts in counted.items():
                 tables[table_name(table, judged, model)] = counts
     return tables
@@ -147,10 +149,10 @@ def _label_rows(examples: Sequence[Example]) -> tuple[list[str], sparse.csr_arra
 
 
 def _count_pixels(
-    sights: Sequence[Sight], concepts: list[str], shown: sparse.csr_array
+    image_features: Sequence[ImageFeatures], concepts: list[str], shown: sparse.csr_array
 ) -> dict[str, Counts]:
     # These sums of whole numbers stay far below 2⁵³, so float64 adds them exactly.
-    rows = np.rint(pixel_rows(sights) * PIXEL_SCALE).astype(np.float64)
+    rows = np.rint(pixel_rows(image_features) * PIXEL_SCALE).astype(np.float64)
     names = pixel_names(rows.shape[1])
     by_pair, by_concept = np.triu(rows.T @ rows), (shown.T @ rows).T
     return {

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from photolore.events import Photo
 from photolore.methods.ridge.bounds import CACHED_TERMS
-from photolore.methods.ridge.judging import Floats
+from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.tables import EVERY, MAX_TERMS_A_PHOTO, written_terms
 from photolore.methods.ridge.terms import NAMES_FROM, TermBank
 from photolore.methods.ridge.words import WordWeights, for_pooling, pooled
@@ -23,7 +23,7 @@ _FIRST_CELLS = 1 << 24
 
 
 @dataclass
-class Heard:
+class TermScores:
     """What some photos' terms say. Arrays are photos by concepts."""
 
     sums: Floats
@@ -105,7 +105,7 @@ class TermTable:
             self.in_bank += some.tolist()
             self._row_of[some] = np.arange(len(self.in_bank) - len(some), len(self.in_bank))
 
-    def hear(self, photos: Sequence[Photo]) -> Heard:
+    def score_terms(self, photos: Sequence[Photo]) -> TermScores:
         written = [
             written_terms(photo) if photo.title or photo.description else photo.tags
             for photo in photos
@@ -126,7 +126,7 @@ class TermTable:
         words[tagged] = np.bitwise_or.reduceat(flags, terms.indptr[tagged])
         halves = words.view(np.uint8).reshape(-1, 2, 4 * self._flag_words).swapaxes(0, 1)
         named, implied = np.unpackbits(halves, axis=2, count=self._concepts)
-        return Heard(sums, strongest, named, implied, terms, sizes)
+        return TermScores(sums, strongest, named, implied, terms, sizes)
 
 
 def scale_of(sizes: NDArray[np.integer]) -> Floats:

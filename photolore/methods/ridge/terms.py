@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from photolore.counts import positions
-from photolore.knowledge import batched
+from photolore.learning.counts import positions
+from photolore.learning.dataset import batched
 from photolore.methods.ridge.tables import EVERY
 from photolore.vocabulary.model import Vocabulary
 from photolore.words.embedding import embed, embed_tokens, tokens_of

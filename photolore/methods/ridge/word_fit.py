@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from photolore.counts import numbered
+from photolore.learning.counts import numbered
 from photolore.methods.ridge import bounds, tables
 from photolore.methods.ridge.head import Head
-from photolore.methods.ridge.judging import Floats
-from photolore.methods.ridge.options import Options
-from photolore.methods.ridge.rows import Rows
+from photolore.methods.ridge.log_odds import Floats
+from photolore.methods.ridge.options import RidgeOptions
+from photolore.methods.ridge.rows import TrainingRows
 from photolore.methods.ridge.solver import Matrix, conjugate_gradients, left_out
 from photolore.methods.ridge.strengths import count_strengths, without_own_labels
 from photolore.methods.ridge.table_sums import Cohort, TableSums, TermCounts, half_of_pairs
@@ -42,7 +42,9 @@ class WordFit:
     is_named: NDArray[np.uint8]
 
 
-def fit_words(sums: TableSums, rows: Rows, bank: TermBank, options: Options) -> WordFit:
+def fit_words(
+    sums: TableSums, rows: TrainingRows, bank: TermBank, options: RidgeOptions
+) -> WordFit:
     limit = min(options.max_terms, bounds.SOLVED_TERMS(len(sums.vocabulary)))
     photos, listed = Terms.of(rows.examples), sums.commonest_terms(limit)
     terms = list(dict.fromkeys([*listed, EVERY, *_added_terms(photos, rows)[:limit]]))
@@ -57,7 +59,7 @@ def fit_words(sums: TableSums, rows: Rows, bank: TermBank, options: Options) -> 
     with ThreadPoolExecutor(_THREADS, "fit") as threads:
         first_half = threads.submit(half_of, cohorts[0])
         meanings = bank.meanings(bank.rows(terms))
-        problem = _Problem(rows, solved_rows, meanings, row_of, options)
+        problem = _Regression(rows, solved_rows, meanings, row_of, options)
         odds, with_own, without_own = np.zeros((3, *rows.targets.shape), np.float32)
         for cohort in cohorts:
             blocks = list(sums.term_counts(cohort, row_of, _CONCEPTS_PER_SOLVE))
@@ -87,9 +89,11 @@ def fit_words(sums: TableSums, rows: Rows, bank: TermBank, options: Options) -> 
         if table.is_full:
             table = TermTable(bank_of(sums.vocabulary), problem.weights, options.enrichment)
         some = slice(start, start + step)
-        heard = table.hear([one.photo for one in rows.examples[some]])
-        fitted[some], is_named[some] = heard.sums, heard.implied
-        strongest[some] = without_own_labels(heard.strongest, with_own[some], without_own[some])
+        term_scores = table.score_terms([one.photo for one in rows.examples[some]])
+        fitted[some], is_named[some] = term_scores.sums, term_scores.implied
+        strongest[some] = without_own_labels(
+            term_scores.strongest, with_own[some], without_own[some]
+        )
     return WordFit(
         problem.weights,
         left_out(fitted, rows.term_targets, odds * rows.learned),
@@ -98,7 +102,7 @@ def fit_words(sums: TableSums, rows: Rows, bank: TermBank, options: Options) -> 
     )
 
 
-def _added_terms(photos: Terms, rows: Rows) -> list[str]:
+def _added_terms(photos: Terms, rows: TrainingRows) -> list[str]:
     """The terms of the photos that the tables lack: those of labeled ones first, then by use."""
     importance = (rows.added > 0).any(axis=1) * np.where(rows.is_labeled, len(rows.examples), 1)
     uses = importance @ photos.rows.sign()
@@ -115,14 +119,14 @@ class _Gram:
     """The most that conjugate gradients may take."""
 
 
-class _Problem:
+class _Regression:
     def __init__(
         self,
-        rows: Rows,
+        rows: TrainingRows,
         photos: sparse.csr_array,
         meanings: Meanings,
         row_of: dict[str, int],
-        options: Options,
+        options: RidgeOptions,
     ) -> None:
         self._is_added = is_added = rows.added.any(axis=1)
         self._photos, self._added = photos[is_added], rows.added[is_added]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from photolore.counts import numbered, positions
+from photolore.learning.counts import numbered, positions
 from photolore.methods.ridge.terms import Meanings
 
 _FORM_WEIGHT = 0.7

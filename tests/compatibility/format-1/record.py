@@ -43,7 +43,7 @@ REFERENCES = [{"id": "r1", "tags": ["rex", "ball"]}, {"id": "rex", "tags": ["rex
 
 def held(state):
     with Annotator(state, read_only=True) as annotator:
-        view = annotator.knowledge()
+        view = annotator.dataset()
         return msgspec.to_builtins(
             {
                 "examples": {one.photo.id: one for one in view.examples()},

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from photolore.decoding import NO_LABELS, labeled_decoder, photo_decoder
 from photolore.errors import EventError
 from photolore.events import LabeledPhoto, Photo
-from photolore.facts import Label, Missed, Reference, Version
-from photolore.sight import Eyes, Sight, Unseen, kept_exif
+from photolore.events.image_features import ImageEncoder, ImageFailure, ImageFeatures, kept_exif
+from photolore.learning.facts import Label, Missed, Reference, Version
 from photolore.vocabulary.model import Vocabulary
 from photolore.vocabulary.source import nearest, spelling_of
 
@@ -38,11 +38,15 @@ class Intake:
     """The one door through which photos are learned."""
 
     def __init__(
-        self, vocabulary: Vocabulary, eyes: Eyes | None = None, *, waits: bool = True
+        self,
+        vocabulary: Vocabulary,
+        image_encoder: ImageEncoder | None = None,
+        *,
+        waits: bool = True,
     ) -> None:
         """Unless it `waits`, it leaves the images of a slow or failing store for later."""
         self.vocabulary = vocabulary
-        self._eyes, self._waits = eyes, waits
+        self._image_encoder, self._waits = image_encoder, waits
         self._key_of: dict[str, str] = {}
         self._key_of_spelling: dict[str, str] = {}
         self._lists: dict[Names, tuple[Names, Names]] = {}
@@ -66,9 +70,9 @@ class Intake:
         decoded, errors = (photo_decoder if reference else labeled_decoder).decode_batch(events)
         admitted = Admitted(errors=errors)
         places = [place for place in range(len(events)) if place not in errors]
-        for place, event, seen in zip(places, decoded, self._look(decoded), strict=True):
+        for place, event, seen in zip(places, decoded, self._encode_images(decoded), strict=True):
             try:
-                sight = seen if isinstance(seen, Sight) else None
+                features = seen if isinstance(seen, ImageFeatures) else None
                 photo = Photo(
                     event.id,
                     event.tags,
@@ -78,11 +82,11 @@ class Intake:
                     event.image,
                 )
                 fact = (
-                    self._label(version_at(place), photo, event, batch, sight)
+                    self._label(version_at(place), photo, event, batch, features)
                     if isinstance(event, LabeledPhoto)
-                    else Reference(version_at(place), photo, sight)
+                    else Reference(version_at(place), photo, features)
                 )
-                if isinstance(seen, Unseen):
+                if isinstance(seen, ImageFailure):
                     admitted.unseen[photo.id] = seen.reason
                     fact = replace(fact, missed=Missed.of(seen))
                 admitted.facts.append(fact)
@@ -91,7 +95,12 @@ class Intake:
         return admitted
 
     def _label(
-        self, version: Version, photo: Photo, event: LabeledPhoto, batch: str, sight: Sight | None
+        self,
+        version: Version,
+        photo: Photo,
+        event: LabeledPhoto,
+        batch: str,
+        features: ImageFeatures | None,
     ) -> Label:
         verdicts = self._verdicts(event) if event.confirmed or event.rejected else ()
         cleared = self._cleared(event, verdicts) if event.cleared else ()
@@ -113,7 +122,7 @@ class Intake:
             judged,
             verdicts,
             event.batch or batch,
-            sight,
+            features,
             implied,
             cleared,
         )
@@ -162,19 +171,23 @@ class Intake:
         reason = f"{name!r} is not a concept of the vocabulary {self.vocabulary.name!r}"
         return reason + nearest(name, self._sorted_ids)
 
-    def _look(self, photos: Sequence[Photo]) -> list[Sight | Unseen | None]:
-        if (eyes := self._eyes) is None:
+    def _encode_images(self, photos: Sequence[Photo]) -> list[ImageFeatures | ImageFailure | None]:
+        if (image_encoder := self._image_encoder) is None:
             return [None] * len(photos)
         if not self._waits:
-            return eyes.look(photos, lambda: eyes.is_slow)
-        retries = () if eyes.problem else _SECONDS_BEFORE_RETRIES
-        seen = eyes.look(photos)
+            return image_encoder.encode(photos, lambda: image_encoder.is_slow)
+        retries = () if image_encoder.problem else _SECONDS_BEFORE_RETRIES
+        seen = image_encoder.encode(photos)
         give_up_at = time.monotonic() + _SECONDS_OF_RETRIES
         for seconds in retries:
-            again = [at for at, one in enumerate(seen) if isinstance(one, Unseen) and one.passing]
+            again = [
+                at for at, one in enumerate(seen) if isinstance(one, ImageFailure) and one.passing
+            ]
             if not again or time.monotonic() > give_up_at:
                 break
             time.sleep(seconds)
-            for at, one in zip(again, eyes.look([photos[at] for at in again]), strict=True):
+            for at, one in zip(
+                again, image_encoder.encode([photos[at] for at in again]), strict=True
+            ):
                 seen[at] = one
         return seen

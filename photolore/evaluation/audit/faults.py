@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, triu
 
-from photolore.audit.report import Finding
-from photolore.audit.suspects import Labels
+from photolore.evaluation.audit.report import Finding
+from photolore.evaluation.audit.suspects import ScoredLabels
 from photolore.vocabulary.model import Vocabulary
 
 _ENOUGH_PHOTOS = 20
@@ -18,7 +18,9 @@ _LEAST_SKILL = 0.1
 
 
 class Faults:
-    def __init__(self, vocabulary: Vocabulary, photo_ids: Sequence[str], labels: Labels) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, photo_ids: Sequence[str], labels: ScoredLabels
+    ) -> None:
         self._vocabulary, self._names = vocabulary, vocabulary.ids
         self._photo_ids = np.array(photo_ids, object)
         self._shown, self._judged, self._scores = labels.shown, labels.judged, labels.scores

@@ -9,12 +9,12 @@ from time import time
 from msgspec import Struct
 from msgspec.structs import replace
 
+from photolore.annotating.pipeline import Pipeline
 from photolore.events import Annotation, Photo, Rejection, ScoredConcept
-from photolore.facts import Label
-from photolore.knowledge import photo_digest
-from photolore.pipeline import Pipeline
-from photolore.sight import Sight, Unseen, kept_exif
-from photolore.web.sampling import Allowance
+from photolore.events.image_features import ImageFailure, ImageFeatures, kept_exif
+from photolore.learning.dataset import photo_digest
+from photolore.learning.facts import Label
+from photolore.web.sampling import RateLimit
 
 FEED_LENGTH = 48
 QUEUE_LENGTH = 50
@@ -40,7 +40,7 @@ class Entry:
     doubt: float
     number: int = 0
     """Its place in the feed, if it is there."""
-    seen: Sight | Unseen | None = None
+    seen: ImageFeatures | ImageFailure | None = None
     """Its image, once the page has needed to look."""
 
     def answer_again(self, annotation: Annotation) -> None:
@@ -74,7 +74,7 @@ def _twins(one: Photo, other: Photo) -> bool:
     return (one.title, one.description, one.image) == (other.title, other.description, other.image)
 
 
-class Board:
+class RecentPhotos:
     """An observer. Its time and memory are bounded, whatever the rate and size of the photos."""
 
     def __init__(self) -> None:
@@ -84,8 +84,8 @@ class Board:
         self._least_doubt = 0.0
         self._reviewed: OrderedDict[str, None] = OrderedDict()
         self._numbers = count(1)
-        self._for_feed = Allowance(_FEED_PER_SECOND, FEED_LENGTH)
-        self._for_queue = Allowance(_CANDIDATES_PER_SECOND, _CANDIDATES_PER_SECOND)
+        self._for_feed = RateLimit(_FEED_PER_SECOND, FEED_LENGTH)
+        self._for_queue = RateLimit(_CANDIDATES_PER_SECOND, _CANDIDATES_PER_SECOND)
 
     def annotated(
         self, photos: Sequence[Photo], annotations: Sequence[Annotation], seconds: float

@@ -23,7 +23,7 @@ _SECONDS_TO_SETTLE = 4
 log = logging.getLogger(__name__)
 
 
-class _Doubt(Struct):
+class _LateSend(Struct):
     keys: set[bytes | None] = set()
     starts: Offsets = {}
     """Where the events after the doubtful ones begin."""
@@ -50,24 +50,24 @@ class _Repair(Batch):
         await self._feed.outbox.put(self, outputs, acknowledged)
 
 
-class Repairs:
+class LateSends:
     """Doubts are kept in a file until they are settled, as a crash may follow a pause."""
 
     def __init__(self, file: Path) -> None:
         self._file, self._is_noted = file, asyncio.Event()
-        self._doubts: list[_Doubt] = []
+        self._late_sends: list[_LateSend] = []
         try:
             file.with_suffix(".new").unlink(missing_ok=True)
             if file.exists():
-                self._doubts = msgpack.decode(file.read_bytes(), type=list[_Doubt])
+                self._late_sends = msgpack.decode(file.read_bytes(), type=list[_LateSend])
         except (OSError, DecodeError) as error:
             log.warning("cannot read %s, so a late send may not be mended: %s", file, error)
 
     def _save(self) -> None:
         try:
-            if self._doubts:
+            if self._late_sends:
                 pending = self._file.with_suffix(".new")
-                pending.write_bytes(msgpack.encode(self._doubts))
+                pending.write_bytes(msgpack.encode(self._late_sends))
                 pending.replace(self._file)
             else:
                 self._file.unlink(missing_ok=True)
@@ -76,32 +76,32 @@ class Repairs:
 
     def note(self, ends: Mapping[TopicPartition, int], outputs: Sequence[Output]) -> None:
         if not self._is_noted.is_set():
-            self._doubts.append(_Doubt())
+            self._late_sends.append(_LateSend())
             self._is_noted.set()
-        doubt = self._doubts[-1]
-        doubt.keys.update(key for output in outputs for key in output.keys if key)
+        late_send = self._late_sends[-1]
+        late_send.keys.update(key for output in outputs for key in output.keys if key)
         for place, end in ends.items():
-            doubt.starts[place] = min(end, doubt.starts.get(place, end))
+            late_send.starts[place] = min(end, late_send.starts.get(place, end))
         self._save()
 
     async def run(self, cluster: Cluster, feed: Feed, put: Put) -> None:
         while True:
-            if not self._doubts:
+            if not self._late_sends:
                 await self._is_noted.wait()
             self._is_noted.clear()
             await asyncio.sleep(_SECONDS_TO_SETTLE)
-            await _repair(self._doubts[0], cluster, feed, put)
-            del self._doubts[0]
+            await _repair(self._late_sends[0], cluster, feed, put)
+            del self._late_sends[0]
             self._save()
 
 
-async def _repair(doubt: _Doubt, cluster: Cluster, feed: Feed, put: Put) -> None:
+async def _repair(late_send: _LateSend, cluster: Cluster, feed: Feed, put: Put) -> None:
     """A repair that waits for an image can be late itself, so look again after each."""
     repaired: set[tuple[int, int]] = set()
     while True:
         # While uploads wait for images, those that have passed them are not yet committed.
         await feed.caught_up(stable=True)
-        records = await _answered_since(doubt, cluster, feed)
+        records = await _answered_since(late_send, cluster, feed)
         if (places := {(record.partition, record.offset) for record in records}) <= repaired:
             return
         await put(repair := _Repair(feed, records))
@@ -109,20 +109,20 @@ async def _repair(doubt: _Doubt, cluster: Cluster, feed: Feed, put: Put) -> None
         repaired = places
 
 
-async def _answered_since(doubt: _Doubt, cluster: Cluster, feed: Feed) -> list[Record]:
+async def _answered_since(late_send: _LateSend, cluster: Cluster, feed: Feed) -> list[Record]:
     """The later events about the doubted photos, but for those that the group has yet to answer."""
     topic, committed = cluster.names.unlabeled, await feed.starts()
     beginnings, ends = await cluster.beginnings(topic), await cluster.ends(topic, stable=True)
     found: list[Record] = []
     async with open_reader(cluster, topic) as reader:
-        for place, start in doubt.starts.items():
+        for place, start in late_send.starts.items():
             if start >= min(committed.get(place, 0), ends.get(place, 0)):
                 continue
             reader.seek({place: max(start, beginnings[place])})
             later: list[Record] = []
             for end in (min(committed[place], ends[place]), ends[place]):
                 async for records in reader.until({place: end}):
-                    later += [record for record in records if record.key in doubt.keys]
+                    later += [record for record in records if record.key in late_send.keys]
                 if not later:
                     break
             waiting = {record.key for record in later if record.offset >= committed[place]}

@@ -9,13 +9,13 @@ from zipfile import BadZipFile
 import msgspec
 import numpy as np
 
-from photolore.methods.ridge.judging import Floats
+from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.words import WordWeights
-from photolore.replacing import replacing
+from photolore.system.atomic_files import replacing
 
 
 @dataclass
-class Judge:
+class Calibration:
     """How one kind of photo, with or without an image, is calibrated and decided."""
 
     slopes: Floats
@@ -26,17 +26,17 @@ class Judge:
 class Pixels:
     weights: Floats
     word_floors: Floats
-    judge: Judge
+    calibration: Calibration
 
 
 @dataclass
-class Learned:
+class Parameters:
     words: WordWeights
-    without_image: Judge
+    without_image: Calibration
     pixels: Pixels | None = None
 
 
-def save(learned: Learned, file: Path) -> None:
+def save(learned: Parameters, file: Path) -> None:
     """Replace the saved models of other fingerprints. Failing to costs time, and nothing else."""
     words = learned.words
     arrays: dict[str, Any] = {
@@ -49,8 +49,8 @@ def save(learned: Learned, file: Path) -> None:
     }
     if pixels := learned.pixels:
         arrays["pixel_weights"], arrays["word_floors"] = pixels.weights, pixels.word_floors
-        arrays["pixel_slopes"] = pixels.judge.slopes
-        arrays["pixel_thresholds"] = pixels.judge.thresholds
+        arrays["pixel_slopes"] = pixels.calibration.slopes
+        arrays["pixel_thresholds"] = pixels.calibration.thresholds
     with suppress(OSError):
         file.parent.mkdir(exist_ok=True)
         for old in file.parent.iterdir():
@@ -60,7 +60,7 @@ def save(learned: Learned, file: Path) -> None:
             np.savez(pending, allow_pickle=False, **arrays)
 
 
-def load(file: Path) -> Learned | None:
+def load(file: Path) -> Parameters | None:
     try:
         with file.open("rb") as stored:
             arrays = dict(np.load(stored))
@@ -68,8 +68,8 @@ def load(file: Path) -> Learned | None:
         return None
     names = msgspec.msgpack.decode(arrays["words"])
     words = WordWeights(names, arrays["by_word"], arrays["by_embedding"], arrays["strengths"])
-    learned = Learned(words, Judge(arrays["slopes"], arrays["thresholds"]))
+    learned = Parameters(words, Calibration(arrays["slopes"], arrays["thresholds"]))
     if "pixel_weights" in arrays:
-        judge = Judge(arrays["pixel_slopes"], arrays["pixel_thresholds"])
-        learned.pixels = Pixels(arrays["pixel_weights"], arrays["word_floors"], judge)
+        calibration = Calibration(arrays["pixel_slopes"], arrays["pixel_thresholds"])
+        learned.pixels = Pixels(arrays["pixel_weights"], arrays["word_floors"], calibration)
     return learned

@@ -12,16 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh32_hexdigest
 
+from photolore.annotating.rendering import Annotations, Renderer, ScoredPhotos
 from photolore.errors import UsageError
 from photolore.events import Explanation, Photo
-from photolore.knowledge import Knowledge
+from photolore.events.image_features import ImageEncoder, ImageFailure, ImageFeatures
+from photolore.learning.dataset import Dataset
 from photolore.methods import find_method
 from photolore.methods.base import Fitting, Method, Model, Scores
-from photolore.methods.own_labels import SOURCES, Labels, apply_labels, stages
+from photolore.methods.own_labels import SOURCES, LabelLookup, apply_labels, stages
 from photolore.methods.postprocessing import PostProcessing
-from photolore.rendering import Annotations, Listing, Renderer
 from photolore.settings import Settings, threshold_overrides
-from photolore.sight import Eyes, Sight, Unseen
 from photolore.vocabulary.model import Vocabulary
 from photolore.vocabulary.source import nearest
 
@@ -35,31 +35,33 @@ class Pipeline:
 
     def __init__(
         self,
-        knowledge: Knowledge,
+        dataset: Dataset,
         settings: Settings,
-        eyes: Eyes | None = None,
+        image_encoder: ImageEncoder | None = None,
         previous: "Pipeline | None" = None,
         folder: Path | None = None,
-        labels: Labels | None = None,
+        labels: LabelLookup | None = None,
     ) -> None:
         """With `labels`, a photo's own hold in its annotation, as they are when it is written."""
         method = find_method(settings.method)
         options = read_options(method, settings.options)
-        self.vocabulary = vocabulary = knowledge.vocabulary
-        self.settings, self.eyes = settings, eyes
-        most = _IMAGES_PER_STEP if eyes else _PHOTOS_PER_STEP
+        self.vocabulary = vocabulary = dataset.vocabulary
+        self.settings, self.image_encoder = settings, image_encoder
+        most = _IMAGES_PER_STEP if image_encoder else _PHOTOS_PER_STEP
         self.photos_per_step = min(most, max(1, _CELLS_PER_STEP // len(vocabulary)))
-        self.fingerprint = knowledge.fingerprint
-        self.references_fingerprint = knowledge.references_fingerprint
+        self.fingerprint = dataset.fingerprint
+        self.references_fingerprint = dataset.references_fingerprint
         self._denied = _columns(settings.deny, vocabulary)
         self._thresholds = threshold_overrides(settings, vocabulary)
         self._labels = labels
         earlier = previous.model if previous and previous.settings == settings else None
-        self.model: Model = method.fit(Fitting(knowledge, settings, options, eyes, earlier, folder))
+        self.model: Model = method.fit(
+            Fitting(dataset, settings, options, image_encoder, earlier, folder)
+        )
         self.fitted_at = time()
         made_from = (
             (self.fingerprint, self.references_fingerprint, vocabulary.digest),
-            (method.version, options, eyes and eyes.model),
+            (method.version, options, image_encoder and image_encoder.model),
             (settings.thresholds, settings.precision, sorted(settings.deny)),
         )
         digest = xxh32_hexdigest(msgspec.json.encode(made_from, order="sorted"))
@@ -78,7 +80,7 @@ class Pipeline:
     @property
     def is_portable(self) -> bool:
         """Whether it can be pickled, to annotate in another process."""
-        return self.model.is_portable and self.eyes is None
+        return self.model.is_portable and self.image_encoder is None
 
     def annotate(
         self,
@@ -86,31 +88,35 @@ class Pipeline:
         *,
         explain: bool | None = None,
         all_scores: bool | None = None,
-        seen: Sequence[Sight | Unseen | None] | None = None,
+        seen: Sequence[ImageFeatures | ImageFailure | None] | None = None,
     ) -> Annotations:
         """One annotation a photo, in order. Pass `seen` if the images were already looked at."""
-        listings = self.listings(photos, explain=explain, all_scores=all_scores, seen=seen)
-        return Annotations.joined(map(self.render, listings))
+        scored_steps = self.scored_steps(photos, explain=explain, all_scores=all_scores, seen=seen)
+        return Annotations.joined(map(self.render, scored_steps))
 
-    def listings(
+    def scored_steps(
         self,
         photos: Sequence[Photo],
         *,
         explain: bool | None = None,
         all_scores: bool | None = None,
-        seen: Sequence[Sight | Unseen | None] | None = None,
-    ) -> Iterator[Listing]:
+        seen: Sequence[ImageFeatures | ImageFailure | None] | None = None,
+    ) -> Iterator[ScoredPhotos]:
         """The same, a bounded number at a time, and yet to be passed to `render`."""
         explain = self.settings.explain if explain is None else explain
         all_scores = self.settings.all_scores if all_scores is None else all_scores
         step = self.photos_per_step
         for start in range(0, len(photos), step):
             some = photos[start : start + step]
-            looks = seen[start : start + step] if seen else self.eyes and self.eyes.look(some)
+            looks = (
+                seen[start : start + step]
+                if seen
+                else self.image_encoder and self.image_encoder.encode(some)
+            )
             yield self._step(some, looks or (), explain, all_scores)
 
-    def render(self, listing: Listing) -> Annotations:
-        if self._labels and (own := self._labels.of(listing.ids)):
+    def render(self, scored: ScoredPhotos) -> Annotations:
+        if self._labels and (own := self._labels.of(scored.ids)):
             edit = partial(
                 apply_labels,
                 examples=list(own.values()),
@@ -118,48 +124,57 @@ class Pipeline:
                 post=self._post,
                 first_source=self._label_source,
             )
-            listing = listing.edited(list(own), len(self.vocabulary), edit)
-            for row in own.keys() & listing.extras.keys():
-                if explanation := listing.extras[row].get("explanation"):
+            scored = scored.edited(list(own), len(self.vocabulary), edit)
+            for row in own.keys() & scored.extras.keys():
+                if explanation := scored.extras[row].get("explanation"):
                     explanation.stages += stages(own[row], self.vocabulary)
-        return self._renderer.render(listing)
+        return self._renderer.render(scored)
 
     def _step(
         self,
         photos: Sequence[Photo],
-        looks: Sequence[Sight | Unseen | None],
+        looks: Sequence[ImageFeatures | ImageFailure | None],
         explain: bool,
         all_scores: bool,
-    ) -> Listing:
-        sights = [one if isinstance(one, Sight) else None for one in looks] or None
-        scores = self.score(photos, sights)
+    ) -> ScoredPhotos:
+        image_features = [one if isinstance(one, ImageFeatures) else None for one in looks] or None
+        scores = self.score(photos, image_features)
         listed = scores.chosen
         if all_scores:
             listed = np.ones_like(listed)
             listed[:, self._denied] = False
         extras: dict[int, dict[str, Any]] = defaultdict(dict)
         for row, one in enumerate(looks):
-            if isinstance(one, Unseen):
+            if isinstance(one, ImageFailure):
                 extras[row]["image_error"] = one.reason
         for row, keywords in enumerate(scores.keywords or ()):
             extras[row]["keywords"] = keywords
         for row, photo in enumerate(photos if explain else ()):
-            extras[row]["explanation"] = self._explain(photo, sights[row] if sights else None)
-        return Listing.of([photo.id for photo in photos], scores, listed, extras)
+            extras[row]["explanation"] = self._explain(
+                photo, image_features[row] if image_features else None
+            )
+        return ScoredPhotos.of([photo.id for photo in photos], scores, listed, extras)
 
-    def predict(self, photos: Sequence[Photo], sights: Sequence[Sight | None]) -> NDArray[np.bool_]:
+    def predict(
+        self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None]
+    ) -> NDArray[np.bool_]:
         """Photos by concepts: what they would be given if they had no labels of their own."""
-        model, step = self.eyes and self.eyes.model, self.photos_per_step
-        usable = [sight if sight and sight.model == model else None for sight in sights]
+        model, step = self.image_encoder and self.image_encoder.model, self.photos_per_step
+        usable = [
+            features if features and features.model == model else None
+            for features in image_features
+        ]
         chosen = np.zeros((len(photos), len(self.vocabulary)), bool)
         for rows in (slice(start, start + step) for start in range(0, len(photos), step)):
             chosen[rows] = self.score(photos[rows], usable[rows] if model else None).chosen
         return chosen
 
-    def score(self, photos: Sequence[Photo], sights: Sequence[Sight | None] | None) -> Scores:
+    def score(
+        self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None
+    ) -> Scores:
         """The model's scores under the user's thresholds and denials, made to agree with the
         vocabulary. A photo's own labels play no part."""
-        scores = self.model.score(photos, sights)
+        scores = self.model.score(photos, image_features)
         if self._thresholds and not self.model.reads_thresholds:
             columns = list(self._thresholds)
             thresholds = np.fromiter(self._thresholds.values(), np.float32)
@@ -167,8 +182,8 @@ class Pipeline:
         self._post.apply(scores)
         return scores
 
-    def _explain(self, photo: Photo, sight: Sight | None) -> Explanation:
-        explanation = self.model.explain(photo, sight)
+    def _explain(self, photo: Photo, features: ImageFeatures | None) -> Explanation:
+        explanation = self.model.explain(photo, features)
         denied = set(self.settings.deny)
         explanation.evidence = [one for one in explanation.evidence if one.concept not in denied]
         return explanation

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from photolore.events import Annotation, Photo, ScoredConcept
-from photolore.web.board import FEED_LENGTH, QUEUE_LENGTH, Board, Entry
-from photolore.web.sampling import Allowance
+from photolore.web.recent_photos import FEED_LENGTH, QUEUE_LENGTH, Entry, RecentPhotos
+from photolore.web.sampling import RateLimit
 
 
 def show(board, scores, **fields):
@@ -21,20 +21,20 @@ def ids(entries):
 
 
 def test_the_queue_keeps_the_least_certain_first():
-    board = Board()
+    board = RecentPhotos()
     show(board, {str(n): 1 - n / 400 for n in range(200)})
     assert ids(board.queue()) == [str(n) for n in range(199, 199 - QUEUE_LENGTH, -1)]
 
 
 def test_photos_that_differ_only_by_id_are_queued_once():
-    board = Board()
+    board = RecentPhotos()
     show(board, {"a": 0.5, "b": 0.5}, tags=("album",))
     show(board, {"c": 0.5}, tags=("album",), image="c.jpg")
     assert ids(board.queue()) == ["a", "c"]
 
 
 def test_a_reviewed_photo_does_not_come_back():
-    board = Board()
+    board = RecentPhotos()
     show(board, {"a": 0.5, "b": 0.6})
     board.reviewed("a")
     show(board, {"a": 0.5})
@@ -43,7 +43,7 @@ def test_a_reviewed_photo_does_not_come_back():
 
 @given(st.lists(st.tuples(st.booleans(), st.sampled_from("abcd")), max_size=20))
 def test_a_photo_is_shown_exactly_while_it_is_not_withdrawn(steps):
-    board, living = Board(), set()
+    board, living = RecentPhotos(), set()
     for arrives, name in steps:
         if arrives:
             show(board, {name: 0.5})
@@ -55,7 +55,7 @@ def test_a_photo_is_shown_exactly_while_it_is_not_withdrawn(steps):
 
 
 def test_positions_are_not_kept_and_huge_photos_are_not_shown():
-    board = Board()
+    board = RecentPhotos()
     show(board, {"a": 0.5}, exif={"GPSLatitude": 1.5, "ISO": 100})
     show(board, {"huge": 0.5}, description="x" * 500_000)
     assert [entry.photo.exif for entry in board.feed(0)] == [{"ISO": 100}]
@@ -63,7 +63,7 @@ def test_positions_are_not_kept_and_huge_photos_are_not_shown():
 
 
 def test_a_flood_costs_little_time_and_memory():
-    board = Board()
+    board = RecentPhotos()
     photos = [Photo(str(n), ("tag",)) for n in range(5000)]
     answers = [Annotation(photo.id, [ScoredConcept("c", 0.6, "")], "m") for photo in photos]
     began = time.process_time()
@@ -77,6 +77,6 @@ def test_a_flood_costs_little_time_and_memory():
 
 @given(st.integers(0, 10_000), st.integers(1, 100))
 def test_a_sample_is_distinct_positions_up_to_the_newest(offered, burst):
-    taken = Allowance(0, burst).take(offered)
+    taken = RateLimit(0, burst).take(offered)
     assert len(set(taken)) == min(offered, burst)
     assert not taken or (min(taken) >= 0 and taken[-1] == offered - 1)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from photolore.events import Photo
-from photolore.sight import Sight, usual_names
+from photolore.events.image_features import ImageFeatures, usual_names
 
 # The values of `Concept.cue`.
 CUES = (
@@ -66,17 +66,17 @@ _RANGES = {"macro": 1, "close": 2, "distant": 3}
 Column = NDArray[np.float64]
 
 
-def cue_evidence(
-    photos: Sequence[Photo], sights: Sequence[Sight | None] | None
+def exif_features(
+    photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None
 ) -> NDArray[np.float32]:
     """Photos by `CUES`: from -1 (speaks against) through 0 (nothing known) to 1 (speaks for)."""
     evidence = np.zeros((len(photos), len(CUES)), np.float32)
-    seen = {row: sight for row, sight in enumerate(sights or ()) if sight}
+    seen = {row: features for row, features in enumerate(image_features or ()) if features}
     if seen:
-        faces = np.clip([sight.faces for sight in seen.values()], 0, len(_BY_FACES) - 1)
+        faces = np.clip([features.faces for features in seen.values()], 0, len(_BY_FACES) - 1)
         evidence[list(seen), : len(FACE_CUES)] = _BY_FACES[faces]
     sent = {row: usual_names(photo.exif) for row, photo in enumerate(photos) if photo.exif}
-    embedded = {row: sight.exif for row, sight in seen.items() if sight.exif}
+    embedded = {row: features.exif for row, features in seen.items() if features.exif}
     if sent or embedded:
         rows = sorted(sent.keys() | embedded.keys())
         readings = np.full((len(_FIELDS), len(photos)), nan)

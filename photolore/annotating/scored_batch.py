@@ -5,30 +5,34 @@ from time import perf_counter
 
 from msgspec import Struct
 
+from photolore.annotating.pipeline import Pipeline
+from photolore.annotating.rendering import Annotations, ScoredPhotos
 from photolore.decoding import photo_decoder
 from photolore.errors import EventError
-from photolore.pipeline import Pipeline
-from photolore.rendering import Annotations, Listing
-from photolore.sight import Sight, Unseen
+from photolore.events.image_features import ImageFailure, ImageFeatures
 
-Looks = Mapping[str | None, Sight | Unseen | None]
+Looks = Mapping[str | None, ImageFeatures | ImageFailure | None]
 """What was seen of some images, by a photo's `image`."""
 
 
-class Answers(Struct):
-    listings: list[Listing]
+class ScoredBatch(Struct):
+    scored_steps: list[ScoredPhotos]
     """Of the good events. Whoever asked renders them, which evens out the work of two processes."""
     errors: dict[int, EventError]
     """Of the others, by position."""
     seconds: float
 
     def rendered(self, pipeline: Pipeline) -> Annotations:
-        return Annotations.joined(map(pipeline.render, self.listings))
+        return Annotations.joined(map(pipeline.render, self.scored_steps))
 
 
-def answer(pipeline: Pipeline, events: Sequence[bytes], looks: Looks | None = None) -> Answers:
+def score_batch(
+    pipeline: Pipeline, events: Sequence[bytes], looks: Looks | None = None
+) -> ScoredBatch:
     """Pass `looks` if the images were already looked at."""
     started = perf_counter()
     photos, errors = photo_decoder.decode_batch(events)
     seen = [looks.get(photo.image) for photo in photos] if looks else None
-    return Answers(list(pipeline.listings(photos, seen=seen)), errors, perf_counter() - started)
+    return ScoredBatch(
+        list(pipeline.scored_steps(photos, seen=seen)), errors, perf_counter() - started
+    )

@@ -15,14 +15,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from photolore.events import Photo
+from photolore.events.image_features import ImageFailure, ImageFeatures
 from photolore.settings import Settings
-from photolore.sight import Sight, Unseen
 from photolore.vision.daemons import in_daemon
-from photolore.vision.embedded import embedded_in
-from photolore.vision.encoders import Encoder, load_encoder
 from photolore.vision.exposure import exposure_of
 from photolore.vision.faces import FaceCounter
+from photolore.vision.file_metadata import embedded_in
 from photolore.vision.health import Health
+from photolore.vision.image_models import ImageModel, load_image_model
 from photolore.vision.limits import READ_SECONDS, ImageError, SlowImageError, check_bytes
 from photolore.vision.pictures import opened, small_picture
 from photolore.vision.roots import Root, open_root, parts_of
@@ -34,10 +34,10 @@ _IMAGES_AHEAD = 4 * _IMAGES_A_PASS
 _MAX_TIME_OUTS = _READERS
 _POLL_SECONDS = 0.1
 _SLOW_FETCH_SECONDS, _SLOW_PASS_SECONDS = 5, 60
-_NOT_READ = Unseen("the image was not read, as images are taking too long", passing=True)
+_NOT_READ = ImageFailure("the image was not read, as images are taking too long", passing=True)
 
 
-class _Glimpse(NamedTuple):
+class _Decoded(NamedTuple):
     """All that is kept of an image until the model gets to it."""
 
     square: NDArray[np.uint8]
@@ -46,10 +46,12 @@ class _Glimpse(NamedTuple):
     pixels: int
 
 
-class ModelEyes:
-    """The `Eyes` of an image model. Many threads may use one."""
+class ModelEncoder:
+    """The `ImageEncoder` of an image model. Many threads may use one."""
 
-    def __init__(self, encoder: Encoder, root: Root | None, seconds: float = READ_SECONDS) -> None:
+    def __init__(
+        self, encoder: ImageModel, root: Root | None, seconds: float = READ_SECONDS
+    ) -> None:
         self._encoder, self._root, self._seconds = encoder, root, seconds
         self._faces = FaceCounter()
         self._store = Health("the image store", _SLOW_FETCH_SECONDS)
@@ -71,40 +73,40 @@ class ModelEyes:
     def close(self) -> None:
         self._is_closed = True
 
-    def look(
+    def encode(
         self, photos: Sequence[Photo], give_up: Callable[[], bool] | None = None
-    ) -> list[Sight | Unseen | None]:
+    ) -> list[ImageFeatures | ImageFailure | None]:
         if self._root is None:
             return [None] * len(photos)
         images = list(dict.fromkeys(photo.image for photo in photos if photo.image))
         glimpses = self._glimpses(self._root, images, give_up or (lambda: False))
-        seen: list[Sight | Unseen] = []
+        seen: list[ImageFeatures | ImageFailure] = []
         while some := list(islice(glimpses, _IMAGES_A_PASS)):
             seen += self._embed(some)
         by_image = dict(zip(images, seen, strict=True))
         return [by_image[photo.image] if photo.image else None for photo in photos]
 
-    def look_at(self, image: bytes) -> Sight | Unseen:
+    def encode_file(self, image: bytes) -> ImageFeatures | ImageFailure:
         try:
             check_bytes(len(image))
             return self._embed([self._glimpse(BytesIO(image))])[0]
         except ImageError as error:
-            return Unseen(str(error), error.passing)
+            return ImageFailure(str(error), error.passing)
 
-    def imagine(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
-        return self._encoder.imagine(phrases)
+    def embed_text(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
+        return self._encoder.embed_text(phrases)
 
-    def _glimpse(self, file: IO[bytes]) -> _Glimpse:
+    def _glimpse(self, file: IO[bytes]) -> _Decoded:
         with opened(file) as image:
             # Twice the model's size, so that a proper filter does the last of the shrinking.
             picture = small_picture(image, 2 * self._encoder.side)
             exif = exposure_of(embedded_in(image))
         pixels = crc32(picture.tobytes())
-        return _Glimpse(self._encoder.square(picture), self._faces.count(picture), exif, pixels)
+        return _Decoded(self._encoder.square(picture), self._faces.count(picture), exif, pixels)
 
     def _glimpses(
         self, root: Root, images: list[str], give_up: Callable[[], bool]
-    ) -> Iterator[_Glimpse | Unseen]:
+    ) -> Iterator[_Decoded | ImageFailure]:
         """In order. Each batch has its own threads, so that a stuck one holds up no other."""
         time_outs: list[str] = []
         turns, has_given_up = Semaphore(_READERS), False
@@ -114,7 +116,7 @@ class ModelEyes:
             has_given_up = has_given_up or self._is_closed or give_up()
             return has_given_up
 
-        def read(image: str) -> _Glimpse | Unseen:
+        def read(image: str) -> _Decoded | ImageFailure:
             if len(time_outs) >= _MAX_TIME_OUTS or is_over():
                 return _NOT_READ
             try:
@@ -126,7 +128,7 @@ class ModelEyes:
             except ImageError as error:
                 if isinstance(error, SlowImageError):
                     time_outs.append(image)
-                return Unseen(str(error), error.passing)
+                return ImageFailure(str(error), error.passing)
 
         tasks = (None if is_over() else in_daemon(turns, partial(read, one)) for one in images)
         ahead = deque(islice(tasks, _IMAGES_AHEAD))
@@ -143,23 +145,25 @@ class ModelEyes:
                 else:
                     # A disk, driver or decoder that hangs cannot be stopped, only left behind.
                     # Halving the wait each time bounds the sum of all such waits.
-                    yield Unseen(str(SlowImageError(patience)), passing=True)
+                    yield ImageFailure(str(SlowImageError(patience)), passing=True)
                     patience /= 2
                     has_given_up = patience < _POLL_SECONDS
                 ahead.extend(islice(tasks, 1))
         finally:
             has_given_up = True
 
-    def _embed(self, glimpses: Sequence[_Glimpse | Unseen]) -> list[Sight | Unseen]:
-        squares = [one.square for one in glimpses if isinstance(one, _Glimpse)]
+    def _embed(
+        self, glimpses: Sequence[_Decoded | ImageFailure]
+    ) -> list[ImageFeatures | ImageFailure]:
+        squares = [one.square for one in glimpses if isinstance(one, _Decoded)]
         try:
             vectors = iter(self._vectors(squares) if squares else ())
         except ImageError as error:
-            failure = Unseen(f"the image model failed: {error}", passing=True)
-            return [failure if isinstance(one, _Glimpse) else one for one in glimpses]
+            failure = ImageFailure(f"the image model failed: {error}", passing=True)
+            return [failure if isinstance(one, _Decoded) else one for one in glimpses]
         return [
-            Sight(self.model, next(vectors).tobytes(), one.faces, one.exif, one.pixels)
-            if isinstance(one, _Glimpse)
+            ImageFeatures(self.model, next(vectors).tobytes(), one.faces, one.exif, one.pixels)
+            if isinstance(one, _Decoded)
             else one
             for one in glimpses
         ]
@@ -173,6 +177,6 @@ class ModelEyes:
                 raise ImageError(f"{type(error).__name__}: {cause}", passing=True) from error
 
 
-def open_eyes(settings: Settings) -> ModelEyes:
+def open_image_encoder(settings: Settings) -> ModelEncoder:
     root = open_root(settings.images) if settings.images else None
-    return ModelEyes(load_encoder(settings.image_model), root)
+    return ModelEncoder(load_image_model(settings.image_model), root)

@@ -18,13 +18,13 @@ from PIL import Image
 from torch.nn.functional import normalize
 from transformers import AutoConfig, AutoModel, AutoTokenizer, image_utils
 
-from photolore.cache import cache_folder
 from photolore.errors import UsageError
+from photolore.system.cache import cache_folder
 
 _PHRASES_AT_ONCE = 64
 
 
-class Encoder:
+class ImageModel:
     """Turns pictures into unit vectors."""
 
     side: int
@@ -57,11 +57,11 @@ class Encoder:
     def features(self, pixels: torch.Tensor) -> torch.Tensor:
         raise NotImplementedError
 
-    def imagine(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
+    def embed_text(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
         return None
 
 
-class Dino(Encoder):
+class Dino(ImageModel):
     side = 154  # 11 patches; 9 would take a third less time, and lose .02 average precision
     mean, deviation = image_utils.IMAGENET_DEFAULT_MEAN, image_utils.IMAGENET_DEFAULT_STD
 
@@ -71,7 +71,7 @@ class Dino(Encoder):
         return torch.cat([normalize(tokens[:, 0]), normalize(tokens[:, 1:].mean(1))], dim=1)
 
 
-class Siglip(Encoder):
+class Siglip(ImageModel):
     mean, deviation = image_utils.IMAGENET_STANDARD_MEAN, image_utils.IMAGENET_STANDARD_STD
 
     def __init__(self, source: str, network: Any) -> None:
@@ -82,7 +82,7 @@ class Siglip(Encoder):
     def features(self, pixels: torch.Tensor) -> torch.Tensor:
         return self.network.get_image_features(pixel_values=pixels).pooler_output
 
-    def imagine(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
+    def embed_text(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
         """Kept on disk: every refit asks again, and each phrase costs a third of an image."""
         key = xxhash.xxh3_128_hexdigest(json.dumps([self.name, *phrases]).encode())
         path = cache_folder("phrases") / f"{key}.npy"
@@ -92,13 +92,13 @@ class Siglip(Encoder):
             vectors = np.empty((len(phrases), width), np.float32)
             for start in range(0, len(phrases), _PHRASES_AT_ONCE):
                 some = slice(start, start + _PHRASES_AT_ONCE)
-                vectors[some] = self._imagine(phrases[some])
+                vectors[some] = self._embed_text(phrases[some])
             with NamedTemporaryFile(dir=path.parent, delete=False) as unfinished:
                 np.save(unfinished, vectors)
             Path(unfinished.name).replace(path)
         return np.load(path)
 
-    def _imagine(self, phrases: Sequence[str]) -> NDArray[np.float32]:
+    def _embed_text(self, phrases: Sequence[str]) -> NDArray[np.float32]:
         with self._turn, torch.inference_mode():
             # SigLIP was trained on lower case, padded to the full length, with no attention mask.
             tokens = self._tokenizer(
@@ -116,10 +116,10 @@ class Clip(Siglip):
     mean, deviation = image_utils.OPENAI_CLIP_MEAN, image_utils.OPENAI_CLIP_STD
 
 
-_ENCODERS: dict[str, type[Encoder]] = {"dinov2": Dino, "siglip": Siglip, "clip": Clip}
+_ENCODERS: dict[str, type[ImageModel]] = {"dinov2": Dino, "siglip": Siglip, "clip": Clip}
 
 
-def load_encoder(source: str) -> Encoder:
+def load_image_model(source: str) -> ImageModel:
     """`source` is a model's name on the hub, or a folder that holds one."""
     transformers.logging.disable_progress_bar()
     # If a command has frozen the heap, Triton, which torch imports, prints pages of leaks at exit.

@@ -1,6 +1,6 @@
-"""What the product's eyes see in MIRFLICKR's photos, computed once for each image model.
+"""What the image model sees in MIRFLICKR's photos, computed once for each image model.
 
-python -m benchmarks.mirflickr_sights [MODEL]
+python -m benchmarks.mirflickr_features [MODEL]
 """
 
 import sys
@@ -13,26 +13,28 @@ import msgspec
 from filelock import FileLock
 from tqdm import tqdm
 
-from photolore.cache import cache_folder
 from photolore.events import Photo
+from photolore.events.image_features import ImageEncoder, ImageFeatures
 from photolore.settings import DEFAULT_IMAGE_MODEL, Settings
-from photolore.sight import Eyes, Sight
-from photolore.vision import open_eyes
+from photolore.system.cache import cache_folder
+from photolore.vision import open_image_encoder
 
 MIRFLICKR = Path(__file__).resolve().parents[2] / "shared" / "data" / "mirflickr"
 _PHOTOS_A_STEP = 512
 
 
-def sights(model: str = DEFAULT_IMAGE_MODEL, ids: Iterable[str] | None = None) -> dict[str, Sight]:
+def image_features(
+    model: str = DEFAULT_IMAGE_MODEL, ids: Iterable[str] | None = None
+) -> dict[str, ImageFeatures]:
     """Sights by photo id: of `ids`, or of all training and test photos."""
     wanted = list(all_ids() if ids is None else ids)
     with tempfile.TemporaryDirectory() as folder:
-        eyes = open_eyes(Settings(images=folder, image_model=model))
-        path = cache_folder("mirflickr-sights") / f"{eyes.model}.msgpack"
+        image_encoder = open_image_encoder(Settings(images=folder, image_model=model))
+        path = cache_folder("mirflickr-sights") / f"{image_encoder.model}.msgpack"
         known = _read(path)
         if not known.keys() >= set(wanted):
             with FileLock(path.with_suffix(".lock")):
-                known = _complete(path, wanted, eyes, Path(folder))
+                known = _complete(path, wanted, image_encoder, Path(folder))
     return {id: known[id] for id in wanted}
 
 
@@ -54,19 +56,27 @@ def unpack(ids: Iterable[str], folder: Path) -> None:
                     (folder / Path(name).name).write_bytes(archive.read(name))
 
 
-def _read(path: Path) -> dict[str, Sight]:
-    return msgspec.msgpack.decode(path.read_bytes(), type=dict[str, Sight]) if path.exists() else {}
+def _read(path: Path) -> dict[str, ImageFeatures]:
+    return (
+        msgspec.msgpack.decode(path.read_bytes(), type=dict[str, ImageFeatures])
+        if path.exists()
+        else {}
+    )
 
 
-def _complete(path: Path, wanted: list[str], eyes: Eyes, folder: Path) -> dict[str, Sight]:
+def _complete(
+    path: Path, wanted: list[str], image_encoder: ImageEncoder, folder: Path
+) -> dict[str, ImageFeatures]:
     known = _read(path)
     missing = [id for id in wanted if id not in known]
     unpack(missing, folder)
-    with tqdm(total=len(missing), unit=" images", desc=eyes.model, disable=None) as progress:
+    with tqdm(
+        total=len(missing), unit=" images", desc=image_encoder.model, disable=None
+    ) as progress:
         for start in range(0, len(missing), _PHOTOS_A_STEP):
             photos = [Photo(id, image=f"{id}.jpg") for id in missing[start:][:_PHOTOS_A_STEP]]
-            for photo, seen in zip(photos, eyes.look(photos), strict=True):
-                if not isinstance(seen, Sight):
+            for photo, seen in zip(photos, image_encoder.encode(photos), strict=True):
+                if not isinstance(seen, ImageFeatures):
                     raise RuntimeError(f"{photo.id}: {seen}")
                 known[photo.id] = seen
             # Saved at every step, so that an interrupted run goes on where it stopped.
@@ -77,4 +87,4 @@ def _complete(path: Path, wanted: list[str], eyes: Eyes, folder: Path) -> dict[s
 
 
 if __name__ == "__main__":
-    print(f"{len(sights(*sys.argv[1:2]))} sights are cached")
+    print(f"{len(image_features(*sys.argv[1:2]))} sights are cached")

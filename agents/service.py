@@ -3,12 +3,12 @@
 from collections.abc import Sequence, Set
 from typing import Any, Literal, Protocol
 
-from photolore.drift import Drift
+from photolore.annotating.drift import Drift
+from photolore.annotating.group_settings import GroupSettings, SettingsChange
+from photolore.annotating.pipeline import Pipeline
+from photolore.annotating.rendering import Annotations
 from photolore.events import Photo, Rejection
-from photolore.facts import Label
-from photolore.group_settings import GroupSettings, SettingsChange
-from photolore.pipeline import Pipeline
-from photolore.rendering import Annotations
+from photolore.learning.facts import Label
 
 
 class Observer(Protocol):

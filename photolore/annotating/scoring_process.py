@@ -12,15 +12,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from photolore.garbage import collect_rarely
-from photolore.pipeline import Pipeline
+from photolore.annotating.pipeline import Pipeline
+from photolore.system.memory import collect_rarely
 
 T = TypeVar("T")
 Events = Sequence[bytes]
 _SIZE_BYTES = 8
 
 
-class Assistant:
+class ScoringProcess:
     """Ask it from one thread. It answers in the order that it was asked."""
 
     def __init__(self) -> None:

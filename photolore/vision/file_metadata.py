@@ -15,7 +15,7 @@ _IPTC_APPLICATION_RECORD = 2
 
 
 @dataclass
-class Embedded:
+class FileMetadata:
     exif: dict[int, Any] = field(default_factory=dict)
     """By tag number. The GPS directory is never read."""
     iptc: dict[int, list[str]] = field(default_factory=dict)
@@ -23,8 +23,8 @@ class Embedded:
     xmp: Xmp = field(default_factory=dict)
 
 
-def embedded_in(image: Image.Image) -> Embedded:
-    found = Embedded()
+def embedded_in(image: Image.Image) -> FileMetadata:
+    found = FileMetadata()
     with suppress(Exception):
         exif = image.getexif()
         found.exif.update(exif)

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp
 
-from photolore.audit.report import Doubt, Suspect
+from photolore.annotating.pipeline import Pipeline
+from photolore.evaluation.audit.report import Doubt, Suspect
 from photolore.events import Photo
-from photolore.examples import Example, label_matrices
-from photolore.knowledge import HeldInMemory, Knowledge
+from photolore.events.image_features import ImageFailure, ImageFeatures
+from photolore.learning.dataset import Dataset, MemoryDataset
+from photolore.learning.examples import Example, label_matrices
 from photolore.methods.base import Model
-from photolore.pipeline import Pipeline
 from photolore.settings import Settings
-from photolore.sight import Sight, Unseen
 
 FOLDS = 5
 _MOST_DOUBTS = 3
@@ -28,7 +28,7 @@ _CELLS_PER_STEP = 200_000
 
 
 @dataclass
-class Labels:
+class ScoredLabels:
     """Photos by concepts: what the labels say, and what the model expected."""
 
     shown: NDArray[np.bool_]
@@ -37,51 +37,55 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class _Recalled:
+class _StoredFeatures:
     """Eyes that open nothing: the examples hold what was seen, so no image model is loaded."""
 
     model: str
     problem: None = None
     is_slow: bool = False
 
-    def look(self, photos: Sequence[Photo], give_up: object = None) -> list[Sight | Unseen | None]:
+    def encode(
+        self, photos: Sequence[Photo], give_up: object = None
+    ) -> list[ImageFeatures | ImageFailure | None]:
         return [None] * len(photos)
 
     def close(self) -> None:
         pass
 
-    def look_at(self, image: bytes) -> Sight | Unseen:
-        return Unseen("an audit opens no image")
+    def encode_file(self, image: bytes) -> ImageFeatures | ImageFailure:
+        return ImageFailure("an audit opens no image")
 
-    def imagine(self, phrases: Sequence[str]) -> None:
+    def embed_text(self, phrases: Sequence[str]) -> None:
         return None
 
 
 def cross_validate(
     examples: Sequence[Example],
-    knowledge: Knowledge,
+    dataset: Dataset,
     top: int,
     advance: Callable[[int], object],
-) -> tuple[Labels, list[Suspect]]:
-    vocabulary = knowledge.vocabulary
-    shown, judged = label_matrices(examples, vocabulary, knowledge.judged_sets)
-    labels = Labels(shown, judged, np.zeros(shown.shape, np.float16))
+) -> tuple[ScoredLabels, list[Suspect]]:
+    vocabulary = dataset.vocabulary
+    shown, judged = label_matrices(examples, vocabulary, dataset.judged_sets)
+    labels = ScoredLabels(shown, judged, np.zeros(shown.shape, np.float16))
     shares = (shown.sum(0) + 0.5) / (judged.sum(0) + 1)
     suspicion = np.zeros(len(examples))
     step = FOLDS * max(1, _CELLS_PER_STEP // len(vocabulary))
-    seen_by = Counter(example.sight.model for example in examples if example.sight)
-    eyes = _Recalled(seen_by.most_common(1)[0][0]) if seen_by else None
+    seen_by = Counter(example.features.model for example in examples if example.features)
+    image_encoder = _StoredFeatures(seen_by.most_common(1)[0][0]) if seen_by else None
     pipeline = None
     suspects: dict[int, Suspect] = {}
     is_bare = np.fromiter(map(_is_bare, examples), bool)
     for fold in range(min(FOLDS, len(examples))):
         others = [example for at, example in enumerate(examples) if at % FOLDS != fold]
-        held = HeldInMemory(vocabulary, others, judged_sets=knowledge.judged_sets)
-        pipeline = Pipeline(held, Settings(), eyes, previous=pipeline)
+        held = MemoryDataset(vocabulary, others, judged_sets=dataset.judged_sets)
+        pipeline = Pipeline(held, Settings(), image_encoder, previous=pipeline)
         for start in range(fold, len(examples), step):
             rows = slice(start, start + step, FOLDS)
-            photos, sights = zip(*((one.photo, one.sight) for one in examples[rows]), strict=True)
-            labels.scores[rows] = scores = pipeline.score(photos, sights).values
+            photos, image_features = zip(
+                *((one.photo, one.features) for one in examples[rows]), strict=True
+            )
+            labels.scores[rows] = scores = pipeline.score(photos, image_features).values
             suspicion[rows] = _suspicion(shown[rows], judged[rows], scores, shares)
             advance(len(photos))
         suspicion[is_bare] = 0
@@ -89,7 +93,7 @@ def cross_validate(
         worst = [row for row in np.argsort(-suspicion, kind="stable")[:top] if suspicion[row] > 0]
         for row in set(worst) - suspects.keys():
             example = examples[row]
-            doubts = _doubts(example, labels, row, shares, vocabulary.ids, pipeline.model)
+            doubts = _late_sends(example, labels, row, shares, vocabulary.ids, pipeline.model)
             concepts = [vocabulary.ids[column] for column in np.flatnonzero(shown[row])]
             photo, rounded = example.photo, round(float(suspicion[row]), 2)
             suspects[row] = Suspect(
@@ -102,7 +106,7 @@ def cross_validate(
 def _is_bare(example: Example) -> bool:
     """Nothing is known that could contradict its labels, however rare they are."""
     photo = example.photo
-    return not (example.sight or photo.tags or photo.title or photo.description or photo.exif)
+    return not (example.features or photo.tags or photo.title or photo.description or photo.exif)
 
 
 def _chance_of_label(
@@ -124,9 +128,9 @@ def _suspicion(
     return logsumexp([misplaced, np.log(slipped + 1e-9)], axis=0) - np.log(2)
 
 
-def _doubts(
+def _late_sends(
     example: Example,
-    labels: Labels,
+    labels: ScoredLabels,
     row: int,
     shares: NDArray[np.float64],
     ids: Sequence[str],
@@ -136,7 +140,7 @@ def _doubts(
         labels.judged[row], _chance_of_label(labels.shown[row], labels.scores[row]), 1
     )
     worst, *others = np.argsort(chances, kind="stable")[:_MOST_DOUBTS]
-    evidence = {one.concept: one for one in model.explain(example.photo, example.sight).evidence}
+    evidence = {one.concept: one for one in model.explain(example.photo, example.features).evidence}
     doubts = []
     for column in [worst, *(column for column in others if chances[column] < 0.25)]:
         name, score = ids[column], float(labels.scores[row, column])

@@ -9,8 +9,8 @@ from typing import TypeVar
 import msgspec
 from xxhash import xxh3_128_digest, xxh3_128_intdigest
 
-from photolore.counts import Counts
-from photolore.examples import Example
+from photolore.learning.counts import Counts
+from photolore.learning.examples import Example
 from photolore.vocabulary.model import Vocabulary
 
 T = TypeVar("T")
@@ -35,7 +35,7 @@ class Tally:
     """
 
 
-class Knowledge(ABC):
+class Dataset(ABC):
     """The labeled and reference photos held at one moment, and the tables made from them."""
 
     vocabulary: Vocabulary
@@ -80,7 +80,7 @@ class Knowledge(ABC):
         return tables
 
 
-class HeldInMemory(Knowledge):
+class MemoryDataset(Dataset):
     """Knowledge with no state behind it: for evaluation, audits, and a state that is missing."""
 
     def __init__(
@@ -124,10 +124,10 @@ def photo_digest(photo_id: str) -> bytes:
 
 def example_hash(example: Example) -> int:
     """An example's share of the fingerprint, which is the sum of these."""
-    photo, sight = example.photo, example.sight
+    photo, features = example.photo, example.features
     # Embeddings differ in their last bits between machines, so they do not count.
     content = (photo.id, sorted(photo.tags), photo.title, photo.description, photo.exif)
-    seen = (photo.image, sight.model, sight.pixels, sight.exif) if sight else None
+    seen = (photo.image, features.model, features.pixels, features.exif) if features else None
     labels = (example.concepts, example.judged, example.verdicts, example.implied)
     return xxh3_128_intdigest(_canonical((content, seen, labels)))
 

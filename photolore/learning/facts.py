@@ -16,9 +16,9 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from photolore.events import Photo
-from photolore.examples import Example
-from photolore.knowledge import photo_digest
-from photolore.sight import Sight, Unseen
+from photolore.events.image_features import ImageFailure, ImageFeatures
+from photolore.learning.dataset import photo_digest
+from photolore.learning.examples import Example
 from photolore.vocabulary.consistency import broader_keys, consistent
 from photolore.vocabulary.model import Vocabulary
 
@@ -52,8 +52,8 @@ class Missed(IntEnum):
     FOR_GOOD = 2
 
     @classmethod
-    def of(cls, seen: Sight | Unseen | None) -> "Missed":
-        if isinstance(seen, Unseen):
+    def of(cls, seen: ImageFeatures | ImageFailure | None) -> "Missed":
+        if isinstance(seen, ImageFailure):
             return cls.FOR_NOW if seen.passing else cls.FOR_GOOD
         return cls.NO
 
@@ -70,7 +70,7 @@ class Label(_Fact, frozen=True, tag=1):
     judged: str = ""
     verdicts: tuple[tuple[str, bool], ...] = ()
     batch: str = ""
-    sight: Sight | None = None
+    features: ImageFeatures | None = None
     implied: tuple[str, ...] = ()
     """The broader concepts that its list leaves out."""
     cleared: tuple[str, ...] = ()
@@ -84,7 +84,7 @@ class Label(_Fact, frozen=True, tag=1):
 
 class Reference(_Fact, frozen=True, tag=2):
     photo: Photo
-    sight: Sight | None = None
+    features: ImageFeatures | None = None
     missed: Missed = Missed.NO
     is_late: bool = False
 
@@ -107,15 +107,15 @@ class Forget(_Fact, frozen=True, tag=3):
         return int(partition) < len(ends) and version.offset < ends[int(partition)]
 
 
-class Withdrawal(_Fact, frozen=True, tag=4):
+class ForgetBatch(_Fact, frozen=True, tag=4):
     """Erases all earlier labels of a batch."""
 
     batch: str
     is_hashed: bool = False
 
-    def hashed(self) -> "Withdrawal":
+    def hashed(self) -> "ForgetBatch":
         """As a state keeps it: a batch may be named after a person."""
-        return self if self.is_hashed else Withdrawal(self.version, _hashed(self.batch), True)
+        return self if self.is_hashed else ForgetBatch(self.version, _hashed(self.batch), True)
 
 
 def _hashed(batch: str) -> str:
@@ -134,13 +134,13 @@ class Sampled(_Fact, frozen=True, tag=6):
     since: int
     """When its `SAMPLE_DAYS` began, in milliseconds since 1970."""
     photo: Photo
-    sight: Sight | None = None
+    features: ImageFeatures | None = None
     missed: Missed = Missed.NO
     is_late: bool = False
 
     @property
     def example(self) -> Example:
-        return Example(self.photo, sight=self.sight)
+        return Example(self.photo, features=self.features)
 
 
 class Unsampled(_Fact, frozen=True, tag=7):
@@ -153,7 +153,7 @@ class Unsampled(_Fact, frozen=True, tag=7):
 PhotoFact = Label | Reference | Forget
 SampleFact = Sampled | Unsampled
 ImageFact = Label | Reference | Sampled
-Fact = PhotoFact | SampleFact | Withdrawal | NewVocabulary
+Fact = PhotoFact | SampleFact | ForgetBatch | NewVocabulary
 F = TypeVar("F", bound=_Fact)
 
 
@@ -164,25 +164,27 @@ class Held(Struct, frozen=True, gc=False):
     reference: Example | None = None
 
 
-def living(facts: list[PhotoFact], withdrawals: Mapping[str, set[Version]]) -> list[PhotoFact]:
+def living(
+    facts: list[PhotoFact], forgotten_batches: Mapping[str, set[Version]]
+) -> list[PhotoFact]:
     """Those of one photo's facts that matter now, or that a withdrawal could bring back.
 
-    `withdrawals` are by the hashes of their batches.
+    `forgotten_batches` are by the hashes of their batches.
     """
     if len(facts) > 1:
         distinct = {fact.version: fact for fact in facts}
         spent = _spent(list(distinct.values()))
         facts = [fact for version, fact in distinct.items() if version not in spent]
-    if withdrawals:
-        facts = [fact for fact in facts if not _withdrawn(fact, withdrawals)]
+    if forgotten_batches:
+        facts = [fact for fact in facts if not _is_forgotten(fact, forgotten_batches)]
     return facts
 
 
-def _withdrawn(fact: PhotoFact, withdrawals: Mapping[str, set[Version]]) -> bool:
+def _is_forgotten(fact: PhotoFact, forgotten_batches: Mapping[str, set[Version]]) -> bool:
     return (
         isinstance(fact, Label)
         and bool(fact.batch)
-        and any(map(fact.version.precedes, withdrawals.get(_hashed(fact.batch), ())))
+        and any(map(fact.version.precedes, forgotten_batches.get(_hashed(fact.batch), ())))
     )
 
 
@@ -201,7 +203,7 @@ def _spent(facts: Sequence[PhotoFact]) -> set[Version]:
             in_batch = answered[source, getattr(fact, "batch", "")]
             # A fact that missed its image does not replace the pixels of an earlier one.
             pixels: set[object] = {("pixels", subject) for subject in subjects}
-            if not (pixels if fact.sight else subjects) - in_batch - answered[source, ""]:
+            if not (pixels if fact.features else subjects) - in_batch - answered[source, ""]:
                 spent.add(fact.version)
             in_batch |= subjects if fact.missed else subjects | pixels
     return spent
@@ -244,7 +246,7 @@ def _subjects(label: Label) -> set[object]:
 
 def _describes(label: Label) -> bool:
     photo = label.photo
-    return bool(photo.tags or photo.title or photo.description or photo.image or label.sight)
+    return bool(photo.tags or photo.title or photo.description or photo.image or label.features)
 
 
 def settle(facts: Sequence[PhotoFact], vocabulary: Vocabulary | None = None) -> Held:
@@ -268,20 +270,22 @@ def settle(facts: Sequence[PhotoFact], vocabulary: Vocabulary | None = None) -> 
         if not _describes(last):
             told = newest([*filter(_describes, lists)] or [*filter(_describes, reviews)] or [last])
         concepts = last.concepts or ()
-        sight = _earlier_sight(told, labels) if told.missed else told.sight
-        labeled = Example(told.photo, concepts, last.judged, (), sight, last.implied)
+        features = _earlier_features(told, labels) if told.missed else told.features
+        labeled = Example(told.photo, concepts, last.judged, (), features, last.implied)
         if reviews or last.covers:
             labeled = _with_verdicts(labeled, reviews, last.covers, vocabulary or _NO_VOCABULARY)
     if references:
         latest = newest(references)
-        sight = _earlier_sight(latest, references) if latest.missed else latest.sight
-        reference = Example(latest.photo, sight=sight)
+        features = _earlier_features(latest, references) if latest.missed else latest.features
+        reference = Example(latest.photo, features=features)
     return Held(labeled, reference)
 
 
-def _earlier_sight(fact: Label | Reference, facts: Sequence[Label | Reference]) -> Sight | None:
-    seen = [one for one in facts if one.sight and one.photo.image == fact.photo.image]
-    return newest(seen).sight if seen else None
+def _earlier_features(
+    fact: Label | Reference, facts: Sequence[Label | Reference]
+) -> ImageFeatures | None:
+    seen = [one for one in facts if one.features and one.photo.image == fact.photo.image]
+    return newest(seen).features if seen else None
 
 
 def awaited(facts: Iterable[PhotoFact | SampleFact]) -> list[ImageFact]:

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from photolore.errors import UsageError
+from photolore.events.image_features import ImageFailure, ImageFeatures, embeddings
 from photolore.settings import Settings
-from photolore.sight import Sight, Unseen, embeddings
-from photolore.vision import open_eyes
+from photolore.vision import open_image_encoder
 from tests.support import needs_shared
 from tests.vision.samples import (
     CAMERA,
@@ -39,8 +39,8 @@ STORED = {
 
 
 @pytest.fixture
-def eyes(eyes_on, tmp_path):
-    return eyes_on(tmp_path)
+def image_encoder(encoder_on, tmp_path):
+    return encoder_on(tmp_path)
 
 
 def preview(folder, content, size=64):
@@ -55,35 +55,35 @@ def difference(one, other):
     return np.abs(np.asarray(one, float) - np.asarray(other, float)).mean()
 
 
-def test_each_photo_gets_its_own_result_in_order(eyes, tmp_path):
+def test_each_photo_gets_its_own_result_in_order(image_encoder, tmp_path):
     (tmp_path / "scene.jpg").write_bytes(encoded(scene()))
     (tmp_path / "stripes.jpg").write_bytes(encoded(stripes()))
     house, none, absent, lines, again = look(
-        eyes, "scene.jpg", None, "absent.jpg", "stripes.jpg", "scene.jpg"
+        image_encoder, "scene.jpg", None, "absent.jpg", "stripes.jpg", "scene.jpg"
     )
-    assert (none, absent, again) == (None, Unseen("the image does not exist"), house)
-    assert house.model == eyes.model
+    assert (none, absent, again) == (None, ImageFailure("the image does not exist"), house)
+    assert house.model == image_encoder.model
     assert np.linalg.norm(embeddings([house])) == pytest.approx(1, abs=1e-3)
     assert likeness(house, lines) < 0.8
-    assert eyes.look([]) == []
+    assert image_encoder.encode([]) == []
 
 
-def test_an_embedding_depends_on_neither_batch_nor_thread(eyes, tmp_path):
+def test_an_embedding_depends_on_neither_batch_nor_thread(image_encoder, tmp_path):
     contents = [encoded(stripes(width)) for width in range(3, 21)]
     for number, content in enumerate(contents):
         (tmp_path / str(number)).write_bytes(content)
     with ThreadPoolExecutor(4) as pool:
-        alone = list(pool.map(eyes.look_at, contents))
-    together = look(eyes, *map(str, range(len(contents))))
+        alone = list(pool.map(image_encoder.encode_file, contents))
+    together = look(image_encoder, *map(str, range(len(contents))))
     assert np.abs(embeddings(alone) - embeddings(together)).max() < 1e-3
 
 
 def test_without_a_root_no_image_is_opened(dino, tmp_path, monkeypatch):
-    from photolore.vision.eyes import ModelEyes
+    from photolore.vision.encoding import ModelEncoder
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.jpg").write_bytes(encoded(scene()))
-    assert look(ModelEyes(dino, None), "a.jpg") == [None]
+    assert look(ModelEncoder(dino, None), "a.jpg") == [None]
 
 
 def turned(orientation, format, **options):
@@ -92,9 +92,11 @@ def turned(orientation, format, **options):
     return encoded(scene().transpose(STORED[orientation]), format, exif=exif.tobytes(), **options)
 
 
-def test_the_eight_orientations_give_one_embedding(eyes):
-    upright = eyes.look_at(encoded(scene(), "PNG"))
-    assert all(eyes.look_at(turned(orientation, "PNG")) == upright for orientation in STORED)
+def test_the_eight_orientations_give_one_embedding(image_encoder):
+    upright = image_encoder.encode_file(encoded(scene(), "PNG"))
+    assert all(
+        image_encoder.encode_file(turned(orientation, "PNG")) == upright for orientation in STORED
+    )
 
 
 @pytest.mark.parametrize("format", ["JPEG", "TIFF", "WEBP", "HEIF", "AVIF"])
@@ -139,14 +141,14 @@ def test_what_is_transparent_is_white(tmp_path):
 
 
 @pytest.mark.parametrize("size", [(1, 1), (1, 5000), (5000, 1)])
-def test_tiny_and_thin_images_are_seen(eyes, size):
-    assert isinstance(eyes.look_at(encoded(scene(size), "PNG")), Sight)
+def test_tiny_and_thin_images_are_seen(image_encoder, size):
+    assert isinstance(image_encoder.encode_file(encoded(scene(size), "PNG")), ImageFeatures)
 
 
-def test_a_quickly_decoded_camera_jpeg_looks_like_the_small_picture(eyes):
+def test_a_quickly_decoded_camera_jpeg_looks_like_the_small_picture(image_encoder):
     large = scene((4000, 3000))
-    small = eyes.look_at(encoded(large.resize((154, 154)), "PNG"))
-    assert likeness(eyes.look_at(encoded(large, quality=92)), small) > 0.98
+    small = image_encoder.encode_file(encoded(large.resize((154, 154)), "PNG"))
+    assert likeness(image_encoder.encode_file(encoded(large, quality=92)), small) > 0.98
 
 
 @pytest.mark.parametrize(
@@ -160,27 +162,32 @@ def test_a_quickly_decoded_camera_jpeg_looks_like_the_small_picture(eyes):
     ],
     ids=["empty", "postscript", "cut", "large", "vast"],
 )
-def test_a_bad_image_is_unseen_for_good(eyes, content, reason):
-    seen = eyes.look_at(content)
+def test_a_bad_image_is_unseen_for_good(image_encoder, content, reason):
+    seen = image_encoder.encode_file(content)
     assert reason in seen.reason
     assert not seen.passing
 
 
-def test_a_progressive_jpeg_is_seen_unless_its_scans_never_end(eyes):
+def test_a_progressive_jpeg_is_seen_unless_its_scans_never_end(image_encoder):
     jpeg = encoded(scene(), progressive=True)
-    assert eyes.look_at(jpeg) == eyes.look_at(encoded(scene()))
+    assert image_encoder.encode_file(jpeg) == image_encoder.encode_file(encoded(scene()))
     last_scan = jpeg[jpeg.rindex(b"\xff\xda") : -2]
-    assert "500 progressive scans" in eyes.look_at(jpeg[:-2] + last_scan * 500 + jpeg[-2:]).reason
+    assert (
+        "500 progressive scans"
+        in image_encoder.encode_file(jpeg[:-2] + last_scan * 500 + jpeg[-2:]).reason
+    )
 
 
-def test_an_image_just_within_the_pixel_limit_is_seen(eyes):
-    assert isinstance(eyes.look_at(encoded(Image.new("L", (15_800, 15_800), 90))), Sight)
+def test_an_image_just_within_the_pixel_limit_is_seen(image_encoder):
+    assert isinstance(
+        image_encoder.encode_file(encoded(Image.new("L", (15_800, 15_800), 90))), ImageFeatures
+    )
 
 
-def test_a_file_past_the_size_limit_is_not_read(eyes, tmp_path):
+def test_a_file_past_the_size_limit_is_not_read(image_encoder, tmp_path):
     with (tmp_path / "big.jpg").open("wb") as file:
         file.truncate(200_000_001)
-    assert look(eyes, "big.jpg") == [Unseen("the image is past the limit of 200 MB")]
+    assert look(image_encoder, "big.jpg") == [ImageFailure("the image is past the limit of 200 MB")]
 
 
 @settings(max_examples=150)
@@ -208,28 +215,32 @@ def test_a_thumbnail_is_confined_and_carries_no_metadata(tmp_path):
 
 
 @needs_shared
-def test_faces_are_counted(eyes):
+def test_faces_are_counted(image_encoder):
     face = Image.open(CAMERA / "old-portrait.tiff").convert("RGB").resize((300, 400))
     three = Image.new("RGB", (900, 400))
     for left in (0, 300, 600):
         three.paste(face, (left, 0))
-    assert [eyes.look_at(encoded(one)).faces for one in (scene(), face, three)] == [0, 1, 3]
+    assert [image_encoder.encode_file(encoded(one)).faces for one in (scene(), face, three)] == [
+        0,
+        1,
+        3,
+    ]
 
 
 def test_a_copy_in_a_folder_is_the_same_model(dino, tmp_path):
     dino.network.save_pretrained(tmp_path)
-    copy = open_eyes(Settings(image_model=str(tmp_path)))
+    copy = open_image_encoder(Settings(image_model=str(tmp_path)))
     # States hold the name, so no release of ours or of transformers may change it.
     assert copy.model == dino.name == "dinov2-d1420b44@154"
-    assert copy.imagine(["a dog"]) is None
+    assert copy.embed_text(["a dog"]) is None
 
 
 def test_an_unusable_model_is_a_usage_error(tmp_path):
     with pytest.raises(UsageError, match="--image-model"):
-        open_eyes(Settings(image_model=str(tmp_path)))
+        open_image_encoder(Settings(image_model=str(tmp_path)))
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
     with pytest.raises(UsageError, match="bert model, not DINOv2"):
-        open_eyes(Settings(image_model=str(tmp_path)))
+        open_image_encoder(Settings(image_model=str(tmp_path)))
 
 
 def test_without_the_extra_the_error_says_what_to_install():

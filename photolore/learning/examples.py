@@ -8,7 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from photolore.events import Photo
-from photolore.sight import Sight
+from photolore.events.image_features import ImageFeatures
 from photolore.vocabulary.model import Vocabulary
 
 
@@ -22,7 +22,7 @@ class Example(Struct, frozen=True, gc=False):
     """Names the set of concepts that its full list covered; empty if it has only verdicts."""
     verdicts: tuple[tuple[str, bool], ...] = ()
     """Sorted: single concepts confirmed or rejected. These are judged too."""
-    sight: Sight | None = None
+    features: ImageFeatures | None = None
     implied: tuple[str, ...] = ()
     """Sorted: the broader concepts that `concepts` leaves out. A label `dog` is no evidence
     against `animal`."""

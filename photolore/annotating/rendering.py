@@ -20,7 +20,7 @@ _encoder, _decoder = msgspec.json.Encoder(), msgspec.json.Decoder(Annotation)
 
 
 @dataclass
-class Listing:
+class ScoredPhotos:
     """What to write of some photos: small, and so cheap to pass to another process."""
 
     ids: list[str]
@@ -39,7 +39,7 @@ class Listing:
         scores: Scores,
         listed: NDArray[np.bool_],
         extras: Mapping[int, Mapping[str, Any]],
-    ) -> "Listing":
+    ) -> "ScoredPhotos":
         [places], width = listed.ravel().nonzero(), listed.shape[1]
         rows = places // width
         below = _SCORE_STEPS - np.rint(scores.values.take(places) * _SCORE_STEPS).astype(np.int64)
@@ -51,7 +51,7 @@ class Listing:
         cells.sort()
         return cls(ids, cells, extras, listed is not scores.chosen)
 
-    def edited(self, rows: list[int], width: int, edit: Callable[[Scores], None]) -> "Listing":
+    def edited(self, rows: list[int], width: int, edit: Callable[[Scores], None]) -> "ScoredPhotos":
         """With the scores of some photos, given in rising order, changed in place by `edit`."""
         is_edited = np.isin(self.cells >> 48, rows)
         cells, shape = self.cells[is_edited], (len(rows), width)
@@ -64,7 +64,7 @@ class Listing:
         edit(scores)
         listed = scores.chosen.copy()
         listed[at] |= self.has_all_scores
-        new = Listing.of([], scores, listed, {}).cells
+        new = ScoredPhotos.of([], scores, listed, {}).cells
         new = np.take(rows, new >> 48) << 48 | new & (1 << 48) - 1
         return replace(self, cells=np.sort(np.concatenate([self.cells[~is_edited], new])))
 
@@ -131,8 +131,8 @@ class Renderer:
         whole = _encoder.encode_lines([Annotation("", [], self._model, **extras)])
         return whole.partition(b'""' if is_empty else b"[")[2] + _OPENING
 
-    def render(self, listing: Listing) -> Annotations:
-        cells, photos = listing.cells, len(listing.ids)
+    def render(self, scored: ScoredPhotos) -> Annotations:
+        cells, photos = scored.cells, len(scored.ids)
         rows = cells >> 48
         counts = np.bincount(rows, minlength=photos)
         # After the opening, a photo takes its id, a fragment for each concept, and an ending.
@@ -144,16 +144,16 @@ class Renderer:
         picks[ends] = np.minimum(counts, 1) - 2
         fragments, sizes = self._fragments.take(picks), self._sizes.take(picks)
 
-        own = [_OPENING, *_encoder.encode_lines(listing.ids).splitlines()]
-        own += [self._ending(fields, not counts[row]) for row, fields in listing.extras.items()]
-        own_places = np.concatenate([[0], id_places, ends[list(listing.extras)]])
+        own = [_OPENING, *_encoder.encode_lines(scored.ids).splitlines()]
+        own += [self._ending(fields, not counts[row]) for row, fields in scored.extras.items()]
+        own_places = np.concatenate([[0], id_places, ends[list(scored.extras)]])
         fragments[own_places], sizes[own_places] = np.fromiter(own, object, len(own)), _sizes(own)
 
         lines = bytearray().join(fragments.tolist())
         starts = sizes.cumsum().take(places) - self._from_scores.take(picks.take(places))
         _write_scores(lines, starts, cells >> 32 & 0xFFFF)
         del lines[-len(_OPENING) :]
-        image_errors = sum("image_error" in fields for fields in listing.extras.values())
+        image_errors = sum("image_error" in fields for fields in scored.extras.values())
         return Annotations(bytes(lines), photos, int((counts == 0).sum()), image_errors)
 
 

@@ -7,8 +7,8 @@ from contextlib import closing
 import psutil
 import pytest
 
-from photolore.answering import answer
-from photolore.assistant import Assistant
+from photolore.annotating.scored_batch import score_batch
+from photolore.annotating.scoring_process import ScoringProcess
 from photolore.decoding import encode
 from photolore.vocabulary.loading import load_vocabulary
 from tests.support import pipeline_of
@@ -19,24 +19,26 @@ EVENTS = [encode({"id": f"p{n}", "tags": ["zorb", "puppy", f"tag{n}"]}) for n in
 
 
 @pytest.fixture
-def assistant():
-    with closing(Assistant()) as assistant:
-        yield assistant
+def scoring_process():
+    with closing(ScoringProcess()) as scoring_process:
+        yield scoring_process
 
 
-def process_of(assistant):
-    return psutil.Process(assistant._process.pid)
+def process_of(scoring_process):
+    return psutil.Process(scoring_process._process.pid)
 
 
-def test_it_answers_as_this_process_does_with_whichever_pipeline_is_given(assistant):
+def test_it_answers_as_this_process_does_with_whichever_pipeline_is_given(scoring_process):
     events = [EVENTS[0], b"{", EVENTS[1]]
     pipelines = [
         pipeline_of(VOCABULARY, [(["zorb"], [concept])] * 30, thresholds={"sky": 0}, deny=("dog",))
         for concept in ("car", "tree")
     ]
-    asked = [(one, assistant.submit(answer, one, events)) for one in (*pipelines, *pipelines)]
+    asked = [
+        (one, scoring_process.submit(score_batch, one, events)) for one in (*pipelines, *pipelines)
+    ]
     for pipeline, future in asked:
-        theirs, ours = future.result(), answer(pipeline, events)
+        theirs, ours = future.result(), score_batch(pipeline, events)
         assert [one.id for one in theirs.rendered(pipeline)] == ["p0", "p1"]
         assert theirs.rendered(pipeline) == ours.rendered(pipeline)
         assert (theirs.errors[1].code, str(theirs.errors[1])) == ("json", str(ours.errors[1]))
@@ -44,20 +46,20 @@ def test_it_answers_as_this_process_does_with_whichever_pipeline_is_given(assist
     assert car.concepts != tree.concepts
 
 
-def test_a_failure_there_leaves_the_later_answers_in_their_places(assistant):
+def test_a_failure_there_leaves_the_later_answers_in_their_places(scoring_process):
     pipeline = pipeline_of(VOCABULARY)
     failing, next_one = (
-        assistant.submit(answer, pipeline, [None]),
-        assistant.submit(answer, pipeline, EVENTS[:1]),
+        scoring_process.submit(score_batch, pipeline, [None]),
+        scoring_process.submit(score_batch, pipeline, EVENTS[:1]),
     )
     with pytest.raises(RuntimeError, match="TypeError"):
         failing.result()
-    assert next_one.result().listings[0].ids == ["p0"]
+    assert next_one.result().scored_steps[0].ids == ["p0"]
 
 
-def test_pauses_cut_no_message_short(assistant):
-    pipeline, process = pipeline_of(VOCABULARY), process_of(assistant)
-    futures = [assistant.submit(answer, pipeline, EVENTS) for _ in range(20)]
+def test_pauses_cut_no_message_short(scoring_process):
+    pipeline, process = pipeline_of(VOCABULARY), process_of(scoring_process)
+    futures = [scoring_process.submit(score_batch, pipeline, EVENTS) for _ in range(20)]
     while not futures[-1].done():
         process.send_signal(signal.SIGSTOP)
         process.send_signal(signal.SIGCONT)
@@ -65,21 +67,21 @@ def test_pauses_cut_no_message_short(assistant):
     assert [len(future.result().rendered(pipeline)) for future in futures] == [len(EVENTS)] * 20
 
 
-def test_its_death_fails_what_it_held_and_it_takes_no_more(assistant):
+def test_its_death_fails_what_it_held_and_it_takes_no_more(scoring_process):
     pipeline = pipeline_of(VOCABULARY)
-    assert assistant.takes(pipeline)
-    futures = [assistant.submit(answer, pipeline, EVENTS) for _ in range(2)]
-    process_of(assistant).kill()
+    assert scoring_process.takes(pipeline)
+    futures = [scoring_process.submit(score_batch, pipeline, EVENTS) for _ in range(2)]
+    process_of(scoring_process).kill()
     assert all(future.exception() for future in futures)
-    assert not assistant.takes(pipeline)
+    assert not scoring_process.takes(pipeline)
 
 
-def test_it_does_not_take_a_method_that_cannot_be_passed_on(assistant):
-    assert not assistant.takes(pipeline_of(VOCABULARY, method="manzato"))
+def test_it_does_not_take_a_method_that_cannot_be_passed_on(scoring_process):
+    assert not scoring_process.takes(pipeline_of(VOCABULARY, method="manzato"))
 
 
 def test_it_ends_when_its_parent_is_killed():
-    script = "import photolore.assistant as a; one = a.Assistant(); print(flush=True); input()"
+    script = "import photolore.annotating.scoring_process as a; one = a.Assistant(); print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as parent:
         parent.stdout.readline()

@@ -8,9 +8,9 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import asdict, replace
 
+from photolore.annotating.pipeline import check_settings, read_options
 from photolore.errors import UsageError
 from photolore.methods import find_method
-from photolore.pipeline import check_settings, read_options
 from photolore.settings import DEFAULT_SAMPLE, Settings
 from photolore.vocabulary.model import Vocabulary
 

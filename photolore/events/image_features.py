@@ -34,7 +34,7 @@ _OTHER_NAMES = {
 _MAX_EXIF_CHARACTERS = 64
 
 
-class Sight(Struct, frozen=True, array_like=True, gc=False):
+class ImageFeatures(Struct, frozen=True, array_like=True, gc=False):
     """One image, as an image model saw it."""
 
     model: str
@@ -48,7 +48,7 @@ class Sight(Struct, frozen=True, array_like=True, gc=False):
     """A checksum, which tells when another picture has come to lie at the same path."""
 
 
-class Unseen(Struct, frozen=True):
+class ImageFailure(Struct, frozen=True):
     """Why an image could not be used."""
 
     reason: str
@@ -56,12 +56,12 @@ class Unseen(Struct, frozen=True):
     """The store or the model failed, and not the image: trying again later may work."""
 
 
-class Eyes(Protocol):
+class ImageEncoder(Protocol):
     """Looks at the images that photos name. `photolore.vision.open_eyes` makes one."""
 
     @property
     def model(self) -> str:
-        """What `Sight.model` will be."""
+        """What `ImageFeatures.model` will be."""
 
     @property
     def problem(self) -> str | None:
@@ -71,9 +71,9 @@ class Eyes(Protocol):
     def is_slow(self) -> bool:
         """Whether a look would now have to wait for the store or the model."""
 
-    def look(
+    def encode(
         self, photos: Sequence[Photo], give_up: Callable[[], bool] | None = None
-    ) -> list[Sight | Unseen | None]:
+    ) -> list[ImageFeatures | ImageFailure | None]:
         """One result a photo: None where it names no image. Never raises for a bad image.
 
         Once `give_up` returns true, the images that have not arrived count as passing failures.
@@ -82,10 +82,10 @@ class Eyes(Protocol):
     def close(self) -> None:
         """Make every look give up, now and later."""
 
-    def look_at(self, image: bytes) -> Sight | Unseen:
+    def encode_file(self, image: bytes) -> ImageFeatures | ImageFailure:
         """The same for an image file's content."""
 
-    def imagine(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
+    def embed_text(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
         """Unit vectors of phrases among the embeddings, if the model knows text."""
 
 
@@ -109,7 +109,7 @@ def kept_exif(exif: dict[str, Any] | None) -> dict[str, Any] | None:
     return kept or None
 
 
-def embeddings(sights: Sequence[Sight]) -> NDArray[np.float32]:
+def embeddings(image_features: Sequence[ImageFeatures]) -> NDArray[np.float32]:
     """A row for each sight. All must come from one model, and there must be at least one."""
-    packed = b"".join(sight.embedding for sight in sights)
-    return np.frombuffer(packed, np.float16).reshape(len(sights), -1).astype(np.float32)
+    packed = b"".join(features.embedding for features in image_features)
+    return np.frombuffer(packed, np.float16).reshape(len(image_features), -1).astype(np.float32)

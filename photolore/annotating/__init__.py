@@ -1,0 +1,1 @@
+"""From a photo to its annotation: the pipeline, rendering, and the scoring process."""
