@@ -36,7 +36,7 @@ from photolore.vocabulary.model import Vocabulary
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.25, 3
 _SECONDS_BETWEEN_WARNINGS = 30
-# Every worker would bury the same facts. At random moments, one is first and the others see it.
+# Every worker would send the same tombstones. At random moments, one is first, as the rest see.
 _SECONDS_BETWEEN_TOMBSTONES = (1, 10)
 _TOMBSTONES_AT_ONCE = 10_000
 log = logging.getLogger(__name__)

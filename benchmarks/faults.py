@@ -34,10 +34,10 @@ from photolore.streams.feed import Feed
 
 hand = Feed._hand
 
-async def commit_then_hand(feed, put, tenure, records, ends):
-    tenure.handled |= ends
-    await feed._commit(tenure)
-    await hand(feed, put, tenure, records, ends)
+async def commit_then_hand(feed, put, assignment, records, ends):
+    assignment.handled |= ends
+    await feed._commit(assignment)
+    await hand(feed, put, assignment, records, ends)
 
 Feed._hand = commit_then_hand
 main()

@@ -1,4 +1,4 @@
-"""Camera-sized JPEGs: our eyes against a plain Pillow and transformers loop.
+"""Camera-sized JPEGs: our image encoder against a plain Pillow and transformers loop.
 
 python -m benchmarks.images speed       images a second
 python -m benchmarks.images accuracy    what our shortcuts cost in mean average precision

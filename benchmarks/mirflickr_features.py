@@ -26,7 +26,7 @@ _PHOTOS_A_STEP = 512
 def image_features(
     model: str = DEFAULT_IMAGE_MODEL, ids: Iterable[str] | None = None
 ) -> dict[str, ImageFeatures]:
-    """Sights by photo id: of `ids`, or of all training and test photos."""
+    """Image features by photo id: of `ids`, or of all training and test photos."""
     wanted = list(all_ids() if ids is None else ids)
     with tempfile.TemporaryDirectory() as folder:
         image_encoder = open_image_encoder(Settings(images=folder, image_model=model))
@@ -87,4 +87,4 @@ def _complete(
 
 
 if __name__ == "__main__":
-    print(f"{len(image_features(*sys.argv[1:2]))} sights are cached")
+    print(f"{len(image_features(*sys.argv[1:2]))} images' features are cached")

@@ -1,12 +1,9 @@
 """The settings that decide what an annotation holds."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
-
-if TYPE_CHECKING:
-    from photolore.vocabulary.model import Vocabulary
 
 DEFAULT_ERASE_WITHIN = 3600
 DEFAULT_METHOD = "ridge"
@@ -34,11 +31,3 @@ class Settings(Struct, frozen=True, kw_only=True):
     image_model: str = DEFAULT_IMAGE_MODEL
     sample: int = DEFAULT_SAMPLE
     """The most uploads that a worker keeps in its sample."""
-
-
-def threshold_overrides(settings: Settings, vocabulary: "Vocabulary") -> dict[int, float]:
-    """The thresholds that the user set, by column."""
-    given = dict(settings.thresholds)
-    overrides = dict.fromkeys(range(len(vocabulary)), given.pop("*")) if "*" in given else {}
-    column_of = vocabulary.column_of_id
-    return overrides | {column_of[name]: given[name] for name in given if name in column_of}

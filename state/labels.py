@@ -48,7 +48,7 @@ class LabelIndex:
         rows: Sequence[int] = range(len(ids))
         self._asked += len(ids)
         if self._is_filled:
-            rows = self._may_be_held.take(_slots(digests)).all(axis=0).nonzero()[0].tolist()
+            rows = np.flatnonzero(self._may_be_held.take(_slots(digests)).all(axis=0)).tolist()
         elif self._filling is None and self._asked * _SCANNED_PER_READ > state.summary.photos:
             self._filling = Thread(target=self._fill, name="label-index")
             self._filling.start()

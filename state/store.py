@@ -185,7 +185,7 @@ class State:
         offsets: Mapping[int, int] | None = None,
         tombstoned: Collection[bytes] = (),
     ) -> None:
-        """Take in facts. `tombstoned` are the keys of facts that Kafka's tombstones have removed."""
+        """Take in facts. `tombstoned` are the keys of facts that Kafka has removed."""
         arrived: dict[bytes, list[PhotoFact]] = {key[:DIGEST_BYTES]: [] for key in tombstoned}
         rules, sampled, forgets = [], [], []
         for fact in facts:

@@ -18,10 +18,10 @@ from photolore.events import Explanation, Photo
 from photolore.events.image_features import ImageEncoder, ImageFailure, ImageFeatures
 from photolore.learning.dataset import Dataset
 from photolore.methods import find_method
-from photolore.methods.base import Fitting, Method, Model, Scores
+from photolore.methods.base import Fitting, Method, Model, Scores, threshold_overrides
 from photolore.methods.own_labels import SOURCES, LabelLookup, apply_labels, stages
 from photolore.methods.postprocessing import PostProcessing
-from photolore.settings import Settings, threshold_overrides
+from photolore.settings import Settings
 from photolore.vocabulary.model import Vocabulary
 from photolore.vocabulary.source import nearest
 

@@ -92,10 +92,10 @@ def compare(
     folder: Path | None = None,
     on_fit: Callable[[], object] = lambda: None,
 ) -> Comparison:
-    """Measure each of `methods` on `examples`, which were read with the knowledge's vocabulary.
+    """Measure each of `methods` on `examples`, which were read with the dataset's vocabulary.
 
     With `curves`, each is also fitted on smaller samples. A stream has its curve anyway.
-    `folder` is that of the state behind the knowledge, whose saved models spare a fit.
+    `folder` is that of the state behind the dataset, whose saved models spare a fit.
     """
     dataset = Counted(dataset)
     vocabulary, photos = dataset.vocabulary, [example.photo.id for example in examples]

@@ -1,4 +1,4 @@
-"""Knowledge that is made from other knowledge, without counting all its photos again."""
+"""A dataset that is made from another, without counting all its photos again."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
@@ -13,7 +13,7 @@ Tables = Mapping[str, Iterable[Counts]]
 
 
 class Counted(Dataset):
-    """The same knowledge. It keeps the last tally's tables, for the next fit that needs them."""
+    """The same dataset. It keeps the last tally's tables, for the next fit that needs them."""
 
     def __init__(self, whole: Dataset) -> None:
         self._whole = whole

@@ -32,7 +32,7 @@ def answers_of(pipeline: Pipeline, examples: Sequence[Example]) -> Answers:
 
 
 def already_learned(dataset: Dataset, examples: Sequence[Example]) -> list[Example]:
-    """What the knowledge holds of these photos, in its own order."""
+    """What the dataset holds of these photos, in its own order."""
     ids = {example.photo.id for example in examples}
     return [held for held in dataset.examples() if held.photo.id in ids]
 

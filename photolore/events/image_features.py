@@ -110,6 +110,6 @@ def kept_exif(exif: dict[str, Any] | None) -> dict[str, Any] | None:
 
 
 def embeddings(image_features: Sequence[ImageFeatures]) -> NDArray[np.float32]:
-    """A row for each sight. All must come from one model, and there must be at least one."""
+    """A row for each image. All must come from one model, and there must be at least one."""
     packed = b"".join(features.embedding for features in image_features)
     return np.frombuffer(packed, np.float16).reshape(len(image_features), -1).astype(np.float32)

@@ -81,7 +81,7 @@ class Dataset(ABC):
 
 
 class MemoryDataset(Dataset):
-    """Knowledge with no state behind it: for evaluation, audits, and a state that is missing."""
+    """A dataset with no state behind it: for evaluation, audits, and a state that is missing."""
 
     def __init__(
         self,

@@ -14,6 +14,7 @@ from photolore.events import Explanation, Keyword, Photo
 from photolore.events.image_features import ImageEncoder, ImageFeatures
 from photolore.learning.dataset import Dataset, Tally
 from photolore.settings import Settings
+from photolore.vocabulary.model import Vocabulary
 
 
 @dataclass
@@ -75,3 +76,11 @@ class Method:
     """Its parameters: a frozen struct, each field `Annotated` with `Meta(description=...)`."""
     tally: Tally | None
     fit: Callable[[Fitting], Model]
+
+
+def threshold_overrides(settings: Settings, vocabulary: Vocabulary) -> dict[int, float]:
+    """The thresholds that the user set, by column."""
+    given = dict(settings.thresholds)
+    overrides = dict.fromkeys(range(len(vocabulary)), given.pop("*")) if "*" in given else {}
+    column_of = vocabulary.column_of_id
+    return overrides | {column_of[name]: given[name] for name in given if name in column_of}

@@ -11,31 +11,8 @@ from numpy.typing import NDArray
 
 from photolore.events import Photo
 from photolore.events.image_features import ImageFeatures, usual_names
+from photolore.vocabulary.model import CUES
 
-# The values of `Concept.cue`.
-CUES = (
-    "no_person",
-    "people",
-    "one_person",
-    "two_people",
-    "three_people",
-    "small_group",
-    "big_group",
-    "portrait",
-    "day",
-    "night",
-    "twilight",
-    "sunny",
-    "indoor",
-    "outdoor",
-    "overexposed",
-    "underexposed",
-    "neutral_light",
-    "macro",
-    "motion_blur",
-    "shallow_focus",
-    "sharp",
-)
 FACE_CUES = CUES[: CUES.index("day")]
 
 # For 0, 1, 2, ... faces; the last stands for all higher counts. A detector misses people who

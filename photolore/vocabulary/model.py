@@ -11,6 +11,31 @@ from xxhash import xxh3_64_hexdigest
 if TYPE_CHECKING:
     from scipy import sparse
 
+# The values of `Concept.cue`.
+CUES = (
+    "no_person",
+    "people",
+    "one_person",
+    "two_people",
+    "three_people",
+    "small_group",
+    "big_group",
+    "portrait",
+    "day",
+    "night",
+    "twilight",
+    "sunny",
+    "indoor",
+    "outdoor",
+    "overexposed",
+    "underexposed",
+    "neutral_light",
+    "macro",
+    "motion_blur",
+    "shallow_focus",
+    "sharp",
+)
+
 
 class Concept(Struct, frozen=True, omit_defaults=True):
     """One thing that a photo can show."""
@@ -27,7 +52,7 @@ class Concept(Struct, frozen=True, omit_defaults=True):
     broader: tuple[str, ...] = ()
     """Ids of the concepts that this one implies."""
     cue: str = ""
-    """What faces or EXIF can tell about it; see `photolore.methods.exif_features.CUES`."""
+    """What faces or EXIF can tell about it; see `CUES`."""
     abstract: bool = False
     """Emotional or abstract: `mufin` infers it from the other concepts."""
     formerly: tuple[str, ...] = ()

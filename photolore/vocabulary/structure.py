@@ -5,6 +5,7 @@ from functools import reduce
 from graphlib import CycleError, TopologicalSorter
 from operator import or_
 
+from photolore.vocabulary.model import CUES
 from photolore.vocabulary.source import Mistake, Source, nearest, spelling_of
 
 MOST_CONCEPTS = 20_000
@@ -47,8 +48,6 @@ def _bad_ids(source: Source) -> Iterator[Mistake]:
 
 
 def _unknown_names(source: Source) -> Iterator[Mistake]:
-    from photolore.methods.exif_features import CUES
-
     vocabulary = source.vocabulary
     ids = vocabulary.column_of_id
     for position, concept in enumerate(vocabulary.concepts):

@@ -81,7 +81,10 @@ def test_it_does_not_take_a_method_that_cannot_be_passed_on(scoring_process):
 
 
 def test_it_ends_when_its_parent_is_killed():
-    script = "import photolore.annotating.scoring_process as a; one = a.Assistant(); print(flush=True); input()"
+    script = (
+        "from photolore.annotating.scoring_process import ScoringProcess;"
+        " one = ScoringProcess(); print(flush=True); input()"
+    )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as parent:
         parent.stdout.readline()

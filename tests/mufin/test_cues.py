@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from photolore.events import Photo
 from photolore.events.image_features import KEPT_EXIF, ImageFeatures
-from photolore.methods.exif_features import CUES, exif_features
+from photolore.methods.exif_features import exif_features
+from photolore.vocabulary.model import CUES
 
 SUNNY = {"ExposureTime": 1 / 250, "FNumber": 11, "ISO": 100}
 

@@ -87,7 +87,7 @@ async def test_an_event_that_breaks_the_method_is_rejected_alone(tmp_path, monke
             raise ZeroDivisionError
         return scored_steps(pipeline, photos, **more)
 
-    monkeypatch.setattr(Pipeline, "listings", fragile)
+    monkeypatch.setattr(Pipeline, "scored_steps", fragile)
     async with embedded(tmp_path) as (worker, seen):
         await worker.upload([Photo(name) for name in ("a", "b", "poison", "c", "d")])
         assert [annotation.id for annotation in seen.annotations] == ["a", "b", "c", "d"]
@@ -95,7 +95,7 @@ async def test_an_event_that_breaks_the_method_is_rejected_alone(tmp_path, monke
 
 
 async def test_an_agent_that_fails_on_everything_ends_the_worker(tmp_path, monkeypatch):
-    monkeypatch.setattr(Pipeline, "listings", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(Pipeline, "scored_steps", lambda *_, **__: 1 / 0)
     with pytest.raises(PhotoloreError, match="an agent failed: ZeroDivisionError"):
         async with embedded(tmp_path) as (worker, seen):
             await worker.upload([Photo("a"), Photo("b")])

@@ -73,7 +73,7 @@ def work(connection, tmp_path):
 async def test_forgets_and_withdrawals_reach_every_worker_and_leave_kafka(
     work, outsider, connection, monkeypatch
 ):
-    monkeypatch.setattr(on_kafka, "_SECONDS_BETWEEN_BURIALS", (0.1, 0.3))
+    monkeypatch.setattr(on_kafka, "_SECONDS_BETWEEN_TOMBSTONES", (0.1, 0.3))
     async with work("one") as one:
         outsider.send("labeled", [labeled("a", "dog"), labeled("b", "dog"), labeled("private")])
         outsider.send("labeled", [labeled("a", "sky", batch="bad"), labeled("c", batch="bad")])

@@ -49,7 +49,7 @@ def fact_of(version, kind, photo_id, image, batch):
 
 
 def missing(fact, how=Missed.FOR_NOW):
-    return replace(fact, features=None, missed=how) if getattr(fact, "sight", None) else fact
+    return replace(fact, features=None, missed=how) if getattr(fact, "features", None) else fact
 
 
 steps = st.tuples(

@@ -38,7 +38,7 @@ class ScoredLabels:
 
 @dataclass(frozen=True)
 class _StoredFeatures:
-    """Eyes that open nothing: the examples hold what was seen, so no image model is loaded."""
+    """An image encoder that loads no model, as the examples hold their images' features."""
 
     model: str
     problem: None = None

@@ -35,7 +35,7 @@ class Judged:
 
 
 class Tables:
-    """The paper's w(·, ·). It holds the knowledge, so a model must not keep it."""
+    """The paper's w(·, ·). It holds the dataset, so a model must not keep it."""
 
     def __init__(self, dataset: Dataset, filtered: Callable[[str], str], limit: int) -> None:
         self._dataset = dataset

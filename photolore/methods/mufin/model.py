@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from photolore.events import Explanation, Photo
 from photolore.events.image_features import ImageFeatures
 from photolore.methods.base import Fitting, Model, Scores
-from photolore.methods.exif_features import CUES, FACE_CUES, exif_features
+from photolore.methods.exif_features import FACE_CUES, exif_features
 from photolore.methods.mufin.collection import Collection
 from photolore.methods.mufin.confidence import Confidence, Matrix, Ontology
 from photolore.methods.mufin.explaining import explanation
@@ -20,6 +20,7 @@ from photolore.methods.mufin.relations import Linker, Weighing, select_relations
 from photolore.methods.mufin.rules import Rules
 from photolore.methods.mufin.search import Neighbours
 from photolore.methods.mufin.terms import TermRows, Terms, photo_terms
+from photolore.vocabulary.model import CUES
 
 SOURCES = ("keywords", "neighbours", "faces", "exif", "rules", "broader")
 _KEYWORDS, _NEIGHBOURS, _FACES, _EXIF, _RULES, _BROADER = range(len(SOURCES))

@@ -4,7 +4,8 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from photolore.methods.exif_features import CUES, FACE_CUES
+from photolore.methods.exif_features import FACE_CUES
+from photolore.vocabulary.model import CUES
 
 _FOCUS_CUES = ("macro", "motion_blur", "shallow_focus", "sharp")
 

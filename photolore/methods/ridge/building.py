@@ -6,12 +6,11 @@ import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from photolore.learning.dataset import MODELS_FOLDER
-from photolore.methods.base import Fitting
+from photolore.methods.base import Fitting, threshold_overrides
 from photolore.methods.ridge import parameters as saving
 from photolore.methods.ridge.fitting import fit
 from photolore.methods.ridge.model import Ridge
 from photolore.methods.ridge.terms import bank_of
-from photolore.settings import threshold_overrides
 from photolore.words.reading import READER_VERSION
 
 VERSION = 3

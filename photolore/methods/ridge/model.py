@@ -7,7 +7,7 @@ import numpy as np
 from photolore.events import Explanation, Photo
 from photolore.events.image_features import ImageFeatures
 from photolore.methods.base import Model, Scores
-from photolore.methods.exif_features import CUES, exif_features
+from photolore.methods.exif_features import exif_features
 from photolore.methods.postprocessing import PostProcessing
 from photolore.methods.ridge import log_odds
 from photolore.methods.ridge.explaining import Trace, explanation_of
@@ -17,7 +17,7 @@ from photolore.methods.ridge.parameters import Parameters
 from photolore.methods.ridge.tables import pixel_rows
 from photolore.methods.ridge.term_table import TermTable
 from photolore.methods.ridge.terms import bank_of
-from photolore.vocabulary.model import Vocabulary
+from photolore.vocabulary.model import CUES, Vocabulary
 
 _LEARNED, _BROADER, _DIRECT, _PRIOR, _IMAGE = range(5)
 
