@@ -11,7 +11,7 @@ from photolore import Annotator
 from photolore.agents import on_kafka
 from photolore.agents.on_kafka import KafkaWorker
 from photolore.agents.process import running
-from photolore.agents.rebuilding import encode_file
+from photolore.agents.rebuilding import look_at
 from photolore.client import Client
 from photolore.errors import BrokerError, UsageError, VocabularyError
 from photolore.settings import Settings
@@ -248,8 +248,7 @@ def test_tombstones_that_are_kept_for_ever_never_cost_a_state():
     topic = Topic("examples", "id", 1, {"delete.retention.ms": "-1"})
     summary = SimpleNamespace(stream="ours", offsets={0: 1}, followed_at=0)
     assert (
-        encode_file(SimpleNamespace(summary=summary), "ours", {0: 2}, topic.tombstone_seconds)
-        is None
+        look_at(SimpleNamespace(summary=summary), "ours", {0: 2}, topic.tombstone_seconds) is None
     )
 
 

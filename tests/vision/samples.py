@@ -54,7 +54,7 @@ def png_claiming(width, height):
     return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
 
 
-def encode(image_encoder, *images):
+def features_of(image_encoder, *images):
     return image_encoder.encode([Photo(f"p{at}", image=image) for at, image in enumerate(images)])
 
 

@@ -17,8 +17,8 @@ from tests.vision.samples import (
     CAMERA,
     Image,
     encoded,
+    features_of,
     likeness,
-    look,
     png_claiming,
     scene,
     stripes,
@@ -58,7 +58,7 @@ def difference(one, other):
 def test_each_photo_gets_its_own_result_in_order(image_encoder, tmp_path):
     (tmp_path / "scene.jpg").write_bytes(encoded(scene()))
     (tmp_path / "stripes.jpg").write_bytes(encoded(stripes()))
-    house, none, absent, lines, again = look(
+    house, none, absent, lines, again = features_of(
         image_encoder, "scene.jpg", None, "absent.jpg", "stripes.jpg", "scene.jpg"
     )
     assert (none, absent, again) == (None, ImageFailure("the image does not exist"), house)
@@ -74,7 +74,7 @@ def test_an_embedding_depends_on_neither_batch_nor_thread(image_encoder, tmp_pat
         (tmp_path / str(number)).write_bytes(content)
     with ThreadPoolExecutor(4) as pool:
         alone = list(pool.map(image_encoder.encode_file, contents))
-    together = look(image_encoder, *map(str, range(len(contents))))
+    together = features_of(image_encoder, *map(str, range(len(contents))))
     assert np.abs(embeddings(alone) - embeddings(together)).max() < 1e-3
 
 
@@ -83,7 +83,7 @@ def test_without_a_root_no_image_is_opened(dino, tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.jpg").write_bytes(encoded(scene()))
-    assert look(ModelEncoder(dino, None), "a.jpg") == [None]
+    assert features_of(ModelEncoder(dino, None), "a.jpg") == [None]
 
 
 def turned(orientation, format, **options):
@@ -187,7 +187,9 @@ def test_an_image_just_within_the_pixel_limit_is_seen(image_encoder):
 def test_a_file_past_the_size_limit_is_not_read(image_encoder, tmp_path):
     with (tmp_path / "big.jpg").open("wb") as file:
         file.truncate(200_000_001)
-    assert look(image_encoder, "big.jpg") == [ImageFailure("the image is past the limit of 200 MB")]
+    assert features_of(image_encoder, "big.jpg") == [
+        ImageFailure("the image is past the limit of 200 MB")
+    ]
 
 
 @settings(max_examples=150)

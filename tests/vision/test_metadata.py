@@ -10,7 +10,7 @@ from photolore.errors import EventError
 from photolore.events.image_features import KEPT_EXIF, ImageFeatures
 from photolore.vision import IMAGE_SUFFIXES
 from tests.support import needs_shared
-from tests.vision.samples import CAMERA, Image, encoded, look, scene
+from tests.vision.samples import CAMERA, Image, encoded, features_of, scene
 
 # isort: split
 from PIL import ExifTags, PngImagePlugin, TiffImagePlugin
@@ -83,7 +83,7 @@ def test_every_camera_file_agrees_with_exiftool(encoder_on):
     fields = reference()
     names = sorted(path.name for path in CAMERA.iterdir() if path.suffix in IMAGE_SUFFIXES)
     assert set(names) == {name for name in fields if not name.endswith(".xmp")}
-    for name, seen in zip(names, look(encoder_on(CAMERA), *names), strict=True):
+    for name, seen in zip(names, features_of(encoder_on(CAMERA), *names), strict=True):
         event = photo_of_file(CAMERA / name, CAMERA)
         known = fields[name] + fields.get(f"{name}.xmp", [])
         assert set(event.get("tags", ())) == reference_keywords(known), name

@@ -14,7 +14,7 @@ from photolore.vision import limits
 from photolore.vision.limits import ImageError
 from photolore.vision.roots import open_root, parts_of
 from tests.support import free_port
-from tests.vision.samples import encoded, look, scene
+from tests.vision.samples import encoded, features_of, scene
 
 ESCAPES = [
     "../secret.jpg",
@@ -137,7 +137,9 @@ def test_an_object_store_is_confined_too(encoder_on, tmp_path):
 
     store, bucket, jpeg = fsspec.filesystem("memory"), tmp_path.name, encoded(scene())
     store.pipe({f"/{bucket}/photos/in.jpg": jpeg, f"/{bucket}/secret.jpg": jpeg})
-    inside, *others = look(encoder_on(f"memory://{bucket}/photos"), "in.jpg", "*.jpg", *ESCAPES)
+    inside, *others = features_of(
+        encoder_on(f"memory://{bucket}/photos"), "in.jpg", "*.jpg", *ESCAPES
+    )
     assert isinstance(inside, ImageFeatures)
     assert all(isinstance(one, ImageFailure) and not one.passing for one in others)
 
@@ -146,7 +148,7 @@ def test_a_web_server_is_asked_only_below_the_prefix(encoder_on, server):
     server.routes["/photos/in.jpg"] = server.routes["/secret.jpg"] = encoded(scene())
     server.routes["/photos/moved.jpg"] = lambda it: it.start(302, {"Location": "/secret.jpg"})
     images = ["in.jpg", "moved.jpg", "a b?c#d.jpg", f"{server.url}/secret.jpg", *ESCAPES]
-    inside, moved, *others = look(encoder_on(f"{server.url}/photos/"), *images)
+    inside, moved, *others = features_of(encoder_on(f"{server.url}/photos/"), *images)
     assert isinstance(inside, ImageFeatures)
     assert "redirects" in moved.reason
     assert all(isinstance(one, ImageFailure) and not one.passing for one in others)
@@ -160,8 +162,10 @@ def test_a_web_server_is_asked_only_below_the_prefix(encoder_on, server):
 def test_credentials_reach_the_server_and_never_a_reason(encoder_on, server):
     server.routes |= {"/p/busy": 503, "/p/denied": 403, "/p/rude": lambda it: it.wfile.write(b"?")}
     root = "http://ann:hunter2@127.0.0.1:{}/p?sig=hunter2%2B"
-    seen = look(encoder_on(root.format(server.server_port)), "busy", "denied", "rude", "absent")
-    seen += look(encoder_on(root.format(free_port())), "nobody-listens")
+    seen = features_of(
+        encoder_on(root.format(server.server_port)), "busy", "denied", "rude", "absent"
+    )
+    seen += features_of(encoder_on(root.format(free_port())), "nobody-listens")
     assert [one.passing for one in seen] == [True, True, True, False, True]
     assert "hunter2" not in repr(seen)
     request = server.requests[0]
@@ -182,7 +186,7 @@ def test_an_oversized_download_is_cut_off(encoder_on, server, monkeypatch):
     monkeypatch.setattr(limits, "MAX_IMAGE_BYTES", 10_000_000)
     server.routes |= {"/announced": announced, "/endless": endless}
     refusal = ImageFailure("the image is past the limit of 10 MB")
-    assert look(encoder_on(server.url), "announced", "endless") == [refusal, refusal]
+    assert features_of(encoder_on(server.url), "announced", "endless") == [refusal, refusal]
 
 
 def test_a_trickle_times_out_and_spares_its_neighbours(encoder_on, server):
@@ -192,7 +196,7 @@ def test_a_trickle_times_out_and_spares_its_neighbours(encoder_on, server):
             request.wfile.write(b"x")
 
     server.routes |= {"/slow": trickle, "/quick": encoded(scene())}
-    slow, quick = look(encoder_on(server.url, seconds=2), "slow", "quick")
+    slow, quick = features_of(encoder_on(server.url, seconds=2), "slow", "quick")
     assert slow == ImageFailure("the image took longer than 2 s to read", passing=True)
     assert isinstance(quick, ImageFeatures)
 
@@ -200,7 +204,7 @@ def test_a_trickle_times_out_and_spares_its_neighbours(encoder_on, server):
 def test_a_silent_server_costs_a_batch_a_bounded_time(encoder_on, server):
     images = [f"{number}.jpg" for number in range(2000)]
     server.routes |= {f"/{image}": lambda it: server.ended.wait() for image in images}
-    seen = look(encoder_on(server.url, seconds=0.5), *images)
+    seen = features_of(encoder_on(server.url, seconds=0.5), *images)
     assert all(one.passing for one in seen)
     assert len(server.requests) <= 32
 
@@ -215,7 +219,9 @@ def test_downloads_overlap(encoder_on, server):
             request.wfile.write(jpeg)
 
     server.routes |= {f"/{number}": once_all_have_asked for number in range(8)}
-    assert all(isinstance(one, ImageFeatures) for one in look(encoder_on(server.url), *"01234567"))
+    assert all(
+        isinstance(one, ImageFeatures) for one in features_of(encoder_on(server.url), *"01234567")
+    )
 
 
 def test_a_driver_that_hangs_is_left_behind(dino):
@@ -229,7 +235,7 @@ def test_a_driver_that_hangs_is_left_behind(dino):
             raise ImageError("too late")
 
     started = time.monotonic()
-    seen = look(ModelEncoder(dino, Hanging(), seconds=0.5), *map(str, range(500)))
+    seen = features_of(ModelEncoder(dino, Hanging(), seconds=0.5), *map(str, range(500)))
     released.set()
     assert time.monotonic() - started < 20
     assert all(one.passing for one in seen)

@@ -4,7 +4,7 @@ import pytest
 
 from photolore.events.image_features import ImageFailure, ImageFeatures
 from tests.image_store import jpeg, needs_s3
-from tests.vision.samples import look
+from tests.vision.samples import features_of
 
 pytestmark = needs_s3
 
@@ -12,7 +12,7 @@ pytestmark = needs_s3
 def test_images_are_read_from_a_bucket(store, tiny_encoder):
     names = ["a.jpg", "2021/ü b?#%.jpg", "[1]*.jpg"]
     store.put({name: jpeg(name) for name in names})
-    *found, absent, folder = look(tiny_encoder, *names, "absent.jpg", "2021")
+    *found, absent, folder = features_of(tiny_encoder, *names, "absent.jpg", "2021")
     assert [one.pixels for one in found] == [
         tiny_encoder.encode_file(jpeg(one)).pixels for one in names
     ]
@@ -23,9 +23,9 @@ def test_images_are_read_from_a_bucket(store, tiny_encoder):
 def test_an_outage_is_passing(store, tiny_encoder, fault):
     store.put({"a.jpg": jpeg(1)})
     store.fault = fault
-    [seen] = look(tiny_encoder, "a.jpg")
+    [seen] = features_of(tiny_encoder, "a.jpg")
     assert seen.passing, seen
     assert "the image store is failing" in tiny_encoder.problem
     store.fault = None
-    assert isinstance(look(tiny_encoder, "a.jpg")[0], ImageFeatures)
+    assert isinstance(features_of(tiny_encoder, "a.jpg")[0], ImageFeatures)
     assert tiny_encoder.problem is None
