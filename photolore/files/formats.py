@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import PurePath
 
 from photolore.files.arrays import read_documents
-from photolore.files.chunk import NOT_UTF8, Chunk, refusal
+from photolore.files.chunk import NOT_UTF8, Chunk, in_chunks, refusal
 from photolore.files.jsonlines import read_json_lines
 from photolore.files.tables import DELIMITERS, find_header, read_table
 
@@ -30,9 +30,9 @@ def read_stream(file: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:
             break
     blocks = chain([head], blocks)
     if reason := _unreadable(head):
-        return iter([Chunk([], file, [], [refusal("format", reason, file, None, head[:100])])])
+        return in_chunks(file, [refusal("format", reason, file, None, head[:100])])
     if _is_table(file, head):
-        return read_table(file, head, blocks)
+        return in_chunks(file, read_table(file, head, blocks))
     return (read_documents if _spans_lines(head) else read_json_lines)(file, blocks)
 
 

@@ -24,6 +24,4 @@ def _chunks(file: str, lines: list[bytes], first: int) -> Iterator[Chunk]:
     if not all(lines) or any(map(bytes.isspace, lines)):
         numbers = [number for number in numbers if lines[number - first].strip()]
         lines = [lines[number - first] for number in numbers]
-    for start in range(0, len(lines), EVENTS_PER_CHUNK):
-        some = slice(start, start + EVENTS_PER_CHUNK)
-        yield Chunk(lines[some], file, numbers[some])
+    return Chunk(lines, file, numbers).in_steps(EVENTS_PER_CHUNK) if lines else iter(())

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 from photolore.errors import UsageError
@@ -46,28 +46,27 @@ def _inputs(paths: Sequence[str], root: str | None, shown: bool) -> Iterator[Ite
     collections = {one: found for one in folders if (found := mirflickr.find_collection(one))}
     # MIRFLICKR's labels are a download of their own, so any folder given may hold them.
     lists = {one: mirflickr.concept_files(one) if collections else [] for one in folders}
-    pictures: list[Path] = []
-    for path in paths:
-        folder = Path(path)
-        if folder in collections or (folder not in lists and not images.is_image(folder)):
-            if pictures:
-                yield _read_images(pictures, root, shown)
-                pictures = []
-            if folder in collections:
-                labels = [one for files in lists.values() for one in files]
-                records = mirflickr.read_collection(collections[folder], labels, root)
-                yield _counted(in_chunks(path, records, _FILES_PER_CHUNK), None, shown)
+    labels = [file for files in lists.values() for file in files]
+
+    def holds_images(path: str) -> bool:
+        return Path(path) not in collections and (
+            Path(path) in lists or images.is_image(Path(path))
+        )
+
+    for are_images, run in groupby(paths, holds_images):
+        if are_images:
+            tops = [top for top in map(Path, run) if not lists.get(top)]
+            if found := [image for top in tops for image in images.find_images(top)]:
+                records = images.read_images(found, root)
+                chunks = in_chunks(str(found[0].parent), records, _FILES_PER_CHUNK)
+                yield _with_progress(chunks, shown, len(found))
+            continue
+        for path in run:
+            if collection := collections.get(Path(path)):
+                records = mirflickr.read_collection(collection, labels, root)
+                yield _with_progress(in_chunks(path, records, _FILES_PER_CHUNK), shown)
             else:
                 yield _read_file(path, shown)
-        elif not lists.get(folder):
-            pictures += images.find_images(folder)
-    if pictures:
-        yield _read_images(pictures, root, shown)
-
-
-def _read_images(paths: Sequence[Path], root: str | None, shown: bool) -> Iterator[Chunk]:
-    chunks = in_chunks(str(paths[0].parent), images.read_images(paths, root), _FILES_PER_CHUNK)
-    return _counted(chunks, len(paths), shown)
 
 
 def _read_file(path: str, shown: bool) -> Iterator[Chunk]:
@@ -75,34 +74,31 @@ def _read_file(path: str, shown: bool) -> Iterator[Chunk]:
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as source:
             chunks = read_stream(name, read_blocks(source))
-            if not source.seekable():
-                yield from _counted(chunks, None, shown and not source.isatty())
-                return
-            with _bar(os.fstat(source.fileno()).st_size, "B", shown) as advance:
-                done = 0
-                for chunk in chunks:
-                    yield chunk
-                    advance(source.tell() - done)
-                    done = source.tell()
+            if source.seekable():
+                size = os.fstat(source.fileno()).st_size
+                yield from _with_progress(chunks, shown, size, source.tell)
+            else:
+                yield from _with_progress(chunks, shown and not source.isatty())
     except READ_ERRORS as error:
         cause = getattr(error, "strerror", None) or str(error)
         reason = f"the rest of the file cannot be read: {cause}"
         yield Chunk([], name, [], [refusal("file", reason, name, None, b"")])
 
 
-def _counted(chunks: Iterator[Chunk], total: int | None, shown: bool) -> Iterator[Chunk]:
-    with _bar(total, " photos", shown) as advance:
-        for chunk in chunks:
-            yield chunk
-            advance(len(chunk.events) + len(chunk.rejections))
-
-
-@contextmanager
-def _bar(total: int | None, unit: str, shown: bool) -> Iterator[Callable[[int], object]]:
+def _with_progress(
+    chunks: Iterator[Chunk],
+    shown: bool,
+    total: int | None = None,
+    bytes_read: Callable[[], int] | None = None,
+) -> Iterator[Chunk]:
     if not shown:
-        yield lambda amount: None
+        yield from chunks
         return
     from tqdm import tqdm  # It takes longer to import than a small file takes to read.
 
+    unit = "B" if bytes_read else " photos"
     with tqdm(total=total, unit=unit, unit_scale=True, leave=False) as bar:
-        yield bar.update
+        for chunk in chunks:
+            yield chunk
+            photos = len(chunk.events) + len(chunk.rejections)
+            bar.update(bytes_read() - bar.n if bytes_read else photos)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from photolore.decoding import encode
 from photolore.errors import EventError
 from photolore.events import MAX_EVENT_BYTES, MAX_TAGS, Rejection
-from photolore.files.chunk import Chunk, Record, in_chunks, refusal
+from photolore.files.chunk import Record, refusal
 from photolore.files.columns import Columns
 from photolore.files.rows import TableRows, first_rows, line_text
 
@@ -43,12 +43,8 @@ def find_header(head: bytes) -> Header | None:
     return best
 
 
-def read_table(file: str, head: bytes, blocks: Iterable[bytes]) -> Iterator[Chunk]:
+def read_table(file: str, head: bytes, blocks: Iterable[bytes]) -> Iterator[Record]:
     """`head` is the start of `blocks`."""
-    return in_chunks(file, _records(file, head, blocks))
-
-
-def _records(file: str, head: bytes, blocks: Iterable[bytes]) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_EVENT_BYTES))
     header = find_header(head)
     if header is None:
