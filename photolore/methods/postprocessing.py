@@ -21,6 +21,9 @@ class PostProcessing:
     exclusion: bool = True
 
     def apply(self, scores: Scores) -> None:
+        for column, narrower in self.vocabulary.groupings.items():
+            scores.values[:, column] = scores.values[:, narrower].max(axis=1, initial=0)
+            scores.chosen[:, column] = False
         own = Scores(scores.values.copy(), scores.chosen.copy(), scores.sources.copy())
         implied = self._add_broader(scores)
         has_lost = np.zeros(len(scores.chosen), bool)

@@ -19,6 +19,7 @@ def find_mistakes(source: Source, is_sense: Callable[[str], bool]) -> list[Mista
         _doubtful_words(source),
         _shared_former_ids(source),
         _lonely_groups(source),
+        _empty_groupings(source),
     )
     return sorted(islice(found, MOST_MISTAKES), key=lambda mistake: mistake.line)
 
@@ -54,6 +55,15 @@ def _shared_former_ids(source: Source) -> Iterator[Mistake]:
             if (heir := heirs.setdefault(former, concept.id)) != concept.id:
                 text = f"only one of {heir!r} and {concept.id!r} can inherit {former!r}'s labels"
                 yield Mistake(source.line(position, "formerly"), text, fatal=False)
+
+
+def _empty_groupings(source: Source) -> Iterator[Mistake]:
+    concepts = source.vocabulary.concepts
+    broader = {name for concept in concepts for name in concept.broader}
+    for position, concept in enumerate(concepts):
+        if concept.grouping and concept.id not in broader:
+            text = f"the grouping {concept.id!r} is never given; make it another's 'broader'"
+            yield Mistake(source.line(position, "grouping"), text, fatal=False)
 
 
 def _lonely_groups(source: Source) -> Iterator[Mistake]:

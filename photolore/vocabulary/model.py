@@ -55,6 +55,8 @@ class Concept(Struct, frozen=True, omit_defaults=True):
     """What faces or EXIF can tell about it; see `CUES`."""
     abstract: bool = False
     """Emotional or abstract: `mufin` infers it from the other concepts."""
+    grouping: bool = False
+    """It is given only through its narrower concepts, and never from a tag of its own."""
     formerly: tuple[str, ...] = ()
     """Earlier ids, whose labels it inherits."""
     key: str = ""
@@ -122,6 +124,16 @@ class Vocabulary(Struct, frozen=True, dict=True, omit_defaults=True):
         bounds = [0, *accumulate(map(len, self.ancestors))]
         cells = [True] * bounds[-1], list(chain(*self.ancestors)), bounds
         return sparse.csr_array(cells, (len(self), len(self)), bool)
+
+    @cached_property
+    def groupings(self) -> dict[int, list[int]]:
+        """By column, each grouping's narrower concepts that are no groupings themselves."""
+        found: dict[int, list[int]] = {c: [] for c, one in enumerate(self.concepts) if one.grouping}
+        for column, above in enumerate(self.ancestors):
+            if column not in found:
+                for grouping in filter(found.__contains__, above):
+                    found[grouping].append(column)
+        return found
 
     @cached_property
     def cued(self) -> dict[int, str]:

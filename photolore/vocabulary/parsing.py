@@ -145,10 +145,10 @@ class _Reader:
         text = self._text(node, key)
         if key == "cue":
             return spelling_of(text).replace(" ", "_")
-        if key != "abstract":
+        if key not in ("abstract", "grouping"):
             return text
         if text.lower() not in _TRUTH:
-            self._wrong(node, f"'abstract' is true or false, not {text!r}")
+            self._wrong(node, f"{key!r} is true or false, not {text!r}")
         return _TRUTH.get(text.lower(), False)
 
     def _groups(self, node: Node) -> Iterator[tuple[str, ...]]:

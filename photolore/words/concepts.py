@@ -49,7 +49,8 @@ class ConceptIndex:
         self._declared: dict[str, set[str]] = {}
         self._links: dict[str, tuple[_Link, ...]] = {}
         for column, concept in enumerate(vocabulary.concepts):
-            self._add(column, concept)
+            if not concept.grouping:
+                self._add(column, concept)
         self._by_start: dict[tuple[str, int], list[str]] = defaultdict(list)
         self._by_end: dict[str, list[str]] = defaultdict(list)
         for key in self.names:
