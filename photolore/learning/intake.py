@@ -57,6 +57,8 @@ class Intake:
             self._key_of_spelling.update(dict.fromkeys(map(spelling_of, concept.formerly), key))
         for concept, key in pairs:
             self._key_of[concept.id] = self._key_of_spelling[spelling_of(concept.id)] = key
+            if concept.uri:
+                self._key_of.setdefault(concept.uri, key)
 
     def admit(
         self,

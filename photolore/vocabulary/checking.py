@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
-from photolore.vocabulary.loading import alias_of
-from photolore.vocabulary.source import Mistake, Source, spelling_of
+from photolore.vocabulary.source import Mistake, Source, alias_of, spelling_of
 from photolore.vocabulary.structure import structural_mistakes
 
 MOST_MISTAKES = 100

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from photolore.learning.counts import incidence
-from photolore.vocabulary.loading import alias_of
 from photolore.vocabulary.model import Concept, Vocabulary
-from photolore.vocabulary.source import spelling_of
+from photolore.vocabulary.source import alias_of, spelling_of
 
 RELATED_WORDS = 10
 _LEAST_TOGETHER = 3

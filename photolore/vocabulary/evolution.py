@@ -10,16 +10,21 @@ from photolore.vocabulary.source import spelling_of
 
 
 def successor(old: Vocabulary | None, new: Vocabulary) -> Vocabulary:
-    """`new`, with each concept that `old` had, under this id or a former one, keeping its key."""
+    """`new`, with each concept that `old` had, by URI, id or former id, keeping its key."""
     unclaimed = {spelling_of(concept.id): concept for concept in old.concepts} if old else {}
     old_names = set(unclaimed)
     forebears: dict[str, Concept] = {}
-    # Renames claim first, as the name that they free may go to a new concept.
+    # URIs and renames claim first, as the name that they free may go to a new concept.
+    name_of_uri = {concept.uri: name for name, concept in unclaimed.items() if concept.uri}
     for concept in new.concepts:
+        if concept.uri in name_of_uri:
+            forebears[concept.id] = unclaimed.pop(name_of_uri.pop(concept.uri))
+    others = [concept for concept in new.concepts if concept.id not in forebears]
+    for concept in others:
         former = [name for name in map(spelling_of, concept.formerly) if name in unclaimed]
         if former and spelling_of(concept.id) not in old_names:
             forebears[concept.id] = unclaimed.pop(former[-1])
-    for concept in new.concepts:
+    for concept in others:
         if spelling_of(concept.id) in unclaimed:
             forebears[concept.id] = unclaimed.pop(spelling_of(concept.id))
 
@@ -38,7 +43,9 @@ def successor(old: Vocabulary | None, new: Vocabulary) -> Vocabulary:
         formerly = concept.formerly
         if forebear := forebears.get(concept.id):
             key = forebear.key or forebear.id
-            formerly = tuple(dict.fromkeys((*forebear.formerly, *formerly)))
+            is_relabeled = concept.uri and spelling_of(forebear.id) != spelling_of(concept.id)
+            renamed = (forebear.id,) if is_relabeled else ()
+            formerly = tuple(dict.fromkeys((*forebear.formerly, *renamed, *formerly)))
         else:
             key = _free_key(concept.key or (*formerly, concept.id)[0], taken)
             taken.add(key)

@@ -1,6 +1,5 @@
 """Reads a vocabulary by its bundled name or from a file."""
 
-import re
 from itertools import chain
 from os import PathLike, fspath
 from pathlib import Path
@@ -8,10 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from photolore.errors import VocabularyError
+from photolore.vocabulary.keyword_lists import parse_keyword_list
 from photolore.vocabulary.model import Vocabulary
 from photolore.vocabulary.ontology import ONTOLOGY_SUFFIXES, read_ontology
-from photolore.vocabulary.source import Source, nearest
+from photolore.vocabulary.source import Source, alias_of, nearest
 from photolore.vocabulary.structure import structural_mistakes
+from photolore.vocabulary.subject_tables import parse_subject_table
 
 BUNDLED = {
     "everyday": "what a photo site would want; the default",
@@ -21,11 +22,11 @@ BUNDLED = {
 }
 LARGEST_FILE = 20 << 20
 _YAML_SUFFIXES = (".yaml", ".yml", ".json")
-_CAMEL_JOINT = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
+_TABLE_SUFFIXES = (".tsv", ".csv")
 
 
 def load_vocabulary(name_or_file: str | PathLike[str]) -> Vocabulary:
-    """A bundled vocabulary, or a YAML, .txt, OWL or SKOS file. Every concept gets an alias."""
+    """A bundled vocabulary, or a file in any of the forms read. Every concept gets an alias."""
     source = read_source(name_or_file)
     for mistake in chain(source.mistakes, structural_mistakes(source)):
         if mistake.fatal:
@@ -35,18 +36,22 @@ def load_vocabulary(name_or_file: str | PathLike[str]) -> Vocabulary:
 
 def read_source(name_or_file: str | PathLike[str]) -> Source:
     """The vocabulary as it is written, mistakes and all."""
-    from photolore.vocabulary.parsing import parse_lines, parse_yaml
+    from photolore.vocabulary.parsing import parse_yaml
 
     path = _find(name_or_file)
     suffix = path.suffix.lower()
     if suffix in ONTOLOGY_SUFFIXES:
         return Source(read_ontology(path))
-    if suffix not in (".txt", *_YAML_SUFFIXES):
-        raise VocabularyError(
-            f"{path}: a vocabulary's name ends in .yaml, in .txt (one concept a line), "
-            f"or in one of {', '.join(ONTOLOGY_SUFFIXES)}"
-        )
-    return (parse_lines if suffix == ".txt" else parse_yaml)(_read_text(path), path.stem)
+    if suffix in _YAML_SUFFIXES:
+        return parse_yaml(_read_text(path), path.stem)
+    if suffix in _TABLE_SUFFIXES:
+        return parse_subject_table(_read_text(path), path.stem)
+    if suffix == ".txt":
+        return parse_keyword_list(_read_text(path), path.stem)
+    raise VocabularyError(
+        f"{path}: a vocabulary's name ends in .yaml, in .txt (one concept a line), in .tsv or .csv"
+        f" (Annif's subjects), or in one of {', '.join(ONTOLOGY_SUFFIXES)}"
+    )
 
 
 def with_aliases(vocabulary: Vocabulary) -> Vocabulary:
@@ -55,12 +60,6 @@ def with_aliases(vocabulary: Vocabulary) -> Vocabulary:
         for concept in dict.fromkeys(vocabulary.concepts)
     )
     return Vocabulary(vocabulary.name, concepts, vocabulary.exclusive)
-
-
-def alias_of(concept_id: str) -> str:
-    """An id as someone would tag it: `plant_life` and `PlantLife` are `plant life`."""
-    words = _CAMEL_JOINT.sub(" ", concept_id).replace("_", " ").lower().split()
-    return " ".join(words) or concept_id
 
 
 def _find(name_or_file: str | PathLike[str]) -> Path:

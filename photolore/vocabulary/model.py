@@ -1,8 +1,9 @@
 """Concepts, and the vocabulary that holds them."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -37,6 +38,20 @@ CUES = (
 )
 
 
+def language_code(written: str) -> str:
+    """`pt_BR` and `PT-br` are `pt-br`."""
+    return written.strip().lower().replace("_", "-")
+
+
+def name_fields(names: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    """A concept's `names` and `other_names`, of which the first in each language is shown."""
+    listed = {code: list(dict.fromkeys(names[code])) for code in sorted(names) if names[code]}
+    return {
+        "names": {code: first for code, (first, *_) in listed.items()},
+        "other_names": {code: tuple(others) for code, (_, *others) in listed.items() if others},
+    }
+
+
 class Concept(Struct, frozen=True, omit_defaults=True):
     """One thing that a photo can show."""
 
@@ -61,6 +76,21 @@ class Concept(Struct, frozen=True, omit_defaults=True):
     """Earlier ids, whose labels it inherits."""
     key: str = ""
     """The name that labels are stored under, where a rename made it differ from the id."""
+    uri: str = ""
+    """What a thesaurus knows it by. It keeps its labels under any id while this stays."""
+    names: dict[str, str] = {}
+    """By `language_code`, the name to show. As a tag, a name counts only in its own language."""
+    other_names: dict[str, tuple[str, ...]] = {}
+    """By `language_code`, further names, which are never shown."""
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def named(self) -> Iterator[tuple[str, str]]:
+        """Each of its names and other names, after the code of its language."""
+        yield from self.names.items()
+        for language, names in self.other_names.items():
+            yield from ((language, name) for name in names)
 
 
 class Vocabulary(Struct, frozen=True, dict=True, omit_defaults=True):

@@ -1,16 +1,18 @@
 """Reads a vocabulary from an OWL or SKOS file. Imports and other links are never followed."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from photolore.errors import VocabularyError
-from photolore.vocabulary.model import Concept, Vocabulary
+from photolore.vocabulary.model import Concept, Vocabulary, language_code, name_fields
+from photolore.vocabulary.source import distinct_ids, end_of_uri
 
 if TYPE_CHECKING:
     from rdflib import Graph
@@ -19,7 +21,11 @@ ONTOLOGY_SUFFIXES = (".owl", ".rdf", ".rdfs", ".skos", ".xml", ".ttl", ".n3", ".
 # An .owl file may hold either syntax, and Turtle too may begin with "<", as in <http://...>.
 _XML_START = re.compile(rb"(\xef\xbb\xbf)?\s*<([?!]|[\w:]+\s)|\xff\xfe|\xfe\xff")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_\s]+")
+_BASE = "file:///"
 _BUILT_IN = ("http://www.w3.org/1999/", "http://www.w3.org/2000/", "http://www.w3.org/2002/07/")
+
+_Label = tuple[str, str]
+"""A language code, which may be empty, and a text."""
 
 
 def read_ontology(path: str | PathLike[str]) -> Vocabulary:
@@ -35,17 +41,18 @@ def read_ontology(path: str | PathLike[str]) -> Vocabulary:
     preferred = SKOS.prefLabel | extended.prefLabel / extended.literalForm
     alternative = SKOS.altLabel | SKOS.hiddenLabel | extended.altLabel / extended.literalForm
     labels = {
-        node: _texts(graph.objects(node, preferred)) + _texts(graph.objects(node, RDFS.label))
+        node: _labels(graph.objects(node, preferred)) + _labels(graph.objects(node, RDFS.label))
         for node in parents
     }
-    ids = _ids(labels)
+    ids = distinct_ids({node: _id_choices(str(node), labels[node]) for node in parents})
     concepts = []
     for node in sorted(ids, key=ids.__getitem__):
-        names = labels[node] or [_WORD_BREAK.sub(" ", _local_name(node)).strip()]
-        names += _texts(graph.objects(node, alternative))
-        alias, *synonyms = dict.fromkeys(name.lower() for name in names)
+        own = labels[node] or [("", _WORD_BREAK.sub(" ", end_of_uri(str(node))).strip())]
+        concept = _concept(ids[node], own, _labels(graph.objects(node, alternative)))
         broader = tuple(sorted(ids[parent] for parent in parents[node]))
-        concepts.append(Concept(ids[node], (alias,), tuple(synonyms), broader=broader))
+        # An IRI that is relative to the file identifies nothing outside it.
+        uri = "" if str(node).startswith(_BASE) else str(node)
+        concepts.append(replace(concept, broader=broader, uri=uri))
     pairs = [(ids[a], ids[b]) for a, b in _disjoint_pairs(graph) if a in ids and b in ids]
     return Vocabulary(path.stem, tuple(concepts), tuple(_groups(pairs)))
 
@@ -62,8 +69,8 @@ def _parse(path: Path) -> "Graph":
         raise VocabularyError(f"{path} is OWL/XML; save it as RDF/XML or Turtle")
     try:
         if is_xml:
-            return Graph().parse(data=content, format="xml", publicID="file:///")
-        return Graph().parse(data=content.decode("utf-8-sig"), format="turtle", publicID="file:///")
+            return Graph().parse(data=content, format="xml", publicID=_BASE)
+        return Graph().parse(data=content.decode("utf-8-sig"), format="turtle", publicID=_BASE)
     except Exception as error:  # rdflib's parsers share no error class
         cause = " ".join(str(error).split())[:300]
         syntax = "RDF/XML" if is_xml else "Turtle"
@@ -108,32 +115,35 @@ def _parents(graph: "Graph") -> dict[Any, set[Any]]:
     return parents
 
 
-def _texts(literals: Iterable[Any]) -> list[str]:
+def _labels(literals: Iterable[Any]) -> list[_Label]:
     """English first, then those in no stated language, then the others."""
     ranked = []
     for literal in literals:
-        language = (getattr(literal, "language", None) or "").split("-")[0].lower()
-        ranked.append((language != "en", language, " ".join(literal.split())))
-    return [text for _, _, text in sorted(ranked) if text]
+        code = language_code(getattr(literal, "language", None) or "")
+        language = code.partition("-")[0]
+        ranked.append((language != "en", language, " ".join(literal.split()), code))
+    return [(code, text) for _, _, text, code in sorted(ranked) if text]
 
 
-def _ids(labels: dict[Any, list[str]]) -> dict[Any, str]:
+def _id_choices(uri: str, labels: list[_Label]) -> list[str]:
     """The end of the IRI; but the label where that is a code, such as `c_1234`."""
-    ids = {node: _local_name(node) for node in labels}
-    for node, name in ids.items():
-        if labels[node] and re.search(r"\d", name):
-            ids[node] = labels[node][0]
-    ids |= {node: f"{ids[node]} ({_local_name(node)})" for node in _namesakes(ids)}
-    return ids | {node: str(node) for node in _namesakes(ids)}
+    end = end_of_uri(uri)
+    name = labels[0][1] if labels and re.search(r"\d", end) else end
+    return [name, f"{name} ({end})", uri]
 
 
-def _namesakes(ids: dict[Any, str]) -> list[Any]:
-    uses = Counter(name.casefold() for name in ids.values())
-    return [node for node, name in ids.items() if uses[name.casefold()] > 1]
-
-
-def _local_name(node: Any) -> str:
-    return unquote(re.split("[#/:]", str(node).rstrip("#/"))[-1]) or str(node)
+def _concept(concept_id: str, labels: list[_Label], alternatives: list[_Label]) -> Concept:
+    """English labels, and those in no stated language, count as words of any tag."""
+    words = []
+    names: dict[str, list[str]] = defaultdict(list)
+    for code, text in labels + alternatives:
+        is_word = code.partition("-")[0] in ("en", "")
+        if is_word:
+            words.append(text.lower())
+        if code and (not is_word or ((code, text) in labels and code not in names)):
+            names[code].append(text)
+    alias, *synonyms = dict.fromkeys(words or [labels[0][1].lower()])
+    return Concept(concept_id, (alias,), tuple(synonyms), **name_fields(names))
 
 
 def _disjoint_pairs(graph: "Graph") -> Iterator[tuple[Any, Any]]:

@@ -1,4 +1,4 @@
-"""Turns the text of a YAML or .txt vocabulary into concepts."""
+"""Turns the text of a YAML vocabulary into concepts."""
 
 import re
 from collections.abc import Iterator
@@ -9,31 +9,18 @@ import yaml
 from msgspec.structs import replace
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from photolore.vocabulary.model import Concept, Vocabulary
+from photolore.vocabulary.model import Concept, Vocabulary, language_code, name_fields
 from photolore.vocabulary.source import Mistake, Source, nearest, spelling_of
 
 MOST_REPEATED_CHARACTERS = 1_000_000
 # The base loader leaves every scalar as text, so that `no` and `2019` can be ids.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _TOP_KEYS = ("name", "concepts", "exclusive")
+_CONCEPT_KEYS = tuple(key for key in Concept.__struct_fields__ if key != "other_names")
 _LIST_KEYS = ("aliases", "synonyms", "related", "senses", "broader", "formerly")
 _WORD_KEYS = ("aliases", "synonyms", "related", "senses")
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_SEPARATOR = re.compile(r"[,;\t]")
-
-
-def parse_lines(text: str, name: str) -> Source:
-    """One id a line. Empty lines, and those that start with `# `, are skipped."""
-    # A spreadsheet pads its rows with separators.
-    stripped = (line.strip().rstrip(",;\t ") for line in text.split("\n"))
-    listed = [(at, line) for at, line in enumerate(stripped, 1) if line and line[:2] != "# "]
-    mistakes = [
-        Mistake(at, f"{line[:60]!r} looks like several names; put one concept on each line")
-        for at, line in listed
-        if "\t" in line or (len(listed) == 1 and _SEPARATOR.search(line))
-    ]
-    lines = {(position, "id"): at for position, (at, _) in enumerate(listed)}
-    return Source(Vocabulary(name, tuple(Concept(line) for _, line in listed)), lines, mistakes)
+_LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*")
 
 
 def parse_yaml(text: str, name: str) -> Source:
@@ -120,7 +107,7 @@ class _Reader:
     def _concept(self, name: Node | None, body: Node | None) -> None:
         fields: dict[str, Node] = {}
         if isinstance(body, MappingNode):
-            fields = self._fields(body, Concept.__struct_fields__)
+            fields = self._fields(body, _CONCEPT_KEYS)
         elif body and not _is_empty(body):  # `dog: [puppy, hound]`
             fields = {"synonyms": body}
         if name and "id" in fields and fields["id"].value != name.value:
@@ -135,13 +122,15 @@ class _Reader:
         values = {key: self._value(key, node) for key, node in fields.items()}
         for key, node in fields.items():
             self.lines[len(self.concepts), key] = node.start_mark.line + 1
-        self.concepts.append(Concept(**values))
+        self.concepts.append(Concept(**values | name_fields(values.get("names", {}))))
 
     def _value(self, key: str, node: Node) -> Any:
         if key == "senses":
             return tuple(sense.lower().replace(" ", "_") for sense in self._texts(node, key))
         if key in _LIST_KEYS:
             return self._texts(node, key)
+        if key == "names":
+            return self._names(node)
         text = self._text(node, key)
         if key == "cue":
             return spelling_of(text).replace(" ", "_")
@@ -150,6 +139,21 @@ class _Reader:
         if text.lower() not in _TRUTH:
             self._wrong(node, f"{key!r} is true or false, not {text!r}")
         return _TRUTH.get(text.lower(), False)
+
+    def _names(self, node: Node) -> dict[str, tuple[str, ...]]:
+        if not isinstance(node, MappingNode):
+            self._wrong(node, "'names' are given by language, as in {fr: chien, de: [Hund, Rüde]}")
+            return {}
+        names: dict[str, tuple[str, ...]] = {}
+        for key_node, value in node.value:
+            code = language_code(_key(key_node))
+            if not _LANGUAGE.fullmatch(code):
+                self._wrong(key_node, f"{code!r} is no language code, such as fr or pt-BR")
+            elif code in names:
+                self._wrong(key_node, f"{code!r} is given twice; join the two in a list")
+            elif not _is_empty(value):
+                names[code] = self._texts(value, "names")
+        return names
 
     def _groups(self, node: Node) -> Iterator[tuple[str, ...]]:
         groups = [node]

@@ -30,6 +30,7 @@ def structural_mistakes(source: Source) -> Iterator[Mistake]:
 def _bad_ids(source: Source) -> Iterator[Mistake]:
     first_of_id: dict[str, int] = {}
     first_of_key: dict[str, int] = {}
+    first_of_uri: dict[str, int] = {}
     for position, concept in enumerate(source.vocabulary.concepts):
         line = source.line(position)
         first = first_of_id.setdefault(spelling_of(concept.id), position)
@@ -45,6 +46,9 @@ def _bad_ids(source: Source) -> Iterator[Mistake]:
         elif key_owner != position:
             other = source.vocabulary.ids[key_owner]
             yield Mistake(line, f"{concept.id!r} and {other!r} share a 'key'; remove it")
+        elif concept.uri and first_of_uri.setdefault(concept.uri, position) != position:
+            other = source.vocabulary.ids[first_of_uri[concept.uri]]
+            yield Mistake(line, f"{concept.id!r} and {other!r} share a 'uri'; give it to one")
 
 
 def _unknown_names(source: Source) -> Iterator[Mistake]:

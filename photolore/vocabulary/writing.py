@@ -5,8 +5,12 @@ from typing import Any
 import msgspec
 import yaml
 
-from photolore.vocabulary.loading import alias_of
 from photolore.vocabulary.model import Concept, Vocabulary
+from photolore.vocabulary.source import alias_of
+
+
+class _Names(dict[str, str | tuple[str, ...]]):
+    """By language: a name, or a list that begins with the one to show."""
 
 
 class _Dumper(yaml.SafeDumper):
@@ -14,6 +18,9 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_words(self, words: tuple[str, ...]) -> yaml.Node:
         return self.represent_sequence("tag:yaml.org,2002:seq", words, flow_style=True)
+
+    def represent_names(self, names: _Names) -> yaml.Node:
+        return self.represent_mapping("tag:yaml.org,2002:map", names, flow_style=True)
 
     def represent_nothing(self, _: None) -> yaml.Node:
         return self.represent_scalar("tag:yaml.org,2002:null", "")
@@ -23,6 +30,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(tuple, _Dumper.represent_words)
+_Dumper.add_representer(_Names, _Dumper.represent_names)
 _Dumper.add_representer(type(None), _Dumper.represent_nothing)
 
 
@@ -39,4 +47,10 @@ def _fields(concept: Concept) -> dict[str, Any]:
     del fields["id"]
     if concept.aliases == (alias_of(concept.id),):
         del fields["aliases"]
+    others = fields.pop("other_names", {})
+    if concept.names:
+        fields["names"] = _Names(
+            (code, (name, *others[code]) if code in others else name)
+            for code, name in concept.names.items()
+        )
     return fields

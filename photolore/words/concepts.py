@@ -65,7 +65,7 @@ class ConceptIndex:
         senses = set(filter(None, map(self._lexicon.sense_named, concept.senses)))
         for names, strength, how in (
             (aliases, 1.0, "alias"),
-            (concept.synonyms, 1.0, "synonym"),
+            ((*concept.synonyms, *(name for _, name in concept.named())), 1.0, "synonym"),
             (concept.related, _RELATED, "related word"),
         ):
             for name in map(normalise, names):

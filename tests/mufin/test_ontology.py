@@ -34,7 +34,8 @@ def test_owl_gives_labels_hierarchy_and_exclusive_groups(tmp_path):
     concepts = {concept.id: concept for concept in vocabulary.concepts}
     assert "Old" not in concepts and "Thing" not in concepts
     dog = concepts["Dog"]
-    assert (dog.aliases, dog.synonyms, dog.broader) == (("dog",), ("hund", "puppy"), ("Animal",))
+    assert (dog.aliases, dog.synonyms, dog.broader) == (("dog",), ("puppy",), ("Animal",))
+    assert (dog.uri, dog.names) == ("urn:photos#Dog", {"de": "Hund", "en": "Dog"})
     assert concepts["BlueHour"].aliases == ("blue hour",)
     assert concepts["Winter"].broader == ("Season",)
     assert set(vocabulary.exclusive) == {
