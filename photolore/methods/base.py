@@ -39,6 +39,11 @@ class Model(ABC):
     is_portable = False
     """It can be pickled, cheaply, to score in another process."""
 
+    @property
+    def why_images_are_unused(self) -> str | None:
+        """If it could use images but cannot yet: why, and what the user can do."""
+        return None
+
     @abstractmethod
     def score(
         self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None

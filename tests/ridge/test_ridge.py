@@ -112,8 +112,8 @@ def test_the_explanation_says_which_tags_spoke_for_and_against():
 def fitted_words(examples):
     fits = []
 
-    def fit_words(sums, rows, bank, options):
-        fit = word_fit.fit_words(sums, rows, bank, options)
+    def fit_words(sums, rows, bank, *more):
+        fit = word_fit.fit_words(sums, rows, bank, *more)
         fits.append((rows.examples, fit, term_table.TermTable(bank, fit.weights, enrich=True)))
         return fit
 

@@ -19,9 +19,13 @@ _VOCABULARY_WORDS_A_PHOTO = 0.5
 
 def unlabeled_photos(dataset: Dataset) -> list[Example]:
     """A bounded number. The sample comes first, as nobody chose it."""
-    most = bounds.UNLABELED(len(dataset.vocabulary))
+    most = bounds.SELF_TAUGHT(len(dataset.vocabulary))
     held = chain(dataset.sampled_examples(), dataset.reference_examples())
     return list({one.photo.id: one for one in islice(held, most)}.values())
+
+
+def has_words(example: Example) -> bool:
+    return bool(example.photo.tags or example.photo.title or example.photo.description)
 
 
 def stand_ins(vocabulary: Vocabulary, real_photos: int) -> list[Example]:

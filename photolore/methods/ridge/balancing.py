@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from photolore.learning.examples import Example
+from photolore.methods.ridge.background import has_words
 from photolore.methods.ridge.labels import LabeledRows
 from photolore.methods.ridge.log_odds import Floats
 
@@ -188,5 +189,4 @@ def _mean_and_variance(values: Floats, weights: Floats) -> tuple[Floats, Floats]
 
 def _is_informed(photos: PriorScores) -> NDArray[np.bool_]:
     """Photos without words name nothing, so their number must not count."""
-    words = (one.photo for one in photos.examples)
-    return np.array([bool(one.tags or one.title or one.description) for one in words], bool)
+    return np.fromiter(map(has_words, photos.examples), bool, len(photos.examples))

@@ -10,10 +10,11 @@ from photolore.methods.base import Fitting, threshold_overrides
 from photolore.methods.ridge import parameters as saving
 from photolore.methods.ridge.fitting import fit
 from photolore.methods.ridge.model import Ridge
+from photolore.methods.ridge.starting import start_of
 from photolore.methods.ridge.terms import bank_of
 from photolore.words.reading import READER_VERSION
 
-VERSION = 3
+VERSION = 4
 
 
 def build(fitting: Fitting) -> Ridge:
@@ -21,12 +22,16 @@ def build(fitting: Fitting) -> Ridge:
     bank = bank_of(vocabulary)
     file = fitting.folder and _file(fitting.folder, fitting)
     learned = saving.load(file) if file else None
+    start = None
     if learned is None:
-        learned = fit(fitting, bank)
+        start = start_of(fitting)
+        learned = fit(fitting, start, bank)
         if file and not fitting.dataset.read_only:
             saving.save(learned, file)
     thresholds = threshold_overrides(fitting.settings, vocabulary)
-    return Ridge(learned, vocabulary, fitting.options, thresholds)
+    model = Ridge(learned, vocabulary, fitting.options, thresholds)
+    model.start = start
+    return model
 
 
 def _file(folder: Path, fitting: Fitting) -> Path:

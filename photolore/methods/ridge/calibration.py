@@ -1,13 +1,13 @@
 """Fits the slopes of the probabilities, and the thresholds, to left-out scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from photolore.methods.ridge.log_odds import Floats
-from photolore.methods.ridge.parameters import Calibration
+from photolore.methods.ridge.parameters import Calibration, Pixels
 from photolore.methods.ridge.rows import TrainingRows
 
 DEFAULT_THRESHOLD = 0.5
@@ -18,7 +18,7 @@ _CELLS_PER_STEP = 50_000
 _CANDIDATES = np.arange(0.15, 0.6, 0.025, dtype=np.float32)
 _F1_THAT_MATTERS = 0.002
 _POSITIVES_TO_TRUST = 5
-WORD_FLOOR = 0.75
+_WORD_FLOOR = 0.75
 _LEAST_FOR_PRECISION = 20
 _DENIALS_TO_TRUST, _LOST_BY_SILENCE = 5, 0.38
 _NEVER = 2.0
@@ -47,7 +47,7 @@ WORD_PRIOR = Prior(
 )
 PIXEL_PRIOR = Prior((0, 1, 6, 2, 1), (-1, 0.7, 7, 3, 1), (1, 0.2, 1.5, 1, 1))
 # An image-text model has a say on untaught concepts, so the words' silence counts for less.
-PROMPTED_PRIOR = replace(PIXEL_PRIOR, untaught=(-1.3, 0.3, 10, 3, 1))
+_PROMPTED_SLOPES = (-1.3, 0.3, 10, 3, 1)
 
 
 def untaught(prior: Prior, concepts: int, precision: float | None) -> Calibration:
@@ -55,10 +55,27 @@ def untaught(prior: Prior, concepts: int, precision: float | None) -> Calibratio
     return Calibration(slopes, np.full(concepts, precision or DEFAULT_THRESHOLD, np.float32))
 
 
-def fit_slopes(inputs: Sequence[Floats | None], rows: TrainingRows, prior: Prior) -> Floats:
-    """A logistic regression for each concept, which starts from `prior`."""
+def silent_pixels(width: int, concepts: int) -> Pixels:
+    """A model of images that leaves the words' answers as they are."""
+    weights, floors = (
+        np.zeros((width, concepts), np.float32),
+        np.full(concepts, _WORD_FLOOR, np.float32),
+    )
+    return Pixels(weights, floors, untaught(PIXEL_PRIOR, concepts, None))
+
+
+def prompted_pixels(weights: Floats) -> Pixels:
+    pixels = silent_pixels(*weights.shape)
+    pixels.weights[:], pixels.calibration.slopes.T[:] = weights, _PROMPTED_SLOPES
+    return pixels
+
+
+def fit_slopes(
+    inputs: Sequence[Floats | None], rows: TrainingRows, prior: Prior, start: Floats
+) -> Floats:
+    """A logistic regression for each concept. With no labels, it gives the slopes `start`."""
     trust, used = _trust(rows) * rows.fairness, rows.weights.any(axis=1)
-    slopes = np.outer(prior.taught, trust) + np.outer(prior.untaught, 1 - trust)
+    slopes = (np.outer(prior.taught, trust) + start * (1 - trust)).astype(np.float64)
     given = [at for at, one in enumerate(inputs) if one is not None]
     anchors = np.reshape(prior.anchors, (-1, len(inputs)))
     held = 1 / (1 + np.exp(-anchors @ prior.untaught))
@@ -71,8 +88,8 @@ def fit_slopes(inputs: Sequence[Floats | None], rows: TrainingRows, prior: Prior
         return np.concatenate([cells[used].T, ending], axis=1, dtype=np.float32)
 
     step = 1 + _CELLS_PER_STEP // max(used.sum(), 1)
-    for start in range(0, len(trust) if used.any() else 0, step):
-        some = slice(start, start + step)
+    for first in range(0, len(trust) if used.any() else 0, step):
+        some = slice(first, first + step)
         stacked = [
             with_anchors(one[:, some], anchors[:, at])
             for at, one in enumerate(inputs)
@@ -88,10 +105,10 @@ def fit_slopes(inputs: Sequence[Floats | None], rows: TrainingRows, prior: Prior
     return slopes.astype(np.float32)
 
 
-def word_floors(rows: TrainingRows) -> Floats:
+def word_floors(rows: TrainingRows, start: Floats) -> Floats:
     """For each concept, the share of its words' score that an image cannot take away. Until
     images of a concept have been labeled, one cannot overrule a tag that names it."""
-    return (WORD_FLOOR * (1 - _trust(rows) * rows.fairness)).astype(np.float32)
+    return (start * (1 - _trust(rows) * rows.fairness)).astype(np.float32)
 
 
 def _trust(rows: TrainingRows) -> Floats:

@@ -11,12 +11,18 @@ from photolore.methods.base import Scores
 from photolore.methods.ridge import log_odds
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.parameters import Parameters
+from photolore.methods.ridge.self_teaching import LEAST_IMAGES
 from photolore.methods.ridge.tables import written_terms
 from photolore.methods.ridge.term_table import TermScores, TermTable, scale_of
 from photolore.methods.ridge.terms import TermBank
 from photolore.methods.ridge.words import pooled
 from photolore.words.spelling import normalise
 
+NO_PIXELS_YET = (
+    f"Images do not count yet. They will once {LEAST_IMAGES} photos with both tags and an image"
+    " have been uploaded or taught with `photolore learn --reference`, or once photos with images"
+    " are labeled. For photos with no tags, use --image-model google/siglip2-base-patch16-224."
+)
 _RUNNERS_UP = 3
 _MOST_CONCEPTS, _MOST_CUES, _MOST_NOTES = 50, 10, 100
 _LEAST_WEIGHT = 0.05
@@ -58,7 +64,7 @@ def explanation_of(
         for column in shown
     ]
     if features and not calibration:
-        verdicts.append("the image is not used, as no labeled photo has one")
+        verdicts.append(NO_PIXELS_YET)
     changes = [
         f"{ids[column]} added, as a narrower concept implies it"
         if chosen[column]

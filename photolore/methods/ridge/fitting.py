@@ -1,40 +1,39 @@
-"""Fits the whole model: from the vocabulary alone, then with the lists, then with the verdicts."""
+"""Fits the whole model: from where it starts, with the lists, and then with the verdicts."""
 
 import logging
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from photolore.learning.examples import Example
 from photolore.methods.base import Fitting
-from photolore.methods.ridge import calibration, log_odds
-from photolore.methods.ridge.background import stand_ins, unlabeled_photos
+from photolore.methods.ridge import bounds, calibration, log_odds
+from photolore.methods.ridge.background import stand_ins
 from photolore.methods.ridge.balancing import Background, PriorScores
 from photolore.methods.ridge.labels import LabeledRows, read_labels
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.model import Ridge, concept_exif_features
 from photolore.methods.ridge.parameters import Calibration, Parameters, Pixels
-from photolore.methods.ridge.pixel_fit import fit_pixels, prompted_weights
+from photolore.methods.ridge.pixel_fit import fit_pixels
 from photolore.methods.ridge.rows import LabelSource, TrainingRows, rows_of
+from photolore.methods.ridge.starting import Start
 from photolore.methods.ridge.table_sums import TableSums
 from photolore.methods.ridge.tables import pixel_rows
 from photolore.methods.ridge.terms import TermBank
 from photolore.methods.ridge.word_fit import fit_words
-from photolore.methods.ridge.words import WordWeights
-from photolore.words.embedding import WIDTH as EMBEDDING_WIDTH
+from photolore.methods.ridge.words import Hints
 
 _CONTRASTS_FOR_A_SAY = 10
-_CELLS_PER_STEP = 200_000
+_POSITIVES_TO_HALVE_HINTS = 200
 log = logging.getLogger(__name__)
 
 
-def fit(fitting: Fitting, bank: TermBank) -> Parameters:
-    fitter = _Fitter(fitting, bank)
-    learned = untaught = fitter.untaught()
+def fit(fitting: Fitting, start: Start, bank: TermBank) -> Parameters:
+    learned = start.learned
     if not fitting.dataset.photos:
-        return untaught
-    sums, model = fitter.sums, fitter.model_of(untaught)
+        return learned
+    fitter = _Fitter(fitting, start, bank)
+    sums, model = fitter.sums, fitter.model_of(learned)
     labels = read_labels(
         fitting.dataset, sums.photos(), lambda some: _scored(model, some, None).scores
     )
@@ -50,31 +49,20 @@ def fit(fitting: Fitting, bank: TermBank) -> Parameters:
 
 
 class _Fitter:
-    def __init__(self, fitting: Fitting, bank: TermBank) -> None:
-        self._fitting, self._bank, image_encoder = fitting, bank, fitting.image_encoder
+    def __init__(self, fitting: Fitting, start: Start, bank: TermBank) -> None:
+        self._fitting, self._bank, encoder = fitting, bank, fitting.image_encoder
         self._vocabulary, self._precision = fitting.dataset.vocabulary, fitting.settings.precision
-        self._image_model = image_encoder.model if image_encoder else None
-        self._pixel_prior = (
-            prompted_weights(self._vocabulary, image_encoder) if image_encoder else None
-        )
-        has_prior = self._pixel_prior is not None
-        self._pixel_slopes = calibration.PROMPTED_PRIOR if has_prior else calibration.PIXEL_PRIOR
+        self._image_model = encoder.model if encoder else None
+        self._start = start.learned
+        self._unlabeled = start.unlabeled[: bounds.UNLABELED(len(self._vocabulary))]
         self.sums = TableSums(fitting.dataset)
         is_first = fitting.previous is None
-        if (
-            image_encoder
-            and is_first
-            and (others := self.sums.image_widths().keys() - {image_encoder.model})
-        ):
+        if encoder and is_first and (others := self.sums.image_widths().keys() - {encoder.model}):
             log.warning(
                 "photos were learned with the image model %s, and their pixels do not count for %s",
                 ", ".join(sorted(others)),
-                image_encoder.model,
+                encoder.model,
             )
-
-    @cached_property
-    def _unlabeled(self) -> list[Example]:
-        return unlabeled_photos(self._fitting.dataset)
 
     def _has_image(self, example: Example) -> bool:
         return example.features is not None and example.features.model == self._image_model
@@ -82,24 +70,11 @@ class _Fitter:
     def model_of(self, learned: Parameters) -> Ridge:
         return Ridge(learned, self._vocabulary, self._fitting.options, {})
 
-    def untaught(self) -> Parameters:
-        concepts = len(self._vocabulary)
-        nothing = np.zeros((0, concepts), np.float32)
-        words = WordWeights([], nothing, np.zeros((EMBEDDING_WIDTH, concepts), np.float32), nothing)
-        learned = Parameters(
-            words, calibration.untaught(calibration.WORD_PRIOR, concepts, self._precision)
-        )
-        if self._pixel_prior is not None:
-            untaught = calibration.untaught(self._pixel_slopes, concepts, self._precision)
-            floors = np.full(concepts, calibration.WORD_FLOOR, np.float32)
-            learned.pixels = Pixels(self._pixel_prior, floors, untaught)
-        return learned
-
     def source(self, labeled: LabeledRows, before: Ridge, in_tables: float) -> LabelSource:
         def scored(examples: list[Example]) -> PriorScores:
             found = _scored(before, examples, self._image_model)
             # Lists are chosen by tags or by albums, and verdicts by whatever was answered.
-            if in_tables and self._pixel_prior is not None:
+            if in_tables and self._start.pixels:
                 found.named = _scored(before, examples, None).named
             return found
 
@@ -109,12 +84,18 @@ class _Fitter:
 
     def taught(self, sources: Sequence[LabelSource]) -> Parameters:
         rows, options = rows_of(sources), self._fitting.options
-        words = fit_words(self.sums, rows, self._bank, options)
+        # Labels soon say more of a term than its neighbours do.
+        hints = self._start.words.hints
+        fading = (1 + rows.positives / _POSITIVES_TO_HALVE_HINTS).astype(np.float32)
+        hints = Hints(hints.terms, hints.weights / fading)
+        words = fit_words(self.sums, rows, self._bank, hints, options)
         cues = concept_exif_features(
             self._vocabulary, [example.photo for example in rows.examples], None
         )
         inputs = log_odds.word_inputs(words.sums, words.strongest, words.is_named, cues)
-        slopes = calibration.fit_slopes(inputs, rows, calibration.WORD_PRIOR)
+        slopes = calibration.fit_slopes(
+            inputs, rows, calibration.WORD_PRIOR, self._start.without_image.slopes
+        )
         learned = Parameters(words.weights, self._calibration(inputs, rows, slopes))
         if self._image_model:
             logits = dict(zip(map(id, rows.examples), log_odds.logits(inputs, slopes), strict=True))
@@ -125,20 +106,17 @@ class _Fitter:
         self, rows: TrainingRows, learned: Parameters, logits: dict[int, Floats]
     ) -> Pixels | None:
         """`logits` are the words' left-out log-odds, by the `id` of each example that has them."""
-        prior, image_features = (
-            self._pixel_prior,
-            [one.features for one in rows.examples if one.features],
-        )
+        start = self._start.pixels
+        image_features = [one.features for one in rows.examples if one.features]
         if not image_features:
-            return self.untaught().pixels
-        if prior is None:
-            prior = np.zeros(
-                (pixel_rows(image_features[:1]).shape[1], len(self._vocabulary)), np.float32
-            )
+            return start
+        start = start or calibration.silent_pixels(
+            pixel_rows(image_features[:1]).shape[1], len(self._vocabulary)
+        )
         # Images of a concept teach nothing until there are others to tell them from.
         say = rows.contrasts / (rows.contrasts + _CONTRASTS_FOR_A_SAY)
         pixels = fit_pixels(
-            self.sums, rows, prior, say, image_features[0].model, self._fitting.options
+            self.sums, rows, start.weights, say, image_features[0].model, self._fitting.options
         )
         unseen = [one for one in rows.examples if id(one) not in logits]
         scores = _scored(self.model_of(learned), unseen, None).scores.clip(1e-6, 1 - 1e-6)
@@ -148,10 +126,14 @@ class _Fitter:
         )
         word_logits = np.array([logits[id(one)] for one in rows.examples])
         inputs = log_odds.pixel_inputs(word_logits, pixels.scores, cues)
-        slopes = calibration.fit_slopes(inputs, rows, self._pixel_slopes)
-        slopes = say * slopes + np.outer(self._pixel_slopes.untaught, 1 - say).astype(np.float32)
+        slopes = calibration.fit_slopes(
+            inputs, rows, calibration.PIXEL_PRIOR, start.calibration.slopes
+        )
+        slopes = say * slopes + (1 - say) * start.calibration.slopes
         return Pixels(
-            pixels.weights, calibration.word_floors(rows), self._calibration(inputs, rows, slopes)
+            pixels.weights,
+            calibration.word_floors(rows, start.word_floors),
+            self._calibration(inputs, rows, slopes),
         )
 
     def _calibration(
@@ -165,14 +147,7 @@ def _scored(model: Ridge, examples: list[Example], image_model: str | None) -> P
     """With the images that `image_model` has seen."""
     scores, sums = np.zeros((2, len(examples), len(model.vocabulary)), np.float32)
     given = np.zeros(scores.shape, bool)
-    step = 1 + _CELLS_PER_STEP // scores.shape[1]
-    for start in range(0, len(examples), step):
-        some = slice(start, start + step)
-        image_features = [one.features for one in examples[some]]
-        image_features = [
-            one if one and one.model == image_model else None for one in image_features
-        ]
-        trace = model.classify([one.photo for one in examples[some]], image_features)
+    for some, trace in model.in_steps(examples, image_model):
         scores[some], given[some] = trace.scores.values, trace.scores.chosen
         sums[some] = trace.term_scores.sums
     return PriorScores(examples, scores, given, sums, scores**2)

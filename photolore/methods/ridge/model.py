@@ -1,25 +1,29 @@
 """A fitted `ridge` model: filter, enrich and classify, a batch at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 
 import numpy as np
 
 from photolore.events import Explanation, Photo
 from photolore.events.image_features import ImageFeatures
+from photolore.learning.examples import Example
 from photolore.methods.base import Model, Scores
 from photolore.methods.exif_features import exif_features
 from photolore.methods.postprocessing import PostProcessing
 from photolore.methods.ridge import log_odds
-from photolore.methods.ridge.explaining import Trace, explanation_of
+from photolore.methods.ridge.explaining import NO_PIXELS_YET, Trace, explanation_of
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.options import RidgeOptions
-from photolore.methods.ridge.parameters import Parameters
+from photolore.methods.ridge.parameters import Calibration, Parameters
 from photolore.methods.ridge.tables import pixel_rows
 from photolore.methods.ridge.term_table import TermTable
 from photolore.methods.ridge.terms import bank_of
 from photolore.vocabulary.model import CUES, Vocabulary
 
 _LEARNED, _BROADER, _DIRECT, _PRIOR, _IMAGE = range(5)
+_CELLS_PER_STEP = 200_000
 
 
 class Ridge(Model):
@@ -34,13 +38,16 @@ class Ridge(Model):
         options: RidgeOptions,
         thresholds: Mapping[int, float],
     ) -> None:
-        self.vocabulary, self._learned, self._options = vocabulary, learned, options
+        self.vocabulary, self._learned, self._options = vocabulary, copy(learned), options
+        self.start: object = None
+        """What its fit started from, which the next may use again."""
         self._table = self._new_table()
-        for calibration in (
-            learned.without_image,
-            *([learned.pixels.calibration] if learned.pixels else []),
-        ):
-            calibration.thresholds[list(thresholds)] = list(thresholds.values())
+        if thresholds:
+            self._learned.without_image = _overridden(learned.without_image, thresholds)
+            if pixels := learned.pixels:
+                self._learned.pixels = replace(
+                    pixels, calibration=_overridden(pixels.calibration, thresholds)
+                )
 
     def __reduce__(self) -> tuple[object, ...]:
         return Ridge, (self._learned, self.vocabulary, self._options, {})
@@ -77,9 +84,8 @@ class Ridge(Model):
             cues = concept_exif_features(self.vocabulary, [photos[row] for row in rows], looks)
             inputs = log_odds.pixel_inputs(logits[rows], pixel_rows(looks) @ pixels.weights, cues)
             with_image = log_odds.logits(inputs, pixels.calibration.slopes)
-            values[rows] = np.maximum(
-                log_odds.probabilities(with_image), values[rows] * pixels.word_floors
-            )
+            floors = values[rows] * pixels.word_floors * scores.chosen[rows]
+            values[rows] = np.maximum(log_odds.probabilities(with_image), floors)
             sources[rows] = np.where(
                 scores.chosen[rows] & (sources[rows] != _PRIOR), sources[rows], _IMAGE
             )
@@ -87,12 +93,34 @@ class Ridge(Model):
             trace.image_logits = with_image - logits[rows]
         return trace
 
+    def in_steps(
+        self, examples: Sequence[Example], image_model: str | None
+    ) -> Iterator[tuple[slice, Trace]]:
+        """Classify many examples, with the images that `image_model` has seen."""
+        step = 1 + _CELLS_PER_STEP // len(self.vocabulary)
+        for rows in (slice(start, start + step) for start in range(0, len(examples), step)):
+            image_features = [one.features for one in examples[rows]]
+            image_features = [
+                one if one and one.model == image_model else None for one in image_features
+            ]
+            yield rows, self.classify([one.photo for one in examples[rows]], image_features)
+
+    @property
+    def why_images_are_unused(self) -> str | None:
+        return None if self._learned.pixels else NO_PIXELS_YET
+
     def explain(self, photo: Photo, features: ImageFeatures | None) -> Explanation:
         trace = self.classify([photo], [features])
         classified = trace.scores.chosen[0].copy()
         switches = self._options.broader, self._options.exclusion
         PostProcessing(self.vocabulary, _BROADER, (), *switches).apply(trace.scores)
         return explanation_of(photo, features, trace, classified, self._learned)
+
+
+def _overridden(calibration: Calibration, thresholds: Mapping[int, float]) -> Calibration:
+    calibration = Calibration(calibration.slopes, calibration.thresholds.copy())
+    calibration.thresholds[list(thresholds)] = list(thresholds.values())
+    return calibration
 
 
 def concept_exif_features(

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from photolore.methods.ridge.log_odds import Floats
-from photolore.methods.ridge.words import WordWeights
+from photolore.methods.ridge.words import Hints, WordWeights
 from photolore.system.atomic_files import replacing
 
 
@@ -40,10 +40,11 @@ def save(learned: Parameters, file: Path) -> None:
     """Replace the saved models of other fingerprints. Failing to costs time, and nothing else."""
     words = learned.words
     arrays: dict[str, Any] = {
-        "words": np.frombuffer(msgspec.msgpack.encode(words.words), np.uint8),
+        "words": np.frombuffer(msgspec.msgpack.encode([words.words, words.hints.terms]), np.uint8),
         "by_word": words.by_word,
         "by_embedding": words.by_embedding,
         "strengths": words.strengths,
+        "hints": words.hints.weights,
         "slopes": learned.without_image.slopes,
         "thresholds": learned.without_image.thresholds,
     }
@@ -66,8 +67,11 @@ def load(file: Path) -> Parameters | None:
             arrays = dict(np.load(stored))
     except (OSError, BadZipFile, ValueError, EOFError):
         return None
-    names = msgspec.msgpack.decode(arrays["words"])
-    words = WordWeights(names, arrays["by_word"], arrays["by_embedding"], arrays["strengths"])
+    names, hinted = msgspec.msgpack.decode(arrays["words"])
+    hints = Hints(hinted, arrays["hints"])
+    words = WordWeights(
+        names, arrays["by_word"], arrays["by_embedding"], arrays["strengths"], hints
+    )
     learned = Parameters(words, Calibration(arrays["slopes"], arrays["thresholds"]))
     if "pixel_weights" in arrays:
         calibration = Calibration(arrays["pixel_slopes"], arrays["pixel_thresholds"])

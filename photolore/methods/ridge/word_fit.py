@@ -24,7 +24,7 @@ from photolore.methods.ridge.table_sums import Cohort, TableSums, TermCounts, ha
 from photolore.methods.ridge.tables import EVERY, TERM_SCALE, Terms
 from photolore.methods.ridge.term_table import TermTable
 from photolore.methods.ridge.terms import Meanings, TermBank, bank_of
-from photolore.methods.ridge.words import WordWeights, word_features
+from photolore.methods.ridge.words import Hints, WordWeights, word_features
 from photolore.words.embedding import WIDTH as EMBEDDING_WIDTH
 
 # Large tables get fewer steps, down to the least, to keep a fit within about this many products.
@@ -43,7 +43,7 @@ class WordFit:
 
 
 def fit_words(
-    sums: TableSums, rows: TrainingRows, bank: TermBank, options: RidgeOptions
+    sums: TableSums, rows: TrainingRows, bank: TermBank, hints: Hints, options: RidgeOptions
 ) -> WordFit:
     limit = min(options.max_terms, bounds.SOLVED_TERMS(len(sums.vocabulary)))
     photos, listed = Terms.of(rows.examples), sums.commonest_terms(limit)
@@ -59,7 +59,7 @@ def fit_words(
     with ThreadPoolExecutor(_THREADS, "fit") as threads:
         first_half = threads.submit(half_of, cohorts[0])
         meanings = bank.meanings(bank.rows(terms))
-        problem = _Regression(rows, solved_rows, meanings, row_of, options)
+        problem = _Regression(rows, solved_rows, meanings, hints, row_of, options)
         odds, with_own, without_own = np.zeros((3, *rows.targets.shape), np.float32)
         for cohort in cohorts:
             blocks = list(sums.term_counts(cohort, row_of, _CONCEPTS_PER_SOLVE))
@@ -125,12 +125,13 @@ class _Regression:
         rows: TrainingRows,
         photos: sparse.csr_array,
         meanings: Meanings,
+        hints: Hints,
         row_of: dict[str, int],
         options: RidgeOptions,
     ) -> None:
         self._is_added = is_added = rows.added.any(axis=1)
         self._photos, self._added = photos[is_added], rows.added[is_added]
-        self._targets, self._meanings = rows.term_targets[is_added], meanings
+        self._targets, self._prior = rows.term_targets[is_added], hints.prior(meanings)
         self._penalty, concepts = options.penalty, rows.targets.shape[1]
         forms = set(chain.from_iterable(meanings.forms)) if options.enrichment else set()
         words = [*row_of, *sorted(forms.difference(row_of))]
@@ -139,6 +140,7 @@ class _Regression:
             np.zeros((len(words), concepts), np.float32),
             np.zeros((EMBEDDING_WIDTH, concepts), np.float32),
             meanings.matches.copy(),
+            hints,
         )
         self._words = word_features(meanings, self.weights.feature_of, options.enrichment)
         embeddings = meanings.embeddings
@@ -180,7 +182,7 @@ class _Regression:
             return product
 
         targets = counted.sums + photos.T @ (added * self._targets[:, columns])
-        unexplained = self._to_unknowns(targets - gram_times(self._meanings.prior.take(columns, 1)))
+        unexplained = self._to_unknowns(targets - gram_times(self._prior.take(columns, 1)))
         # Most of the error lies in the commonest words. A step on those alone saves about eight.
         stages = [(head.divide_words, 1), (head.roughly_divide, gram.steps)]
         solution = conjugate_gradients(times, unexplained, stages)

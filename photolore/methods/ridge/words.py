@@ -10,6 +10,7 @@ from scipy import sparse
 
 from photolore.learning.counts import numbered, positions
 from photolore.methods.ridge.terms import Meanings
+from photolore.words.embedding import WIDTH
 
 _FORM_WEIGHT = 0.7
 _PHOTOS_NO_MATCH_IS_WORTH = 1.0
@@ -63,6 +64,24 @@ def pooled(sums: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 @dataclass
+class Hints:
+    """What unlabeled photos say of their common terms. Terms by concepts, added to the prior."""
+
+    terms: list[str]
+    weights: NDArray[np.float32]
+
+    @cached_property
+    def _row_of(self) -> dict[str, int]:
+        return numbered(self.terms)
+
+    def prior(self, meanings: Meanings) -> NDArray[np.float32]:
+        if not self.terms:
+            return meanings.prior
+        rows = positions(meanings.terms, self._row_of)
+        return meanings.prior + self.weights[rows] * (rows >= 0)[:, None]
+
+
+@dataclass
 class WordWeights:
     """What was learned about terms. Arrays have a column for each concept."""
 
@@ -72,6 +91,12 @@ class WordWeights:
     by_embedding: NDArray[np.float32]
     strengths: NDArray[np.float32]
     """A row for each term that was solved over."""
+    hints: Hints
+
+    @classmethod
+    def untaught(cls, concepts: int) -> "WordWeights":
+        none, by_embedding = (np.zeros((rows, concepts), np.float32) for rows in (0, WIDTH))
+        return cls([], none, by_embedding, none, Hints([], none))
 
     @cached_property
     def feature_of(self) -> dict[str, int]:
@@ -79,7 +104,7 @@ class WordWeights:
 
     def weights(self, meanings: Meanings, enrich: bool) -> NDArray[np.float32]:
         learned = word_features(meanings, self.feature_of, enrich) @ self.by_word
-        return meanings.prior + learned + meanings.embeddings @ self.by_embedding
+        return self.hints.prior(meanings) + learned + meanings.embeddings @ self.by_embedding
 
     def strengths_of(self, meanings: Meanings) -> NDArray[np.float32]:
         rows = positions(meanings.terms, self.feature_of)
