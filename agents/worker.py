@@ -187,6 +187,7 @@ class Worker(ABC):
             "model_fingerprint": pipeline and pipeline.fingerprint,
             "model": pipeline and pipeline.name,
             "ready": pipeline is not None,
+            "images_unused": pipeline and pipeline.images_unused,
             "settings": msgspec.to_builtins(GroupSettings.of((pipeline or self).settings)),
             "problem": self.problem
             or self._compactor.problem

@@ -82,6 +82,11 @@ class Pipeline:
         """Whether it can be pickled, to annotate in another process."""
         return self.model.is_portable and self.image_encoder is None
 
+    @property
+    def images_unused(self) -> str | None:
+        """If images are read but do not count yet: why, and what the user can do."""
+        return self.model.why_images_are_unused if self.image_encoder else None
+
     def annotate(
         self,
         photos: Sequence[Photo],

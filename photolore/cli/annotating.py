@@ -15,7 +15,7 @@ from photolore.cli.options import (
     state_option,
     vocabulary_option,
 )
-from photolore.cli.reporting import Problems
+from photolore.cli.reporting import Problems, say
 from photolore.settings import Settings
 from photolore.system.memory import collect_rarely, switch_promptly
 
@@ -109,6 +109,8 @@ def _annotate_files(
     chunks = read_events(files, settings.images, progress=not sys.stdout.isatty())
     problems = Problems()
     with _pipeline(state, vocabulary, settings) as pipeline:
+        if pipeline.images_unused:
+            say(pipeline.images_unused)
         collect_rarely()
         switch_promptly()
         annotate_chunks(pipeline, chunks, report)

@@ -57,7 +57,7 @@ class ImageFailure(Struct, frozen=True):
 
 
 class ImageEncoder(Protocol):
-    """Looks at the images that photos name. `photolore.vision.open_eyes` makes one."""
+    """Looks at the images that photos name. `photolore.vision.open_image_encoder` makes one."""
 
     @property
     def model(self) -> str:

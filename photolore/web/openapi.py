@@ -44,6 +44,7 @@ class ServiceStatus(Status, kw_only=True):
     accuracy: RecentAccuracy
     drift: Drift
     problem: str | None = None
+    images_unused: str | None = None
 
 
 def routes(service: Service, *, needs_token: bool) -> Routes:

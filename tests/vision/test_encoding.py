@@ -248,8 +248,8 @@ def test_an_unusable_model_is_a_usage_error(tmp_path):
 def test_without_the_extra_the_error_says_what_to_install():
     script = (
         "import sys; sys.modules.update(torch=None, PIL=None)\n"
-        "from photolore.settings import Settings; from photolore.vision import open_eyes\n"
-        "open_eyes(Settings(images='.'))"
+        "from photolore.settings import Settings; from photolore.vision import open_image_encoder\n"
+        "open_image_encoder(Settings(images='.'))"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (

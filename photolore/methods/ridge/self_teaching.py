@@ -19,7 +19,7 @@ _LEAST_PHOTOS_A_HINT = 2
 
 LEAST_NAMED, LEAST_IMAGES = 12, 200
 """A concept's look is learned once tags name it on so many photos, of so many with tags."""
-_PENALTY = 15
+_PENALTY, _LEAST_Z_SCORE = 15, 4
 _PROMPT_WORTH = 40
 """In photos whose tags name the concept."""
 _SLOPE, _WORD_SLOPE = 2.2, 0.3
@@ -68,6 +68,12 @@ def pixels_from(
     odds = odds_of(np.vecdot(whitened, whitened), np.ones(1, np.float32))[:, None]
     weights = root.T @ (whitened.T @ targets)
     weights, scores = _standardised(weights, left_out(images @ weights, targets, odds))
+    # Tags may name a concept that has no look, and chance alone would then give it.
+    is_visible = np.vecdot(scores.T, is_named[:, columns].T) >= _LEAST_Z_SCORE * np.sqrt(named)
+    if not is_visible.any():
+        return start
+    columns, named = columns[is_visible], named[is_visible]
+    weights, scores = weights[:, is_visible], scores[:, is_visible]
     if start:
         prompts = start.weights[COLUMNS_BEFORE_EMBEDDING:, columns]
         prompts, prompted = _standardised(prompts, images @ prompts)
