@@ -1,6 +1,5 @@
 """Compacts a worker's state some time after a photo was forgotten, or when asked to."""
 
-import asyncio
 import logging
 import time
 
@@ -9,7 +8,6 @@ from photolore.errors import StateError
 from photolore.state.compacting import request_file
 from photolore.state.store import State
 
-_SECONDS_BETWEEN_LOOKS = 0.5
 log = logging.getLogger(__name__)
 
 
@@ -18,22 +16,19 @@ class Compactor:
         """It shares the thread of the fits. One under way would keep the old files, and then save
         a model made from them."""
         self._state, self._fits, self._erase_within = state, fits, erase_within
-        self._request = request_file(state.folder)
+        self._request, self._retry_at = request_file(state.folder), 0.0
         self.problem: str | None = None
 
-    async def run(self) -> None:
-        retry_at = 0.0
-        while True:
-            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-            # Half of the time gathers more photos, and half is left for the work.
-            since = self._state.summary.forgotten_at
-            is_due = since and abs(time.time() - since) > self._erase_within / 2
-            if (is_due or self._request.exists()) and time.monotonic() > retry_at:
-                try:
-                    await self.compact()
-                except StateError as error:
-                    log.error("forgotten photos are still on the disk: %s", error)
-                    retry_at = time.monotonic() + self._erase_within / 60
+    async def compact_if_due(self) -> None:
+        # Half of the time gathers more photos, and half is left for the work.
+        since = self._state.summary.forgotten_at
+        is_due = since and abs(time.time() - since) > self._erase_within / 2
+        if (is_due or self._request.exists()) and time.monotonic() > self._retry_at:
+            try:
+                await self.compact()
+            except StateError as error:
+                log.error("forgotten photos are still on the disk: %s", error)
+                self._retry_at = time.monotonic() + self._erase_within / 60
 
     async def compact(self) -> None:
         """Return once nothing that was forgotten so far is in the state's folder."""

@@ -9,7 +9,7 @@ from functools import partial
 from time import monotonic
 
 from photolore.agents import rebuilding
-from photolore.agents.app import Agents
+from photolore.agents.app import Agents, App
 from photolore.agents.late_images import late_output
 from photolore.agents.worker import Worker
 from photolore.annotating.group_settings import GroupSettings, SettingsChange
@@ -59,7 +59,7 @@ class KafkaWorker(Worker):
         if vocabulary:
             check_settings(settings, vocabulary)
         super().__init__(state, settings, image_encoder, connection.topics, erase_within)
-        self._seconds_between_rolls, self._rolled_at = erase_within / 4, monotonic()
+        self._seconds_between_rolls = erase_within / 4
         self._connection, self._asked = connection, vocabulary
         self._own, self._should_change_group = settings, change_group
         self._default = resolve_vocabulary(state.vocabulary, vocabulary)
@@ -74,6 +74,11 @@ class KafkaWorker(Worker):
         # Kafka alone keeps this process's core nearly as busy as annotating would.
         with closing(ScoringProcess()) as self._annotator.scoring_process:
             await super().run()
+
+    def _build_app(self) -> App:
+        app = super()._build_app()
+        app.timer(self._seconds_between_rolls)(self._roll_segments)
+        return app
 
     async def _transport(self, agents: Agents) -> None:
         pause, warned_at = _SHORTEST_PAUSE, None
@@ -152,7 +157,6 @@ class KafkaWorker(Worker):
                 follower.run(agents.learner, self._epochs),
                 annotate(),
                 self._send_tombstones(session, follower),
-                self._roll_segments(session),
             )
         finally:
             self._outage = "the connection to Kafka was lost"
@@ -180,17 +184,13 @@ class KafkaWorker(Worker):
                     log.warning("could not send tombstones, and will try again: %s", error)
                     keys = []
 
-    async def _roll_segments(self, session: Session) -> None:
-        """Write to each partition now and then. Kafka never compacts the segment that it writes to,
-        and begins a new one only at a write."""
-        routes = routes_to_all(session.sender.partitions[self.names.examples])
-        keys = [b"roll"] * len(routes)
-        tombstones = Output(self.names.examples, keys, [None] * len(keys), routes=routes)
-        while True:
-            await asyncio.sleep(self._rolled_at + self._seconds_between_rolls - monotonic())
-            with suppress(BrokerError):
-                await session.call(session.sender.send([tombstones]))
-            self._rolled_at = monotonic()
+    async def _roll_segments(self) -> None:
+        """Write to each partition. Kafka never compacts the segment that it writes to, and begins
+        a new one only at a write."""
+        with suppress(BrokerError):
+            routes = routes_to_all(self._live().sender.partitions[self.names.examples])
+            keys = [b"roll"] * len(routes)
+            await self._submit(Output(self.names.examples, keys, [None] * len(keys), routes=routes))
 
     async def _drain(self) -> None:
         if self._outage is None:

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from photolore.agents.annotator import AnnotatorAgent
-from photolore.agents.app import Agents, Job, build_app
+from photolore.agents.app import Agents, App
 from photolore.agents.compacting import Compactor
 from photolore.agents.context import tell
 from photolore.agents.drift_monitor import DriftMonitor
@@ -56,12 +56,8 @@ class Worker(ABC):
         names: Topics,
         erase_within: float,
     ) -> None:
-        self.state, self.settings, self.image_encoder, self.names = (
-            state,
-            settings,
-            image_encoder,
-            names,
-        )
+        self.state, self.settings, self.names = state, settings, names
+        self.image_encoder = image_encoder
         self.observers: list[Observer] = []
         self._drift = DriftMonitor(state)
         self._model = Refitter(state, settings, image_encoder, self._drift.offer)
@@ -71,59 +67,50 @@ class Worker(ABC):
         self._sampler = Sampler(self, state.sample)
         self._annotator = AnnotatorAgent(self, self._sampler)
         self._checker: Intake | None = None
-        self._transporting: asyncio.Task[None] | None = None
-        self._failure: Exception | None = None
         self._should_stop = asyncio.Event()
         self.is_ready = asyncio.Event()
 
     async def run(self) -> None:
         """Work until `stop`. If any part fails, all stop, and its error is raised."""
-        handlers = Agents(self._intake.handle, self._learner.handle, self._annotator.handle)
-        jobs: list[Job] = [
-            self._run_transport,
-            lambda _: self._model.run(),
-            lambda _: self._drift.run(self._model.thread),
-            lambda _: self._compactor.run(),
-            lambda _: self._annotator.run(),
-            lambda _: self._keep_sample(),
-        ]
-        if image_encoder := self.image_encoder:
-            uploads = ImageQueue(image_encoder, self._annotator.handle)
-            handlers = handlers._replace(annotator=uploads.handle)
-            jobs.append(lambda _: uploads.run())
-            jobs.append(
-                lambda _: fetch_late_images(self.state, image_encoder, self._add_late_images)
-            )
-        app = build_app(handlers, jobs, self._fail)
+        app = self._build_app()
         try:
             await app.start()
-            await self._should_stop.wait()
-            if self._failure is None:
+            await app.wait_for_stopped(self._should_stop.wait())
+            if not app.crashed:
                 with suppress(TimeoutError, PhotoloreError):
                     await asyncio.wait_for(self._wind_down(), _SECONDS_TO_DRAIN)
         finally:
-            if self._transporting:
-                self._transporting.cancel()
-                await asyncio.wait([self._transporting])
             await app.stop()
             if self.image_encoder:
                 self.image_encoder.close()
-        if isinstance(self._failure, PhotoloreError):
-            raise self._failure
-        if self._failure:
-            log.error("an agent failed", exc_info=self._failure)
-            raise PhotoloreError(f"the worker stopped, as an agent failed: {self._failure!r}")
+        if isinstance(failure := app.crash_reason, PhotoloreError):
+            raise failure
+        if failure:
+            raise PhotoloreError(f"the worker stopped, as an agent failed: {failure!r}")
 
-    async def _run_transport(self, agents: Agents) -> None:
-        self._transporting = asyncio.current_task()
-        await self._transport(agents)
+    def _build_app(self) -> App:
+        app, annotate = App(), self._annotator.handle
+        app.task(self._model.run)
+        app.task(partial(self._drift.run, self._model.thread))
+        app.task(self._annotator.run)
+        app.timer(0.5)(self._compactor.compact_if_due)
+        app.timer(1)(self._keep_sample)
+        if encoder := self.image_encoder:
+            app.task((image_queue := ImageQueue(encoder, annotate)).run)
+            app.task(partial(fetch_late_images, self.state, encoder, self._add_late_images))
+        agents = Agents(
+            app.add_agent("intake", self._intake.handle),
+            app.add_agent("learner", self._learner.handle),
+            app.add_agent("annotator", image_queue.handle if encoder else annotate),
+        )
+        app.add_source(partial(self._transport, agents))
+        return app
 
     async def _keep_sample(self) -> None:
-        while await self.is_ready.wait() and not self._should_stop.is_set():
+        if self.is_ready.is_set() and not self._should_stop.is_set():
             await self._send_picks(PICKS_PER_SECOND)
             await self._trim_sample()
             self._model.changed()
-            await asyncio.sleep(1)
 
     async def _send_picks(self, most: int) -> None:
         """Those that cannot be sent are given up: later uploads serve the sample as well."""
@@ -141,12 +128,9 @@ class Worker(ABC):
     def stop(self) -> None:
         self._should_stop.set()
 
-    def _fail(self, error: Exception) -> None:
-        self._failure = self._failure or error
-        self.stop()
-
     def _announce_ready(self) -> None:
         if not self.is_ready.is_set():
+            self._sampler.renew()
             self.is_ready.set()
             log.info("ready, with %s photos learned", f"{self.state.summary.photos:,}")
 

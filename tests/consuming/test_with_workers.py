@@ -1,6 +1,7 @@
 """The commands, the client and the example service, with a real `photolore serve`."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -13,6 +14,7 @@ import pytest
 from tests.support import PHOTOLORE, as_json_lines, free_port, json_lines, photolore
 
 EXAMPLE = [sys.executable, Path(__file__).parents[2] / "examples" / "search_index.py"]
+FAUST_APP = [sys.executable, EXAMPLE[1].with_name("faust_app.py")]
 
 
 @contextmanager
@@ -97,6 +99,16 @@ def test_the_search_index_is_right_through_repeats_withdrawals_and_restarts(peer
     annotations = peer.read("annotations")
     assert annotations["gone"][-1] is None
     assert annotations["late"][0]["model"] != annotations["late"][-1]["model"]
+
+
+def test_a_stock_faust_app_reads_annotations_and_withdrawals(peer, worker, tmp_path):
+    environment = os.environ | {"PHOTOLORE_BROKER": peer.address, "PHOTOLORE_PREFIX": peer.prefix}
+    publish(peer, [{"id": "p1", "tags": ["dog"]}])
+    options = {"env": environment, "cwd": tmp_path, "stderr": subprocess.PIPE, "text": True}
+    with running(*FAUST_APP, "worker", "--without-web", **options) as app:
+        assert "dog" in next(line for line in app.stderr if "p1 shows" in line)
+        photolore("withdraw", "p1", *peer.options)
+        assert any("p1 was withdrawn" in line for line in app.stderr)
 
 
 async def test_a_photo_comes_back_with_its_tracing_headers(client, worker):

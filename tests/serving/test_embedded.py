@@ -102,7 +102,9 @@ async def test_an_agent_that_fails_on_everything_ends_the_worker(tmp_path, monke
     assert seen.rejections == []
 
 
-async def test_a_state_that_cannot_be_written_ends_the_worker_in_words(tmp_path, monkeypatch):
+async def test_a_state_that_cannot_be_written_ends_the_worker_in_words(
+    tmp_path, monkeypatch, caplog
+):
     def full(*_, **__):
         raise StateError("the disk is full")
 
@@ -110,6 +112,27 @@ async def test_a_state_that_cannot_be_written_ends_the_worker_in_words(tmp_path,
         async with embedded(tmp_path) as (worker, _):
             monkeypatch.setattr(State, "apply", full)
             await worker.learn([label("a", "dog")])
+    assert "Traceback" not in caplog.text
+
+
+async def test_a_timer_that_fails_ends_the_worker(tmp_path, monkeypatch, caplog):
+    with pytest.raises(PhotoloreError, match="ZeroDivisionError"):
+        async with embedded(tmp_path):
+            monkeypatch.setattr(State, "trim_sample", lambda *_: 1 / 0)
+            await asyncio.sleep(60)
+    assert "Traceback" in caplog.text
+
+
+async def test_faust_reads_no_other_programs_variables_and_leaves_nothing(
+    tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setenv("BROKER_URL", "amqp://127.0.0.1")
+    monkeypatch.chdir(tmp_path)
+    async with embedded(tmp_path / "state") as (worker, seen):
+        await worker.upload([Photo("a")])
+    assert len(seen.annotations) == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["state"]
+    assert not [line for line in caplog.records if line.levelname != "INFO"]
 
 
 def test_a_state_that_follows_kafka_is_not_served_embedded(tmp_path):
