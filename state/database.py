@@ -28,6 +28,7 @@ from rocksdict import (
 
 from photolore.errors import PhotoloreError, StateError, StateInUse, UsageError
 from photolore.state.pinning import pinned
+from photolore.system.atomic_files import replacing
 
 FORMAT_VERSION = 2
 _FORMAT_FILE = "FORMAT"
@@ -35,6 +36,8 @@ _BYTES_PER_READ = 1 << 16
 _MIB = 1 << 20
 _SECONDS_FOR_SCANS = 30
 _BLOBS_COLLECTED = "blob_garbage_collection_age_cutoff"
+Changes = dict[bytes, bytes | None]
+"""Values to write, by key. None deletes."""
 log = logging.getLogger(__name__)
 
 
@@ -65,8 +68,9 @@ class Database:
 
     def _claim(self, held: ExitStack) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        ours = {"LOCK", "db", "lost+found", f"{_FORMAT_FILE}.new"}
-        if not holds_state(self.folder) and {path.name for path in self.folder.iterdir()} - ours:
+        # A crash may have left the format file unfinished, under a longer name.
+        names = {path.name for path in self.folder.iterdir() if not path.match(".FORMAT.*")}
+        if not holds_state(self.folder) and names - {"LOCK", "db", "lost+found"}:
             raise StateError(
                 f"{self.folder} holds other files and is not a state; name an empty or new folder"
             )
@@ -115,13 +119,9 @@ class Database:
             return self._db.get(list(keys)) or []
 
     def write(
-        self,
-        changes: dict[bytes, bytes | None],
-        erase_prefix: bytes | None = None,
-        *,
-        sync: bool = True,
+        self, changes: Changes, erase_prefix: bytes | None = None, *, sync: bool = True
     ) -> None:
-        """Make all changes or none. None deletes. Without `sync`, a power cut may undo them."""
+        """Make all changes or none. Without `sync`, a power cut may undo them."""
         batch = WriteBatch(raw_mode=True)
         if erase_prefix is not None:
             batch.delete_range(erase_prefix, erase_prefix + b"\xff")
@@ -229,9 +229,8 @@ class Snapshot:
 
 
 def _write_format(folder: Path) -> None:
-    pending = folder / f"{_FORMAT_FILE}.new"
-    pending.write_text(f"{FORMAT_VERSION}\n")
-    pending.replace(folder / _FORMAT_FILE)
+    with replacing(folder / _FORMAT_FILE) as file:
+        file.write(b"%d\n" % FORMAT_VERSION)
 
 
 def _advice(error: Exception) -> str:

@@ -1,9 +1,8 @@
 """Finds the labels of the few photos that have any, among the many that are annotated."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from threading import Thread
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,23 +14,22 @@ from photolore.learning.examples import Example
 from photolore.learning.facts import DIGEST_BYTES, Label, settle
 from photolore.state import layout
 from photolore.state.database import Database
-
-if TYPE_CHECKING:
-    from photolore.state.store import State
+from photolore.state.photos import StoredPhotos
 
 _SLOTS = 1 << 24
 _SCANNED_PER_READ = 5
 
 
 class LabelIndex:
-    """Is a `photolore.methods.own_labels.Labels`. Any thread may ask, and none waits for a write.
+    """Is a `LabelLookup`. Any thread may ask, and none waits for a write.
 
     A Bloom filter spares most photos a read of the database. Filling it takes a scan, so that
     waits until the reads have cost as much.
     """
 
-    def __init__(self, state: "State", database: Database) -> None:
-        self._state, self._database = state, database
+    def __init__(self, photos: StoredPhotos, database: Database, count: Callable[[], int]) -> None:
+        """`count` tells how many photos are labeled."""
+        self._photos, self._database, self._count = photos, database, count
         self._may_be_held = np.zeros(_SLOTS, bool)
         self._asked, self._is_filled = 0, False
         self._filling: Thread | None = None
@@ -41,18 +39,20 @@ class LabelIndex:
         self._may_be_held[_slots(digests)] = True
 
     def of(self, ids: Sequence[str]) -> dict[int, Example]:
-        state = self._state
-        if not state.summary.photos:
+        if not (labeled := self._count()):
             return {}
         digests = list(map(xxh3_128_digest, map(str.encode, ids)))
         rows: Sequence[int] = range(len(ids))
         self._asked += len(ids)
         if self._is_filled:
             rows = np.flatnonzero(self._may_be_held.take(_slots(digests)).all(axis=0)).tolist()
-        elif self._filling is None and self._asked * _SCANNED_PER_READ > state.summary.photos:
+        elif self._filling is None and self._asked * _SCANNED_PER_READ > labeled:
             self._filling = Thread(target=self._fill, name="label-index")
             self._filling.start()
-        held, vocabulary = state.facts_of([digests[row] for row in rows]), state.vocabulary
+        held, vocabulary = (
+            self._photos.facts_of(digests[row] for row in rows),
+            self._photos.vocabulary,
+        )
         return {
             row: example
             for row, facts in zip(rows, held, strict=True)
@@ -60,8 +60,8 @@ class LabelIndex:
         }
 
     @property
-    def judged_sets(self) -> Mapping[str, Sequence[str]]:
-        return {one.judged: one.keys for one in self._state.vocabularies}
+    def judged_sets(self) -> dict[str, Sequence[str]]:
+        return {one.judged: one.keys for one in self._photos.vocabularies}
 
     def _fill(self) -> None:
         # A state that is closed meanwhile needs no filter.

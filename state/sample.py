@@ -22,9 +22,7 @@ from photolore.learning.facts import (
     sample_cutoff,
 )
 from photolore.state import layout
-from photolore.state.database import Database
-
-Changes = dict[bytes, bytes | None]
+from photolore.state.database import Changes, Database
 
 
 class Sample:
@@ -108,13 +106,13 @@ class Sample:
 def _living(facts: list[SampleFact]) -> list[SampleFact]:
     """Each source's last withdrawal, and the upload that nothing follows."""
     by_offset = sorted(facts, key=lambda fact: fact.version.offset)
-    forgotten_batches = {fact.version.source: fact for fact in by_offset if not _is_upload(fact)}
+    withdrawals = {fact.version.source: fact for fact in by_offset if not _is_upload(fact)}
     uploads = [
         fact
         for fact in filter(_is_upload, facts)
         if not any(fact.version.precedes(other.version) for other in facts)
     ]
-    return [*forgotten_batches.values(), *uploads[-1:]]
+    return [*withdrawals.values(), *uploads[-1:]]
 
 
 def _erased(fact: SampleFact, erasure: Forget) -> bool:

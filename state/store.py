@@ -12,22 +12,16 @@ from photolore.errors import StateError
 from photolore.learning.dataset import (
     EXAMPLES_PER_COUNT,
     MODELS_FOLDER,
-    Tally,
     batched,
-    example_hash,
-    fingerprint_text,
 )
-from photolore.learning.examples import Example
 from photolore.learning.facts import (
     DIGEST_BYTES,
     LOCAL,
     Fact,
     Forget,
     ForgetBatch,
-    Held,
     ImageFact,
     Label,
-    NewVocabulary,
     PhotoFact,
     SampleFact,
     Version,
@@ -36,14 +30,13 @@ from photolore.learning.facts import (
     fact_key,
     is_erasure,
     living,
-    newest,
-    settle,
 )
 from photolore.methods import find_method
 from photolore.settings import DEFAULT_METHOD
 from photolore.state import layout
-from photolore.state.database import Database, holds_state
+from photolore.state.database import Changes, Database, holds_state
 from photolore.state.labels import LabelIndex
+from photolore.state.photos import StoredPhotos, hashed_rules
 from photolore.state.sample import Sample
 from photolore.state.tables import SealedSum, count_changes, tally_name
 from photolore.state.view import View
@@ -69,15 +62,16 @@ class State:
         self.folder = folder
         self._database = Database(folder, read_only=read_only)
         self._lock = RLock()
-        self._tally: Tally | None = None
         self._sums: dict[str, SealedSum] = {}
-        self._forgotten_batches: dict[str, set[Version]] = {}
-        self._vocabularies: dict[Version, NewVocabulary] = {}
-        self.sample, self.labels = Sample(self._database), LabelIndex(self, self._database)
         try:
-            self._load()
+            with self._database.explained("read"):
+                [stored] = self._database.get([layout.SUMMARY])
+                self.summary = layout.decode_summary(stored) if stored else layout.Summary()
+                self._photos = StoredPhotos(self._database)
+            self.facts_of, self.sample = self._photos.facts_of, Sample(self._database)
+            self.labels = LabelIndex(self._photos, self._database, lambda: self.summary.photos)
             if self.summary.settling < layout.SETTLING_VERSION:
-                self._recount()
+                self._migrate()
             if not read_only:
                 self.sample.load()
                 self.trim_sample(None)
@@ -87,59 +81,25 @@ class State:
             self.close()
             raise
 
-    def _load(self) -> None:
-        with self._database.explained("read"):
-            [stored] = self._database.get([layout.SUMMARY])
-            self.summary = layout.decode_summary(stored) if stored else layout.Summary()
-            for rule in self._rules():
-                self._note(rule)
+    @property
+    def vocabulary(self) -> Vocabulary | None:
+        """Today's vocabulary, or None if the state has not been given one."""
+        return self._photos.vocabulary
 
-    def _rules(self) -> list[layout.Rule]:
-        stored = self._database.snapshot(below=layout.SEGMENT).scan(layout.RULE)
-        return [layout.decode_rule(rule) for _, rule in stored]
+    @property
+    def vocabularies(self) -> list[Vocabulary]:
+        """Every vocabulary that the state has had."""
+        return self._photos.vocabularies
 
-    def _recount(self) -> None:
-        """Migrate a state that an older release wrote. A reader does so in memory alone."""
-        summary, vocabulary = self.summary.copy(), self.vocabulary
-        summary.photos = summary.references = labeled = unlabeled = 0
-        indexes: dict[bytes, bytes | None] = {}
-        with self._database.explained("read"):
-            for digest, stored in self._database.snapshot().scan(layout.PHOTO):
-                held = settle(layout.decode_facts(stored), vocabulary)
-                indexes |= _index_changes(digest, Held(), held)
-                if held.labeled:
-                    summary.photos += 1
-                    labeled += example_hash(held.labeled)
-                if held.reference:
-                    summary.references += 1
-                    unlabeled += example_hash(held.reference)
-        summary.fingerprint = fingerprint_text(labeled)
-        summary.references_fingerprint = fingerprint_text(
-            unlabeled + int(summary.sample_fingerprint, 16)
-        )
-        if summary.fingerprint != self.summary.fingerprint:
-            summary.tally = ""
+    def _migrate(self) -> None:
+        """Count again what an older release wrote. A reader does so in memory alone."""
+        summary = self.summary.copy()
+        indexes = self._photos.recounted(summary)
         if self._database.read_only:
             self.summary = summary
         else:
             summary.settling = layout.SETTLING_VERSION
             self._commit(summary, indexes)
-
-    def _note(self, rule: layout.Rule) -> None:
-        if isinstance(rule, ForgetBatch):
-            self._forgotten_batches.setdefault(rule.hashed().batch, set()).add(rule.version)
-        else:
-            self._vocabularies = self._vocabularies | {rule.version: rule}
-
-    @property
-    def vocabulary(self) -> Vocabulary | None:
-        """Today's vocabulary, or None if the state has not been given one."""
-        return newest(self._vocabularies.values()).vocabulary if self._vocabularies else None
-
-    @property
-    def vocabularies(self) -> list[Vocabulary]:
-        """Every vocabulary that the state has had."""
-        return [rule.vocabulary for rule in self._vocabularies.values()]
 
     def view(self, vocabulary: Vocabulary | None = None) -> View:
         """What is held now, under the state's vocabulary or a successor of it."""
@@ -147,17 +107,11 @@ class State:
             vocabulary = vocabulary or self.vocabulary
             if vocabulary is None:
                 raise StateError(f"the state {self.folder} has no vocabulary yet")
-            judged_sets = {one.judged: one.keys for one in (*self.vocabularies, vocabulary)}
+            judged_sets = self.labels.judged_sets | {vocabulary.judged: vocabulary.keys}
             snapshot = self._database.snapshot()
             return View(
                 snapshot, self.summary, vocabulary, judged_sets, self._sums, self.vocabulary
             )
-
-    def facts_of(self, digests: Iterable[bytes]) -> list[list[PhotoFact]]:
-        """The living facts of each photo."""
-        stored = self._database.get([layout.PHOTO + digest for digest in digests])
-        with self._database.explained("read"):
-            return [layout.decode_facts(one) if one else [] for one in stored]
 
     def local_versions(self, count: int) -> list[Version]:
         """Versions for events that do not come through Kafka, in order, after all before."""
@@ -209,7 +163,7 @@ class State:
                 summary.note_forgetting()
             erasures = self._erasures(map(digest_of, sampled), forgets)
             changes, digests = self.sample.changes(summary, sampled, set(tombstoned), (), erasures)
-            self._commit(summary, self._changes(summary, arrived, set(tombstoned)) | changes)
+            self._commit(summary, self._photos.changes(summary, arrived, set(tombstoned)) | changes)
             self.sample.digests = digests
             if summary.subtracted > max(summary.photos, _LEAST_SUBTRACTED_FOR_REBUILD):
                 self._rebuild_tables()
@@ -264,7 +218,7 @@ class State:
     def _store_sums(self) -> None:
         """Keep what fits have added up. Failing to costs time, and nothing else."""
         summary = self.summary.copy()
-        changes: dict[bytes, bytes | None] = {}
+        changes: Changes = {}
         for table, sealed in list(self._sums.items()):
             changes |= sealed.replace_segments(summary, table)
         if changes:
@@ -276,25 +230,9 @@ class State:
         if withdrawn := [rule.batch for rule in rules if isinstance(rule, ForgetBatch)]:
             summary.sweeping += withdrawn
             summary.note_forgetting()
-        changes = _stored_rules(rules)
-        if new := [rule for rule in rules if isinstance(rule, NewVocabulary)]:
-            vocabulary = newest([*self._vocabularies.values(), *new]).vocabulary
-            changes |= self._resettled(summary, vocabulary)
-        self._commit(summary, changes)
-        for rule in rules:
-            self._note(rule)
+        self._commit(summary, self._photos.rule_changes(summary, rules))
+        self._photos.note(rules)
         self._sweep()
-
-    def _resettled(
-        self, summary: layout.Summary, vocabulary: Vocabulary
-    ) -> dict[bytes, bytes | None]:
-        """The writes that a new vocabulary needs, as other verdicts may conflict under it."""
-        labeled, earlier = _Difference(), self.vocabulary
-        reviewed = (digest for digest, _ in self._database.snapshot().scan(layout.REVIEWED))
-        for digests in batched(reviewed, EXAMPLES_PER_COUNT):
-            for facts in self.facts_of(digests):
-                labeled.note(settle(facts, earlier).labeled, settle(facts, vocabulary).labeled)
-        return self._counted(summary, labeled)
 
     def _sweep(self) -> None:
         """Take out withdrawn labels, a bounded number at a time. A crash resumes it."""
@@ -308,60 +246,15 @@ class State:
         )
         while digests := list(islice(suspects, EXAMPLES_PER_COUNT)):
             summary = self.summary.copy()
-            self._commit(summary, self._changes(summary, {one: [] for one in digests}, set()))
+            self._commit(
+                summary, self._photos.changes(summary, {one: [] for one in digests}, set())
+            )
         summary = self.summary.copy()
         summary.sweeping = []
         self._commit(summary, {})
 
-    def _changes(
-        self, summary: layout.Summary, arrived: dict[bytes, list[PhotoFact]], tombstoned: set[bytes]
-    ) -> dict[bytes, bytes | None]:
-        """The writes that add facts to their photos. `summary` is changed to match."""
-        changes: dict[bytes, bytes | None] = {}
-        labeled, references = _Difference(), _Difference()
-        is_local, nothing, vocabulary = not summary.stream, Held(), self.vocabulary
-        for (digest, new), old in zip(arrived.items(), self.facts_of(arrived), strict=True):
-            if not (known := old + new):
-                continue
-            kept = living(known, self._forgotten_batches)
-            if tombstoned:
-                kept = [fact for fact in kept if fact_key(digest, fact.version) not in tombstoned]
-            if is_local:
-                # Local events come in order, so nothing late can be left for a forget to erase.
-                if Forget in map(type, kept):
-                    kept = [fact for fact in kept if not isinstance(fact, Forget)]
-            elif len(kept) < len(known):
-                for version in {one.version for one in known} - {one.version for one in kept}:
-                    changes[fact_key(layout.DEAD + digest, version)] = b""
-            changes[layout.PHOTO + digest] = layout.encode(kept) if kept else None
-            before, after = settle(old, vocabulary) if old else nothing, settle(kept, vocabulary)
-            labeled.note(before.labeled, after.labeled)
-            references.note(before.reference, after.reference)
-            changes |= _index_changes(digest, before, after)
-            if (waits := bool(awaited(kept))) != bool(old and awaited(old)):
-                changes[layout.AWAITING + digest] = b"" if waits else None
-                summary.awaited_images += 1 if waits else -1
-        changes.update(dict.fromkeys(layout.DEAD + key for key in tombstoned))
-
-        summary.references += references.growth
-        summary.references_fingerprint = references.applied_to(summary.references_fingerprint)
-        return changes | self._counted(summary, labeled)
-
-    def _counted(
-        self, summary: layout.Summary, labeled: "_Difference"
-    ) -> dict[bytes, bytes | None]:
-        """The writes that bring the tables up to date. `summary` is changed to match."""
-        summary.photos += labeled.growth
-        summary.fingerprint = labeled.applied_to(summary.fingerprint)
-        if self._tally is None:
-            return {}
-        return count_changes(self._database, summary, self._tally, labeled.added, labeled.removed)
-
     def _commit(
-        self,
-        summary: layout.Summary,
-        changes: dict[bytes, bytes | None],
-        erase: bytes | None = None,
+        self, summary: layout.Summary, changes: Changes, erase: bytes | None = None
     ) -> None:
         changes[layout.SUMMARY] = layout.encode(summary)
         # rocksdict holds the GIL while it syncs, and what Kafka holds can be read again.
@@ -373,9 +266,9 @@ class State:
         return [key for key, _ in islice(self._database.snapshot().scan(layout.DEAD), limit)]
 
     def _keep_tables_of(self, method: str) -> None:
-        self._tally = find_method(method).tally
+        self._photos.tally = find_method(method).tally
         self.summary.method = method
-        if self.summary.tally != tally_name(self._tally):
+        if self.summary.tally != tally_name(self._photos.tally):
             self._rebuild_tables()
 
     def _rebuild_tables(self) -> None:
@@ -383,19 +276,19 @@ class State:
         summary.tally, summary.tables, summary.subtracted = "", {}, 0
         self._commit(summary, {}, erase=layout.SEGMENT)
         summary = summary.copy()
-        if self._tally and summary.photos:
+        if self._photos.tally and summary.photos:
             for examples in batched(self.view().examples(), EXAMPLES_PER_COUNT):
                 self._database.write(
-                    count_changes(self._database, summary, self._tally, examples, ())
+                    count_changes(self._database, summary, self._photos.tally, examples, ())
                 )
-        summary.tally = tally_name(self._tally)
+        summary.tally = tally_name(self._photos.tally)
         self._commit(summary, {})
 
     def compact(self) -> None:
         """Rewrite the state, so that nothing of forgotten photos stays in its folder."""
         with self._lock:
             # An older release kept the names of withdrawn batches.
-            self._commit(self.summary, _stored_rules(self._rules()))
+            self._commit(self.summary, hashed_rules(self._photos.read_rules()))
             if self.summary.subtracted:
                 self._rebuild_tables()
             self._database.compact()
@@ -441,51 +334,11 @@ class State:
                 summary.forgotten_at = held.forgotten_at or time.time()
             self._commit(summary, {}, erase=b"")
             self.sample.digests = []
-            self._forgotten_batches, self._vocabularies, self._sums = {}, {}, {}
+            self._photos.clear()
+            self._sums = {}
 
     def close(self) -> None:
         with self._lock:
             if not self._database.read_only:
                 self._store_sums()
             self._database.close()
-
-
-def _stored_rules(rules: Iterable[layout.Rule]) -> dict[bytes, bytes | None]:
-    hashed = (rule.hashed() if isinstance(rule, ForgetBatch) else rule for rule in rules)
-    return {fact_key(layout.RULE, rule.version): layout.encode(rule) for rule in hashed}
-
-
-def _index_changes(digest: bytes, before: Held, after: Held) -> dict[bytes, bytes | None]:
-    changes: dict[bytes, bytes | None] = {}
-    for held, value in ((before, None), (after, b"")):
-        if held.labeled and held.labeled.verdicts:
-            changes[layout.REVIEWED + digest] = value
-        if held.reference:
-            changes[layout.REFERENCE + digest] = value
-    return changes
-
-
-class _Difference:
-    """The examples that a write adds and removes."""
-
-    def __init__(self) -> None:
-        self.added: list[Example] = []
-        self.removed: list[Example] = []
-        self._hashes = 0
-
-    def note(self, before: Example | None, after: Example | None) -> None:
-        if before == after:
-            return
-        if before:
-            self.removed.append(before)
-            self._hashes -= example_hash(before)
-        if after:
-            self.added.append(after)
-            self._hashes += example_hash(after)
-
-    @property
-    def growth(self) -> int:
-        return len(self.added) - len(self.removed)
-
-    def applied_to(self, fingerprint: str) -> str:
-        return fingerprint_text(int(fingerprint, 16) + self._hashes)

@@ -1,7 +1,7 @@
 """What every method offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from photolore.events import Explanation, Keyword, Photo
+from photolore.events import Evidence, Explanation, Keyword, Photo
 from photolore.events.image_features import ImageEncoder, ImageFeatures
 from photolore.learning.dataset import Dataset, Tally
 from photolore.settings import Settings
@@ -89,3 +89,19 @@ def threshold_overrides(settings: Settings, vocabulary: Vocabulary) -> dict[int,
     overrides = dict.fromkeys(range(len(vocabulary)), given.pop("*")) if "*" in given else {}
     column_of = vocabulary.column_of_id
     return overrides | {column_of[name]: given[name] for name in given if name in column_of}
+
+
+def evidence_of(
+    concept: str,
+    weights: Iterable[tuple[str, float]],
+    *,
+    digits: int = 3,
+    least: float = 0,
+    most: int | None = None,
+) -> Evidence:
+    """The `most` cues on each side that weigh at `least` so much, heaviest first."""
+    cues = [(cue, round(float(weight), digits)) for cue, weight in weights]
+    cues = sorted((cue for cue in cues if abs(cue[1]) >= least), key=lambda cue: -abs(cue[1]))
+    return Evidence(
+        concept, *([cue for cue in cues if side * cue[1] > 0][:most] for side in (1, -1))
+    )

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 
-from photolore.events import Evidence, Explanation, Photo, Stage
+from photolore.events import Explanation, Photo, Stage
 from photolore.events.image_features import ImageFeatures
-from photolore.methods.base import Fitting, Method, Model, Scores
+from photolore.methods.base import Fitting, Method, Model, Scores, evidence_of
 from photolore.methods.manzato.filtering import TagFilter
 from photolore.methods.manzato.folksonomy import Folksonomy
 from photolore.methods.manzato.matrices import Cells, cells
@@ -104,16 +104,10 @@ class NaiveBayesModel(Model):
                 notes.append(
                     f"{name}: {expit(before):.2f} before the tags, {expit(after):.2f} after"
                 )
-                weighed = zip(terms, weights[:, column].tolist(), strict=True)
-                evidence.append(_evidence(name, [(words[t], round(w, 3)) for t, w in weighed]))
+                cues = zip([words[term] for term in terms], weights[:, column], strict=True)
+                evidence.append(evidence_of(name, cues))
         stages = [*self._folksonomy.explain(photo, tagged), Stage("classify", notes)]
         return Explanation(stages, evidence)
-
-
-def _evidence(concept: str, weighed: list[tuple[str, float]]) -> Evidence:
-    weighed = sorted(weighed, key=lambda pair: -abs(pair[1]))
-    speaks_for = [pair for pair in weighed if pair[1] > 0]
-    return Evidence(concept, speaks_for, [pair for pair in weighed if pair[1] < 0])
 
 
 METHOD = Method("naive-bayes", 1, NaiveBayesOptions, TALLY, NaiveBayesModel)

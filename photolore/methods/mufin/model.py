@@ -1,7 +1,6 @@
 """The paper's figure 2: search, keywords, concepts, further sources, confidence, conflicts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +12,13 @@ from photolore.methods.base import Fitting, Model, Scores
 from photolore.methods.exif_features import FACE_CUES, exif_features
 from photolore.methods.mufin.collection import Collection
 from photolore.methods.mufin.confidence import Confidence, Matrix, Ontology
-from photolore.methods.mufin.explaining import explanation
+from photolore.methods.mufin.explaining import Explainer
 from photolore.methods.mufin.keywords import Keywords
 from photolore.methods.mufin.options import RUNS, MufinOptions
 from photolore.methods.mufin.relations import Linker, Weighing, select_relations
 from photolore.methods.mufin.rules import Rules
-from photolore.methods.mufin.search import Neighbours
-from photolore.methods.mufin.terms import TermRows, Terms, photo_terms
+from photolore.methods.mufin.search import Found
+from photolore.methods.mufin.terms import TermRows, photo_terms
 from photolore.vocabulary.model import CUES
 
 SOURCES = ("keywords", "neighbours", "faces", "exif", "rules", "broader")
@@ -36,25 +35,6 @@ _GAIN = 3.0
 _KEYWORD_VOTES = 0.5
 # The surest cue moves a score this far towards 1, or towards 0.
 _FOR, _AGAINST = 0.7, 0.3
-
-
-@dataclass
-class Found:
-    """What the search gave for a batch."""
-
-    photos: Sequence[Photo]
-    image_features: Sequence[ImageFeatures | None]
-    seen: NDArray[np.bool_]
-    """Which photos were searched by image too."""
-    terms: list[Terms]
-    nearest: Neighbours
-    ballots: csr_array
-    """Photos by the labeled rows: what each neighbour's vote weighs, within the radius."""
-    shares: csr_array
-    """Photos by the collection's rows: each neighbour's share in the keywords."""
-    own: csr_array
-    """The contributions of the photos' own words."""
-    own_shares: Matrix
 
 
 class Mufin(Model):
@@ -112,7 +92,10 @@ class Mufin(Model):
         found = self._search([photo], [features])
         steps, sources = self._steps(found)
         values, conflicts = self._finish(found, steps[-1], sources)
-        return explanation(self, found, [step[0] for step in steps], values[0], conflicts)
+        explainer = Explainer(
+            self.options, self.linker, self.collection, self.keywords, self.relation_weights
+        )
+        return explainer.explain(found, [step[0] for step in steps], values[0], conflicts)
 
     def _search(
         self,

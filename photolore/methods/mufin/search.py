@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from photolore.events import Photo
 from photolore.events.image_features import ImageFeatures, embeddings
+from photolore.methods.mufin.terms import Terms
 
 # Each kind of search offers this many times the neighbours asked for; both measures rank them.
 _SPARE = 2
@@ -20,6 +22,24 @@ class Neighbours(NamedTuple):
 
     rows: NDArray[np.intp]
     similarity: NDArray[np.float32]
+
+
+class Found(NamedTuple):
+    """What the search gave for a batch."""
+
+    photos: Sequence[Photo]
+    image_features: Sequence[ImageFeatures | None]
+    seen: NDArray[np.bool_]
+    """Which photos were searched by image too."""
+    terms: list[Terms]
+    nearest: Neighbours
+    ballots: csr_array
+    """Photos by the labeled rows: what each neighbour's vote weighs, within the radius."""
+    shares: csr_array
+    """Photos by the collection's rows: each neighbour's share in the keywords."""
+    own: csr_array
+    """The contributions of the photos' own words."""
+    own_shares: NDArray[np.float32]
 
 
 class ImageIndex:

@@ -1,13 +1,14 @@
 """Says in words what each stage of `ridge` did to one photo."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.events import Evidence, Explanation, Photo, Stage
+from photolore.events import Explanation, Photo, Stage
 from photolore.events.image_features import ImageFeatures
-from photolore.methods.base import Scores
+from photolore.methods.base import Scores, evidence_of
 from photolore.methods.ridge import log_odds
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.parameters import Parameters
@@ -78,7 +79,11 @@ def explanation_of(
         Stage("post-process", changes),
     ]
     names, weights = _weights(trace, table, learned, np.array(shown))
-    evidence = [_evidence(ids[column], names, weights[:, at]) for at, column in enumerate(shown)]
+    weighed = partial(evidence_of, digits=2, least=_LEAST_WEIGHT, most=_MOST_CUES)
+    evidence = [
+        weighed(ids[column], sorted(zip(names, weights[:, at], strict=True)))
+        for at, column in enumerate(shown)
+    ]
     return Explanation(stages, evidence)
 
 
@@ -137,13 +142,3 @@ def _weights(
         names.append("(image)")
         weights.append(trace.image_logits[:, columns])
     return names, np.concatenate(weights)
-
-
-def _evidence(concept: str, names: list[str], weights: Floats) -> Evidence:
-    cues = sorted(zip(names, weights.astype(float).round(2).tolist(), strict=True))
-    cues.sort(key=lambda cue: -abs(cue[1]))
-    return Evidence(
-        concept,
-        [cue for cue in cues if cue[1] >= _LEAST_WEIGHT][:_MOST_CUES],
-        [cue for cue in cues if cue[1] <= -_LEAST_WEIGHT][:_MOST_CUES],
-    )

@@ -15,7 +15,7 @@ _MOST_PAIRS, _COMMON_TERMS = 2_000_000, 3_000
 _PHOTOS_PER_STEP = 500
 
 
-class Head:
+class Preconditioner:
     """The system's densest block, inverted, and the diagonal of the rest."""
 
     def __init__(

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from photolore.learning.counts import numbered
 from photolore.methods.ridge import bounds, tables
-from photolore.methods.ridge.head import Head
+from photolore.methods.ridge.head import Preconditioner
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.options import RidgeOptions
 from photolore.methods.ridge.rows import TrainingRows
@@ -114,7 +114,7 @@ class _Gram:
     """One cohort's XᵀX, which is `half` plus its transpose."""
 
     half: sparse.csr_array
-    head: Head
+    head: Preconditioner
     steps: int
     """The most that conjugate gradients may take."""
 
@@ -160,7 +160,9 @@ class _Regression:
         # Each concept weighs the added photos its own way. The head takes them as most do.
         if (usual := usual[self._is_added]).any():
             whole = (half + self._photos.T @ (sparse.diags_array(usual / 2) @ self._photos)).tocsr()
-        return _Gram(half, Head(whole, self._words, self._embeddings, self._penalty), steps)
+        return _Gram(
+            half, Preconditioner(whole, self._words, self._embeddings, self._penalty), steps
+        )
 
     def solve(self, gram: _Gram, counted: TermCounts) -> None:
         """Fill in some concepts' weights."""
