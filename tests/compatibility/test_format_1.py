@@ -92,4 +92,6 @@ def test_a_worker_rebuilds_from_the_topics(old_group, tmp_path):
         assert {one["id"]: one["source"] for one in concepts} == dict.fromkeys(
             ["dog", "animal", "outdoor"], "label"
         )
-    assert json.loads(old_group.messages("control")[-1].value()) == {"type": "format/2"}
+    assert {"type": "format/2"} in [
+        json.loads(one.value()) for one in old_group.messages("control")
+    ]

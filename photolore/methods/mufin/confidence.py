@@ -1,20 +1,19 @@
 """From scores to confidences, and the check against the vocabulary's structure."""
 
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
+from photolore.methods.logistic import fit_logistic
 from photolore.vocabulary.model import Vocabulary
 
 Matrix = NDArray[np.float32]
-Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 # How firmly slope and offset are held at where they start, in photos' worth of evidence.
-_FIRMNESS = np.array([8.0, 4.0])
-_NEWTON_STEPS = 12
+_FIRMNESS = np.array([[8.0, 4.0]])
+_LEAST_SLOPE = 0.1
 _EDGE = 1e-4
 
 
@@ -25,13 +24,18 @@ class Confidence:
     """
 
     def __init__(self, scores: Matrix, shown: Flags, judged: Flags, specific: bool) -> None:
-        cells = np.flatnonzero(judged & (scores > 0))
-        odds, is_shown = _log_odds(scores.take(cells)).astype(float), shown.take(cells)
-        concepts = scores.shape[1]
-        common = _logistic(odds, is_shown, np.zeros_like(cells), np.array([[1.0, 0.0]]))
-        self._curve = common.repeat(concepts, axis=0)
-        if specific:
-            self._curve = _logistic(odds, is_shown, cells % concepts, self._curve)
+        counts = (judged & (scores > 0)).T
+        odds, targets = _log_odds(scores).T, shown.T.astype(np.float32)
+        inputs = np.stack([odds * counts, counts], axis=1)
+        self._curve = np.tile([1.0, 0.0], (len(counts), 1))
+        if counts.any():
+            pooled = inputs.swapaxes(0, 1)[None, :, counts], targets[None, counts]
+            self._curve[:] = fit_logistic(
+                *pooled, np.ones_like(pooled[1]), self._curve[:1], _FIRMNESS
+            )
+            if specific:
+                self._curve = fit_logistic(inputs, targets, counts, self._curve, _FIRMNESS)
+        self._curve[:, 0] = np.maximum(self._curve[:, 0], _LEAST_SLOPE)
 
     def __call__(self, scores: Matrix) -> Matrix:
         confidence, cells = np.zeros_like(scores), np.flatnonzero(scores > 0)
@@ -42,25 +46,6 @@ class Confidence:
 
 def _log_odds(scores: Matrix) -> Matrix:
     return logit(_EDGE + (1 - 2 * _EDGE) * scores)
-
-
-def _logistic(x: Floats, y: Flags, concept: NDArray[np.intp], start: Floats) -> Floats:
-    """A slope and an offset for each concept: thousands of tiny regressions, solved together."""
-
-    def summed(terms: Floats) -> NDArray[Any]:
-        return np.bincount(concept, terms, len(start))
-
-    curve = start.copy()
-    for _ in range(_NEWTON_STEPS):
-        chance = expit(curve[:, 0].take(concept) * x + curve[:, 1].take(concept))
-        error, spread = chance - y, chance * (1 - chance)
-        gradient = np.stack([summed(error * x), summed(error)], 1) + _FIRMNESS * (curve - start)
-        mixed = summed(spread * x)
-        hessian = np.array([[summed(spread * x * x), mixed], [mixed, summed(spread)]]).T
-        step = np.linalg.solve(hessian + np.diag(_FIRMNESS), gradient[..., None])[..., 0]
-        curve -= step / np.maximum(1, np.abs(step).max(1, keepdims=True))
-        curve[:, 0] = np.maximum(curve[:, 0], 0.1)
-    return curve
 
 
 class Ontology:

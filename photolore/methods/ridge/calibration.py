@@ -6,14 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from photolore.methods.logistic import fit_logistic
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.parameters import Calibration, Pixels
 from photolore.methods.ridge.rows import TrainingRows
 
 DEFAULT_THRESHOLD = 0.5
-_NEWTON_STEPS = 30
-# Each step squares the error, so after one this small there is next to none.
-_LAST_CHANGE = 0.003
 _CELLS_PER_STEP = 50_000
 _CANDIDATES = np.arange(0.15, 0.6, 0.025, dtype=np.float32)
 _F1_THAT_MATTERS = 0.002
@@ -95,7 +93,7 @@ def fit_slopes(
             for at, one in enumerate(inputs)
             if one is not None
         ]
-        slopes[given, some] = _newton(
+        slopes[given, some] = fit_logistic(
             np.stack(stacked, axis=1),
             with_anchors(rows.targets[:, some], held),
             with_anchors(rows.weights[:, some], np.full_like(held, _PHOTOS_AN_ANCHOR)),
@@ -114,32 +112,6 @@ def word_floors(rows: TrainingRows, start: Floats) -> Floats:
 def _trust(rows: TrainingRows) -> Floats:
     """For each concept, from 0 to 1: how much its labels have to say."""
     return rows.positives / (rows.positives + _POSITIVES_TO_TRUST)
-
-
-def _newton(
-    inputs: Floats,
-    targets: Floats,
-    weights: Floats,
-    start: NDArray[np.float64],
-    firmness: NDArray[np.float64],
-) -> NDArray[np.float64]:
-    """Concepts are the first axis, and photos the last."""
-    slopes, across = start.copy(), inputs.transpose(0, 2, 1)
-    # As tanh(logit / 2), a probability runs from -1 to 1.
-    signs = targets * 2 - 1
-    mean_squares = inputs @ across / inputs.shape[2]
-    for _ in range(_NEWTON_STEPS):
-        likely = np.tanh((slopes[:, None] / 2).astype(np.float32) @ inputs)[:, 0]
-        gradient = (inputs @ ((signs - likely) * weights)[..., None])[..., 0] / 2
-        weighted = inputs * ((1 - likely * likely) * weights)[:, None]
-        curvature = weighted @ across / 4 + firmness[:, None] * np.eye(len(start.T))
-        change = np.linalg.solve(curvature, (gradient - firmness * (slopes - start))[..., None])
-        # Far from the optimum a full step overshoots, so bound how far it moves the typical logit.
-        moved_squared = (change * (mean_squares @ change)).sum(axis=1)
-        slopes += change[..., 0] / np.sqrt(np.maximum(moved_squared, 1))
-        if np.abs(change).max() < _LAST_CHANGE:
-            break
-    return slopes
 
 
 def fit_thresholds(scores: Floats, rows: TrainingRows, precision: float | None) -> Floats:
