@@ -179,12 +179,14 @@ class Annotator:
         *,
         explain: bool | None = None,
         all_scores: bool | None = None,
+        language: str | None = None,
     ) -> list[Annotation]:
         """One annotation a photo, in order. A bad photo raises `EventError`."""
         decoded, errors = photo_decoder.decode_batch(list(map(as_event, _many(photos))))
         for at, error in errors.items():
             raise EventError(error.code, f"photo {at + 1}: {error}")
-        return list(self.pipeline().annotate(decoded, explain=explain, all_scores=all_scores))
+        pipeline = self.pipeline().in_language(language)
+        return list(pipeline.annotate(decoded, explain=explain, all_scores=all_scores))
 
     def pipeline(self) -> Pipeline:
         """The pipeline for all that is held, fitted now if anything changed."""

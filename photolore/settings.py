@@ -26,6 +26,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Concept ids that are never output."""
     all_scores: bool = False
     explain: bool = False
+    language: str | None = None
+    """A language code such as `fr`, in which each concept is given a `name`."""
     images: str | None = None
     """The folder or URL prefix below which images are read. With none, no image is opened."""
     image_model: str = DEFAULT_IMAGE_MODEL

@@ -4,6 +4,7 @@ Each record has a key of its own, so compaction keeps them all.
 """
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from time import time
@@ -25,6 +26,7 @@ from photolore.vocabulary.evolution import successor
 from photolore.vocabulary.model import Vocabulary
 
 _SOURCE = "control"
+log = logging.getLogger(__name__)
 
 
 class Shared(Struct, frozen=True):
@@ -159,7 +161,13 @@ class Group:
     def _check(self, asked: Vocabulary | None, shared: Shared) -> None:
         now = self.revisions[-1]
         name = f"the group {self._cluster.connection.prefix!r}"
-        if asked and not any(_same(asked, revision.vocabulary) for revision in self.revisions):
+        if asked and _only_lacks_names(now.vocabulary, asked):
+            log.warning(
+                "%s keeps its vocabulary, which has no names or URIs yet;"
+                " `photolore vocabulary apply --broker` adds them",
+                name,
+            )
+        elif asked and not any(_same(asked, one.vocabulary) for one in self.revisions):
             raise UsageError(
                 f"{name} uses the vocabulary {now.vocabulary.name!r}, and this worker's"
                 f" {asked.name!r} differs from it. Leave out --vocabulary to follow the group, or"
@@ -226,6 +234,16 @@ class Group:
 
 def _same(asked: Vocabulary, held: Vocabulary) -> bool:
     return successor(held, asked).digest == held.digest
+
+
+def _only_lacks_names(held: Vocabulary, asked: Vocabulary) -> bool:
+    """Whether this is the vocabulary asked for, as it was stored before it had names or URIs."""
+
+    def is_named(vocabulary: Vocabulary) -> bool:
+        return any(concept.names or concept.uri for concept in vocabulary.concepts)
+
+    is_same = (held.name, held.ids) == (asked.name, asked.ids)
+    return is_same and is_named(asked) and not is_named(held)
 
 
 def _in_words(shared: Shared) -> str:

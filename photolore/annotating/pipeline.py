@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import partial
 from pathlib import Path
 from time import time
@@ -9,6 +10,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from xxhash import xxh32_hexdigest
 
@@ -23,11 +25,13 @@ from photolore.methods.own_labels import SOURCES, LabelLookup, apply_labels, sta
 from photolore.methods.postprocessing import PostProcessing
 from photolore.settings import Settings
 from photolore.vocabulary.model import Vocabulary
+from photolore.vocabulary.naming import check_language, names_in
 from photolore.vocabulary.source import nearest
 
 # Scoring works on photos-by-concepts arrays of about this size, which stay in the CPU's cache.
 _CELLS_PER_STEP = 100_000
 _PHOTOS_PER_STEP, _IMAGES_PER_STEP = 2000, 256
+_LANGUAGES_KEPT = 32
 
 
 class Pipeline:
@@ -67,15 +71,37 @@ class Pipeline:
         digest = xxh32_hexdigest(msgspec.json.encode(made_from, order="sorted"))
         self.name = f"{method.name}:{digest}"
         sources = list(dict.fromkeys([*self.model.sources, "broader"]))
-        self._renderer = Renderer(vocabulary.ids, [*sources, *SOURCES], self.name)
+        self._sources = [*sources, *SOURCES]
+        self._name_concepts()
         self._label_source = len(sources)
         # A method's own switches for these two steps hold here as well.
         switches = [getattr(options, name, True) for name in ("broader", "exclusion")]
         self._post = PostProcessing(vocabulary, sources.index("broader"), self._denied, *switches)
 
+    def _name_concepts(self) -> None:
+        language, vocabulary = self.settings.language, self.vocabulary
+        self.concept_names = names_in(vocabulary, language) if language else []
+        """By column, if a language is set."""
+        self._renderer = Renderer(vocabulary.ids, self._sources, self.name, self.concept_names)
+        self._in_languages: dict[str, Pipeline] = {}
+
+    def in_language(self, language: str | None) -> "Pipeline":
+        """The same model, naming its concepts in this language. May raise `UsageError`."""
+        if not language or language == self.settings.language:
+            return self
+        if (other := self._in_languages.get(language)) is None:
+            check_language(language, self.vocabulary)
+            other = copy(self)
+            other.settings, other._labels = replace(self.settings, language=language), self._labels
+            other._name_concepts()
+            if len(self._in_languages) >= _LANGUAGES_KEPT:
+                self._in_languages.clear()
+            self._in_languages[language] = other
+        return other
+
     def __getstate__(self) -> dict[str, Any]:
         """Another process has no state, so it leaves `render` to this one."""
-        return self.__dict__ | {"_labels": None}
+        return self.__dict__ | {"_labels": None, "_in_languages": {}}
 
     @property
     def is_portable(self) -> bool:
@@ -223,6 +249,8 @@ def check_settings(settings: Settings, vocabulary: Vocabulary) -> None:
         raise UsageError(
             f"{name!r} is not a concept of {vocabulary.name!r}{nearest(name, vocabulary.ids)}"
         )
+    if settings.language:
+        check_language(settings.language, vocabulary)
     if not all(0 <= threshold <= 1 for threshold in settings.thresholds.values()):
         raise UsageError("a threshold must be between 0 and 1")
     if settings.precision is not None and not 0 < settings.precision < 1:

@@ -4,6 +4,7 @@ concept would take longer than the scoring; objects are decoded from it for thos
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import zip_longest
 from typing import Any, overload
 
 import msgspec
@@ -113,12 +114,19 @@ class Annotations(Sequence[Annotation]):
 class Renderer:
     """Writes the annotations of one model."""
 
-    def __init__(self, concept_ids: Sequence[str], sources: Sequence[str], model: str) -> None:
+    def __init__(
+        self,
+        concept_ids: Sequence[str],
+        sources: Sequence[str],
+        model: str,
+        names: Sequence[str] = (),
+    ) -> None:
         self._model, self._sources = model, len(sources)
+        named = [b',"name":%s' % _encoder.encode(name) for name in names]
         # For each concept and source: as a later one of its list, and as the first.
         halves = [
-            (b'%s{"id":%s,"score":' % (before, name), b'0.0000,"source":%s}' % source)
-            for name in map(_encoder.encode, concept_ids)
+            (b'%s{"id":%s,"score":' % (before, one), b'0.0000,"source":%s%s}' % (source, name))
+            for one, name in zip_longest(map(_encoder.encode, concept_ids), named, fillvalue=b"")
             for source in map(_encoder.encode, sources)
             for before in (b",", b',"concepts":[')
         ]

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,41 +10,78 @@ from typing import TYPE_CHECKING
 import click
 
 from photolore.cli.options import (
+    encoding_option,
     files_argument,
+    option,
     settings_options,
     state_option,
     vocabulary_option,
 )
 from photolore.cli.reporting import Problems, say
+from photolore.errors import EventError
 from photolore.settings import Settings
 from photolore.system.memory import collect_rarely, switch_promptly
 
 if TYPE_CHECKING:
     from photolore.annotating.pipeline import Pipeline
     from photolore.annotating.rendering import Annotations
-    from photolore.events import Annotation, Rejection
+    from photolore.cli.outputs import Sidecars
+    from photolore.events import Annotation
+    from photolore.files import Chunk
 
 _CUES_SHOWN = 5
 
 
 @click.command()
 @files_argument
+@encoding_option
+@option(
+    "--format",
+    "output_format",
+    type=click.Choice(["jsonl", "csv"], case_sensitive=False),
+    default="jsonl",
+    help="JSON Lines, or a table for a spreadsheet.",
+)
+@option(
+    "--write-xmp",
+    is_flag=True,
+    help="Also write the concepts into the images' XMP sidecars, as keywords below `Photolore`.",
+)
 @state_option
 @vocabulary_option
 @settings_options
-def annotate(files: Sequence[str], state: Path, vocabulary: str | None, settings: Settings) -> None:
-    """Write photos' annotations as JSON Lines, in input order.
+def annotate(
+    files: Sequence[str],
+    encoding: str | None,
+    output_format: str,
+    write_xmp: bool,
+    state: Path,
+    vocabulary: str | None,
+    settings: Settings,
+) -> None:
+    """Write photos' annotations as JSON Lines or CSV, in input order.
 
     A FILE is JSON Lines, a JSON array, CSV or TSV (gzipped or not), an image, a folder, or - for
     standard input.
     """
-    _annotate_files(files, state, vocabulary, settings, _write_lines)
+    from photolore.cli.outputs import Sidecars, check_outputs, table_writer
+
+    check_outputs(files, settings, as_table=output_format == "csv", write_xmp=write_xmp)
+    chunks, problems = _chunks(files, encoding, settings), Problems()
+    with _pipeline(state, vocabulary, settings) as pipeline:
+        write = table_writer(settings) if output_format == "csv" else _write_lines
+        sidecars = Sidecars(pipeline.vocabulary, encoding) if write_xmp else None
+        _annotate_chunks(pipeline, chunks, write, problems, sidecars)
+    if sidecars:
+        say(sidecars.summary())
+    problems.finish()
 
 
 @click.command()
 @click.argument("photos", nargs=-1, required=True, metavar="TAG...|FILE...")
 @click.option("--title", default="", help="The photo's title, to go with its tags.")
 @click.option("--json", "as_json", is_flag=True, help="Write JSON Lines, as `annotate --explain`.")
+@encoding_option
 @state_option
 @vocabulary_option
 @settings_options
@@ -52,6 +89,7 @@ def explain(
     photos: Sequence[str],
     title: str,
     as_json: bool,
+    encoding: str | None,
     state: Path,
     vocabulary: str | None,
     settings: Settings,
@@ -66,7 +104,10 @@ def explain(
 
     settings, write = replace(settings, explain=True), _write_lines if as_json else _write_stories
     if all(map(_names_file, photos)):
-        return _annotate_files(photos, state, vocabulary, settings, write)
+        chunks, problems = _chunks(photos, encoding, settings), Problems()
+        with _pipeline(state, vocabulary, settings) as pipeline:
+            _annotate_chunks(pipeline, chunks, write, problems)
+        return problems.finish()
     event = {"id": ", ".join(photos)[:100], "tags": photos, "title": title}
     is_json = len(photos) == 1 and photos[0].lstrip().startswith("{")
     photo = photo_decoder.decode(photos[0].encode() if is_json else encode(event))
@@ -92,29 +133,33 @@ def _pipeline(state: Path, vocabulary: str | None, settings: Settings) -> Iterat
         yield annotator.pipeline()
 
 
-def _annotate_files(
-    files: Sequence[str],
-    state: Path,
-    vocabulary: str | None,
-    settings: Settings,
-    write: Callable[["Annotations"], None],
-) -> None:
-    from photolore.cli.bulk import annotate_chunks
+def _chunks(files: Sequence[str], encoding: str | None, settings: Settings) -> Iterator["Chunk"]:
     from photolore.files import read_events
 
-    def report(annotations: "Annotations", rejections: list["Rejection"]) -> None:
-        problems.add(rejections)
+    return read_events(files, settings.images, not sys.stdout.isatty(), encoding=encoding)
+
+
+def _annotate_chunks(
+    pipeline: "Pipeline",
+    chunks: Iterator["Chunk"],
+    write: Callable[["Annotations"], None],
+    problems: Problems,
+    sidecars: "Sidecars | None" = None,
+) -> None:
+    from photolore.cli.bulk import annotate_chunks
+
+    def report(annotations: "Annotations", step: "Chunk", errors: Mapping[int, EventError]) -> None:
+        problems.add(step.rejected(errors))
+        if sidecars:
+            places = (step.place(at) for at in range(len(step.events)) if at not in errors)
+            problems.add(sidecars.write(places, annotations))
         write(annotations)
 
-    chunks = read_events(files, settings.images, progress=not sys.stdout.isatty())
-    problems = Problems()
-    with _pipeline(state, vocabulary, settings) as pipeline:
-        if pipeline.images_unused:
-            say(pipeline.images_unused)
-        collect_rarely()
-        switch_promptly()
-        annotate_chunks(pipeline, chunks, report)
-    problems.finish()
+    if pipeline.images_unused:
+        say(pipeline.images_unused)
+    collect_rarely()
+    switch_promptly()
+    annotate_chunks(pipeline, chunks, report)
 
 
 def _write_lines(annotations: "Annotations") -> None:

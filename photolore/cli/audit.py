@@ -6,13 +6,20 @@ from pathlib import Path
 
 import click
 
-from photolore.cli.options import image_options, option, state_option, vocabulary_option
+from photolore.cli.options import (
+    encoding_option,
+    image_options,
+    option,
+    state_option,
+    vocabulary_option,
+)
 from photolore.cli.reporting import Problems
 from photolore.system.memory import collect_rarely
 
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE...]")
+@encoding_option
 @option(
     "--top",
     type=click.IntRange(min=0),
@@ -26,6 +33,7 @@ from photolore.system.memory import collect_rarely
 @image_options
 def audit(
     files: Sequence[str],
+    encoding: str | None,
     top: int,
     as_json: bool,
     state: Path,
@@ -65,7 +73,9 @@ def audit(
                 if images
                 else None
             )
-            labeled = read_examples(files, concepts, image_encoder, images, progress=True)
+            labeled = read_examples(
+                files, concepts, image_encoder, images, progress=True, encoding=encoding
+            )
             problems.add(labeled.problems())
             if not labeled.examples:
                 problems.finish()

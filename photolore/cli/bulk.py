@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
@@ -11,10 +11,11 @@ from photolore.annotating.pipeline import Pipeline
 from photolore.annotating.rendering import Annotations
 from photolore.annotating.scored_batch import ScoredBatch, score_batch
 from photolore.annotating.scoring_process import ScoringProcess
-from photolore.events import Rejection
+from photolore.errors import EventError
 from photolore.files.chunk import Chunk
 
-Report = Callable[[Annotations, list[Rejection]], None]
+Report = Callable[[Annotations, Chunk, Mapping[int, EventError]], None]
+"""Takes the annotations of a step's good events, the step, and by position its bad ones."""
 _STEPS_ALONE = 1
 _STEPS_HANDED_OVER, _STEPS_UNREPORTED = 3, 16
 
@@ -25,7 +26,7 @@ def annotate_chunks(pipeline: Pipeline, chunks: Iterable[Chunk], report: Report)
     def finish(step: Chunk, outcome: Future[ScoredBatch]) -> None:
         has_failed = outcome.exception() is not None
         answers = score_batch(pipeline, step.events) if has_failed else outcome.result()
-        report(answers.rendered(pipeline), step.rejected(answers.errors))
+        report(answers.rendered(pipeline), step, answers.errors)
 
     steps = (step for chunk in chunks for step in chunk.in_steps(pipeline.photos_per_step))
     with ThreadPoolExecutor(1) as reporter, ExitStack() as stack:

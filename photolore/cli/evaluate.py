@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from photolore.cli.options import (
+    encoding_option,
     files_argument,
     image_options,
     option,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @files_argument
+@encoding_option
 @option(
     "--method",
     "methods",
@@ -59,6 +61,7 @@ if TYPE_CHECKING:
 @image_options
 def evaluate(
     files: Sequence[str],
+    encoding: str | None,
     methods: Sequence[str],
     train: Sequence[str],
     stream: bool,
@@ -83,7 +86,7 @@ def evaluate(
     from photolore.evaluation.labeled import read_examples
     from photolore.evaluation.report import as_html
     from photolore.evaluation.text import as_text
-    from photolore.files import read_events
+    from photolore.files.reading import check_paths
     from photolore.learning.dataset import MemoryDataset
     from photolore.learning.examples import Example
     from photolore.vision import open_image_encoder
@@ -91,7 +94,7 @@ def evaluate(
     common, problems = Settings(**shared), Problems()
     compared = _methods(methods, options, common)
     _check_paths([*files, *train], report)
-    read_events([*files, *train], common.images)  # A wrong path is named before any long work.
+    check_paths([*files, *train])  # A wrong one is named before any long work.
     with ExitStack() as stack:
         dataset = _dataset(stack, state, vocabulary, is_needed=not train and not stream)
         for settings in compared.values():
@@ -100,7 +103,12 @@ def evaluate(
 
         def read(paths: Sequence[str]) -> list[Example]:
             labeled = read_examples(
-                paths, dataset.vocabulary, image_encoder, common.images, progress=True
+                paths,
+                dataset.vocabulary,
+                image_encoder,
+                common.images,
+                progress=True,
+                encoding=encoding,
             )
             problems.add(labeled.problems())
             if not labeled.examples:

@@ -125,6 +125,7 @@ _answer_options = together(
     ),
     option("--all-scores", is_flag=True, help="List every concept, whatever its score."),
     option("--explain", is_flag=True, help="Add to each annotation what each stage did."),
+    option("--language", metavar="CODE", help="Give each concept a name in this language, as fr."),
 )
 
 
@@ -140,4 +141,10 @@ def settings_options(command: Command) -> Command:
     return together(method_option, set_option, image_options, _answer_options)(with_settings)
 
 
+encoding_option = option(
+    "--encoding",
+    metavar="NAME",
+    help="The encoding of text files of photos, such as cp1252 or utf-16, and of old IPTC"
+    " keywords. By default UTF-8.",
+)
 files_argument = click.argument("files", nargs=-1, required=True, metavar="FILE...")

@@ -9,6 +9,7 @@ import click
 from photolore.cli.ids import ids_argument, read_ids
 from photolore.cli.kafka_options import kafka_options
 from photolore.cli.options import (
+    encoding_option,
     files_argument,
     image_options,
     option,
@@ -38,6 +39,7 @@ _kept_method_option = option(
 
 @click.command()
 @files_argument
+@encoding_option
 @click.option("--reference", is_flag=True, help="These are keyworded photos with no labels.")
 @click.option("--batch", default="", metavar="NAME", help="The batch of labels that name none.")
 @state_option
@@ -46,6 +48,7 @@ _kept_method_option = option(
 @image_options
 def learn(
     files: Sequence[str],
+    encoding: str | None,
     reference: bool,
     batch: str,
     state: Path,
@@ -62,7 +65,7 @@ def learn(
     from photolore.api import Annotator
     from photolore.files import read_events
 
-    chunks = read_events(files, images, progress=True)
+    chunks = read_events(files, images, progress=True, encoding=encoding)
     problems, accepted = Problems(), 0
     with Annotator(
         state, vocabulary, method=method, images=images, image_model=image_model

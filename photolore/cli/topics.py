@@ -11,7 +11,7 @@ import click
 
 from photolore.cli.ids import ids_argument, read_ids
 from photolore.cli.kafka_options import kafka_options
-from photolore.cli.options import files_argument, option
+from photolore.cli.options import encoding_option, files_argument, option
 from photolore.cli.reporting import Problems, counted, say
 from photolore.errors import BrokerError, EventError, UsageError
 
@@ -46,6 +46,7 @@ def connected(connection: "Connection") -> Iterator[tuple["Client", Run]]:
 
 @click.command()
 @files_argument
+@encoding_option
 @click.option("--reference", is_flag=True, help="These are keyworded photos with no labels.")
 @click.option("--unlabeled", is_flag=True, help="Have all annotated, whatever labels they carry.")
 @click.option("--batch", default="", metavar="NAME", help="The batch of labels that name none.")
@@ -53,6 +54,7 @@ def connected(connection: "Connection") -> Iterator[tuple["Client", Run]]:
 @_kafka_options
 def publish(
     files: Sequence[str],
+    encoding: str | None,
     reference: bool,
     unlabeled: bool,
     batch: str,
@@ -71,7 +73,7 @@ def publish(
     if reference + unlabeled + bool(batch) > 1:
         raise UsageError("give only one of --reference, --unlabeled and --batch")
     kind: Kind | None = "reference" if reference else "unlabeled" if unlabeled else None
-    chunks = read_events(files, images, progress=True)
+    chunks = read_events(files, images, progress=True, encoding=encoding)
     problems = Problems()
     sent: Counter[Kind] = Counter()
     with connected(connection) as (client, run):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from photolore.cli.kafka_options import kafka_options
-from photolore.cli.options import files_argument, state_option
+from photolore.cli.options import encoding_option, files_argument, state_option
 from photolore.cli.reporting import Problems, counted, say
 from photolore.errors import UsageError, VocabularyError
 
@@ -54,8 +54,9 @@ def show(name: str | None, state: Path, connection: "Connection | None") -> None
 
 @vocabulary.command()
 @files_argument
+@encoding_option
 @click.option("--name", default="draft", show_default=True, help="The vocabulary's name.")
-def draft(files: Sequence[str], name: str) -> None:
+def draft(files: Sequence[str], encoding: str | None, name: str) -> None:
     """Write a vocabulary, as YAML, from labeled photos.
 
     It holds their concepts, the tags that tell of each, and the broader and exclusive relations
@@ -71,7 +72,7 @@ def draft(files: Sequence[str], name: str) -> None:
     problems = Problems()
     samples: dict[str, ListedPhoto] = {}
     reviewed: dict[str, None] = {}
-    for chunk in read_events(files, None, progress=True):
+    for chunk in read_events(files, None, progress=True, encoding=encoding):
         photos, errors = labeled_decoder.decode_batch(chunk.events)
         problems.add(chunk.rejected(errors))
         for photo in photos:

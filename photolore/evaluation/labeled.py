@@ -35,12 +35,13 @@ def read_examples(
     *,
     reference: bool = False,
     progress: bool = False,
+    encoding: str | None = None,
 ) -> LabeledFiles:
     """Read labeled (or reference) photos. A later list replaces an earlier one; verdicts add up."""
     intake, labeled = Intake(vocabulary, image_encoder), LabeledFiles()
     facts: dict[str, list[PhotoFact]] = {}
     first = 0
-    for chunk in read_events(paths, images_root, progress):
+    for chunk in read_events(paths, images_root, progress, encoding=encoding):
         admitted = intake.admit(chunk.events, partial(_version, first), reference=reference)
         first += len(chunk.events)
         labeled.rejections += chunk.rejected(admitted.errors)

@@ -46,12 +46,14 @@ class LabeledPhoto(Photo, omit_defaults=True, gc=False):
         return self.concepts is not None or bool(self.confirmed or self.rejected or self.cleared)
 
 
-class ScoredConcept(Struct, frozen=True, gc=False):
-    """A concept found on a photo. `source` names the step that found it."""
+class ScoredConcept(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A concept found on a photo. `source` names the step that found it, and `name` is what it is
+    called in the language asked for."""
 
     id: str
     score: float
     source: str
+    name: str | None = None
 
 
 class Stage(Struct):

@@ -1,5 +1,6 @@
-"""An input as blocks of bytes: unzipped, with plain line ends, and prompt on a pipe."""
+"""An input as blocks of UTF-8: unzipped, with plain line ends, and prompt on a pipe."""
 
+import codecs
 import gzip
 import os
 import zlib
@@ -8,17 +9,22 @@ from io import BufferedIOBase, BufferedReader
 from select import select
 from time import monotonic
 
-READ_ERRORS = (OSError, EOFError, zlib.error)
+READ_ERRORS = (OSError, EOFError, zlib.error, UnicodeError)
 _BLOCK_BYTES = 1 << 20
 # A pipe holds little at a time. Waiting this long lets a fast writer fill a whole block.
 _SECONDS_TO_FILL = 0.01
 _GZIP_START = b"\x1f"
 
 
-def read_blocks(source: BufferedReader) -> Iterator[bytes]:
+def read_blocks(source: BufferedReader, encoding: str | None = None) -> Iterator[bytes]:
     """What was read before an error comes out before the error does."""
     stream = gzip.GzipFile(fileobj=source) if source.peek(1).startswith(_GZIP_START) else source
-    return _with_plain_line_ends(_filled(stream, source))
+    blocks = _filled(stream, source)
+    if encoding:
+        # A byte that the encoding lacks stays as it is, and so costs only its own line.
+        texts = codecs.iterdecode(blocks, encoding, "surrogateescape")
+        blocks = (text.encode(errors="surrogateescape") for text in texts)
+    return _with_plain_line_ends(blocks)
 
 
 def _filled(stream: BufferedIOBase, source: BufferedReader) -> Iterator[bytes]:

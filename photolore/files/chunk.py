@@ -8,7 +8,10 @@ from photolore.events import Place, Rejection
 
 EVENTS_PER_CHUNK = 10_000
 BYTES_PER_CHUNK = 1 << 22
-NOT_UTF8 = 'is not UTF-8 text; save the file as UTF-8 (in Excel, as "CSV UTF-8")'
+NOT_UTF8 = (
+    'is not UTF-8 text; save the file as UTF-8 (in Excel, as "CSV UTF-8"), or name its encoding'
+    " with --encoding, such as cp1252 or utf-16"
+)
 
 
 @dataclass

@@ -44,7 +44,7 @@ def _is_list(path: Path) -> bool:
 
 
 def read_collection(
-    collection: Path, lists: Sequence[Path], images_root: str | None
+    collection: Path, lists: Sequence[Path], images_root: str | None, encoding: str | None
 ) -> Iterator[Record]:
     """The photos in order of their numbers. They are labeled if there are any `lists`."""
     concepts: dict[int, dict[str, None]] = {}
@@ -54,7 +54,7 @@ def read_collection(
     names = (_TAGS_FILE.fullmatch(path.name) for path in tags.iterdir())
     prefix = _below(collection, images_root)
     for number, name in sorted((int(found[1]), found[0]) for found in names if found):
-        lines = _read_tags(tags / name)
+        lines = _read_tags(tags / name, encoding or "utf-8-sig")
         if isinstance(lines, Rejection):
             yield lines
             continue
@@ -74,14 +74,14 @@ def _read_list(path: Path, concepts: dict[int, dict[str, None]]) -> Iterable[Rej
             yield refusal("type", "the line is not a photo's number", str(path), line, text)
 
 
-def _read_tags(path: Path) -> list[str] | Rejection:
+def _read_tags(path: Path, encoding: str) -> list[str] | Rejection:
     content = b""
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_EVENT_BYTES + 1)
         if len(content) > MAX_EVENT_BYTES:
             return too_long(str(path), 1, content)
-        return [tag for line in content.decode("utf-8-sig").splitlines() if (tag := line.strip())]
+        return [tag for line in content.decode(encoding).splitlines() if (tag := line.strip())]
     except UnicodeDecodeError:
         return refusal("encoding", f"the file {NOT_UTF8}", str(path), None, content)
     except OSError as error:

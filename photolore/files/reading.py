@@ -18,30 +18,48 @@ _FILES_PER_CHUNK = 500
 
 
 def read_events(
-    paths: Sequence[str], images_root: str | None = None, progress: bool = False
+    paths: Sequence[str],
+    images_root: str | None = None,
+    progress: bool = False,
+    *,
+    encoding: str | None = None,
 ) -> Iterator[Chunk]:
     """The events of all `paths` in order. `-` is standard input.
 
     Raises `UsageError` at once for a path that cannot be read. What goes wrong later becomes a
-    rejection. With `progress`, a terminal shows a bar.
+    rejection. With `progress`, a terminal shows a bar. `encoding` is that of text files, and of
+    IPTC that is not UTF-8.
     """
     paths = list(map(os.fspath, paths))
-    for path in paths:
-        _check(path)
-    inputs = list(_inputs(paths, images_root, progress and sys.stderr.isatty()))
+    check_paths(paths)
+    _check_encoding(encoding)
+    inputs = list(_inputs(paths, images_root, encoding, progress and sys.stderr.isatty()))
     return (chunk for chunks in inputs for chunk in chunks)
 
 
-def _check(path: str) -> None:
-    if path == "-":
-        return
-    if not path or not os.access(path, os.F_OK):
-        raise UsageError(f"there is no file {path}")
-    if not os.access(path, os.R_OK):
-        raise UsageError(f"{path} cannot be read: permission denied")
+def check_paths(paths: Sequence[str]) -> None:
+    for path in paths:
+        if path == "-":
+            continue
+        if not path or not os.access(path, os.F_OK):
+            raise UsageError(f"there is no file {path}")
+        if not os.access(path, os.R_OK):
+            raise UsageError(f"{path} cannot be read: permission denied")
 
 
-def _inputs(paths: Sequence[str], root: str | None, shown: bool) -> Iterator[Iterator[Chunk]]:
+def _check_encoding(encoding: str | None) -> None:
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise UsageError(
+            f"there is no encoding {encoding!r}; --encoding takes a name such as cp1252,"
+            " mac-roman, shift-jis or utf-16"
+        ) from None
+
+
+def _inputs(
+    paths: Sequence[str], root: str | None, encoding: str | None, shown: bool
+) -> Iterator[Iterator[Chunk]]:
     folders = [Path(path) for path in paths if path != "-" and Path(path).is_dir()]
     collections = {one: found for one in folders if (found := mirflickr.find_collection(one))}
     # MIRFLICKR's labels are a download of their own, so any folder given may hold them.
@@ -57,23 +75,23 @@ def _inputs(paths: Sequence[str], root: str | None, shown: bool) -> Iterator[Ite
         if are_images:
             tops = [top for top in map(Path, run) if not lists.get(top)]
             if found := [image for top in tops for image in images.find_images(top)]:
-                records = images.read_images(found, root)
+                records = images.read_images(found, root, encoding)
                 chunks = in_chunks(str(found[0].parent), records, _FILES_PER_CHUNK)
                 yield _with_progress(chunks, shown, len(found))
             continue
         for path in run:
             if collection := collections.get(Path(path)):
-                records = mirflickr.read_collection(collection, labels, root)
+                records = mirflickr.read_collection(collection, labels, root, encoding)
                 yield _with_progress(in_chunks(path, records, _FILES_PER_CHUNK), shown)
             else:
-                yield _read_file(path, shown)
+                yield _read_file(path, encoding, shown)
 
 
-def _read_file(path: str, shown: bool) -> Iterator[Chunk]:
+def _read_file(path: str, encoding: str | None, shown: bool) -> Iterator[Chunk]:
     name = STANDARD_INPUT if path == "-" else path
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as source:
-            chunks = read_stream(name, read_blocks(source))
+            chunks = read_stream(name, read_blocks(source, encoding))
             if source.seekable():
                 size = os.fstat(source.fileno()).st_size
                 yield from _with_progress(chunks, shown, size, source.tell)

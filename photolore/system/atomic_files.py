@@ -20,3 +20,9 @@ def replacing(file: Path) -> Iterator[IO[bytes]]:
         pending.replace(file)
     finally:
         pending.unlink(missing_ok=True)
+
+
+def clear_pending(folder: Path, pattern: str) -> None:
+    """Remove what a killed process left of files whose names fit the glob `pattern`."""
+    for pending in folder.glob(f".{pattern}.{'[0-9a-f]' * 32}"):
+        pending.unlink(missing_ok=True)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, TiffImagePlugin, TiffTags
 
 from photolore.vision.limits import MAX_XMP_BYTES
 from photolore.vision.xmp import Xmp, read_xmp
@@ -23,26 +23,26 @@ class FileMetadata:
     xmp: Xmp = field(default_factory=dict)
 
 
-def embedded_in(image: Image.Image) -> FileMetadata:
+def embedded_in(image: Image.Image, encoding: str | None = None) -> FileMetadata:
     found = FileMetadata()
     with suppress(Exception):
         exif = image.getexif()
         found.exif.update(exif)
         found.exif.update(exif.get_ifd(ExifTags.IFD.Exif))
     with suppress(Exception):
-        found.iptc = _read_iptc(_iptc_block(image))
+        found.iptc = _read_iptc(_iptc_block(image), encoding)
     with suppress(Exception):
         packet = image.info.get("xmp") or _png_profile(image, "xmp")
         found.xmp = read_xmp(packet[:MAX_XMP_BYTES])
     return found
 
 
-def legacy_text(raw: bytes) -> str:
-    """IPTC and EXIF text is UTF-8 today and was Windows-1252 before, mostly with no marker."""
+def legacy_text(raw: bytes, encoding: str | None = None) -> str:
+    """IPTC and EXIF text is UTF-8 today and was mostly Windows-1252 before, with no marker."""
     try:
         return raw.decode()
     except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+        return raw.decode(encoding or "cp1252", errors="replace")
 
 
 def _png_profile(image: Image.Image, kind: str) -> bytes:
@@ -52,9 +52,10 @@ def _png_profile(image: Image.Image, kind: str) -> bytes:
 
 
 def _iptc_block(image: Image.Image) -> bytes:
-    if image.format == "TIFF":
+    if isinstance(image, TiffImagePlugin.TiffImageFile):
         # The raw bytes, as Photoshop declares them to be numbers.
-        return image.tag.tagdata.get(ExifTags.Base.IPTCNAA, b"")  # type: ignore[attr-defined]
+        image.tag_v2.tagtype[ExifTags.Base.IPTCNAA] = TiffTags.UNDEFINED
+        return image.tag_v2.get(ExifTags.Base.IPTCNAA, b"")
     if image.format == "PNG":
         profile = _png_profile(image, "iptc")
         if profile.startswith(b"8BIM"):  # wrapped in a nameless Photoshop resource
@@ -63,7 +64,7 @@ def _iptc_block(image: Image.Image) -> bytes:
     return image.info.get("photoshop", {}).get(_PHOTOSHOP_IPTC, b"")
 
 
-def _read_iptc(block: bytes) -> dict[int, list[str]]:
+def _read_iptc(block: bytes, encoding: str | None) -> dict[int, list[str]]:
     """Pillow's own reader takes only JPEG and TIFF files, not a bare block."""
     texts: dict[int, list[str]] = {}
     at = 0
@@ -75,5 +76,5 @@ def _read_iptc(block: bytes) -> dict[int, list[str]]:
         )
         at += 5 + length
         if record == _IPTC_APPLICATION_RECORD:
-            texts.setdefault(number, []).append(legacy_text(block[at - length : at]))
+            texts.setdefault(number, []).append(legacy_text(block[at - length : at], encoding))
     return texts

@@ -29,7 +29,7 @@ def read_xmp(packet: bytes | str) -> Xmp:
     if isinstance(packet, str):
         packet = packet.encode()
     values: Xmp = defaultdict(list)
-    document = ElementTree.fromstring(packet.rstrip(b"\0 \r\n\t"))
+    document = ElementTree.fromstring(unpadded(packet))
     for description in next(document.iter(f"{_RDF}RDF"), ()):
         for key, text in description.attrib.items():
             values[_name(key)].append(text)
@@ -42,6 +42,15 @@ def read_xmp(packet: bytes | str) -> Xmp:
                 for key, text in [*part.attrib.items(), (part.tag, part.text or "")]:
                     values[f"{name}/{_name(key)}"].append(text)
     return {name: texts for name, texts in values.items() if texts}
+
+
+def unpadded(packet: bytes) -> bytes:
+    """Writers pad a packet with zeros, but in UTF-16 those are half of the last character."""
+    return packet if b"\0" in packet[:4] else packet.rstrip(b"\0 \r\n\t")
+
+
+def namespace_of(prefix: str) -> str:
+    return next(namespace for namespace, known in _PREFIXES.items() if known == prefix)
 
 
 def _name(qualified: str) -> str:

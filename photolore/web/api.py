@@ -15,8 +15,10 @@ from photolore.annotating.rendering import Annotations
 from photolore.decoding import encode, photo_decoder
 from photolore.errors import UsageError
 from photolore.events import MAX_ID_CHARACTERS, Photo, PhotoId, Rejection
+from photolore.files.csv_output import AnnotationTable
 from photolore.web.annotating import LIGHT_BYTES, Annotating, Threads, ready_pipeline
 from photolore.web.exchange import (
+    CSV_HEADERS,
     JSON_HEADERS,
     MAX_LISTED,
     Refusal,
@@ -67,11 +69,15 @@ class Readiness(Struct):
     ready: bool
 
 
-class Concepts(Struct):
+class Concepts(Struct, omit_defaults=True):
     """The vocabulary now in use."""
 
     name: str
     concepts: list[str]
+    names: dict[str, str] = {}
+    """By id, if a language is set or asked for."""
+    uris: dict[str, str] = {}
+    """By id, for the concepts that have one."""
 
 
 class Api:
@@ -107,23 +113,35 @@ class Api:
         return answer(self._meter.status())
 
     async def _vocabulary(self, request: web.BaseRequest) -> web.Response:
-        vocabulary = ready_pipeline(self._service).vocabulary
-        return answer(Concepts(vocabulary.name, list(vocabulary.ids)))
+        pipeline = self._pipeline_for(request)
+        vocabulary = pipeline.vocabulary
+        names = dict(zip(vocabulary.ids, pipeline.concept_names, strict=False))
+        uris = {concept.id: concept.uri for concept in vocabulary.concepts if concept.uri}
+        return answer(Concepts(vocabulary.name, list(vocabulary.ids), names, uris))
+
+    def _pipeline_for(self, request: web.BaseRequest) -> Pipeline:
+        language = request.query.get("language") if "?" in request.raw_path else None
+        try:
+            return ready_pipeline(self._service).in_language(language)
+        except UsageError as error:
+            raise Refusal(409, "language", str(error)) from None
 
     async def _annotate(
         self, request: web.BaseRequest, explain: bool = False
     ) -> web.StreamResponse:
         if explain:
-            switches = read_switches(request, ("all_scores",)) | {"explain": True}
+            switches = read_switches(request, ("all_scores",), ("language",)) | {"explain": True}
         else:
-            switches = read_switches(request, ("explain", "all_scores"))
+            switches = read_switches(request, ("explain", "all_scores"), ("language",))
         events, is_list = await read_events(request)
-        pipeline = ready_pipeline(self._service)
+        pipeline = self._pipeline_for(request)
         is_short = sum(map(len, events)) <= LIGHT_BYTES
         photos, rejections = _decode(events) if is_short else await self._decode_aside(events)
         if rejections:
             self._tell_rejected(rejections)
             _refuse_if_all_bad(rejections, len(events))
+        if not explain and request.headers.get("Accept", "").startswith("text/csv"):
+            return await self._answer_table(request, pipeline, photos, rejections, switches)
         if is_short and not (switches or rejections) and Annotating.is_light(pipeline, photos):
             encoded = await self._annotating.together(pipeline, photos)
             return answer(Raw(b"[%s]" % b",".join(encoded) if is_list else encoded[0]))
@@ -155,6 +173,25 @@ class Api:
                 written += len(piece)
             rest = b"".join(b"," + encode(rejection) for rejection in waiting.values())
             await write_part(request, response, rest + b"]" if written else b"[]")
+        return response
+
+    async def _answer_table(
+        self,
+        request: web.BaseRequest,
+        pipeline: Pipeline,
+        photos: list[Photo],
+        rejections: list[Rejection],
+        switches: dict[str, bool],
+    ) -> web.StreamResponse:
+        """A table has no place for a rejection, so one bad photo refuses the request."""
+        for first in rejections:
+            raise Refusal(400, first.code, f"photo {first.source.line}: {first.reason}", rejections)
+        response = web.StreamResponse(headers=CSV_HEADERS)
+        table = AnnotationTable(names=bool(pipeline.settings.language))
+        with suppress(ConnectionError):
+            await write_part(request, response, table.header())
+            async for annotations in self._annotating.in_pieces(pipeline, photos, switches):
+                await write_part(request, response, table.rows(annotations))
         return response
 
     async def _learn(self, request: web.BaseRequest, reference: bool = False) -> web.Response:

@@ -32,6 +32,7 @@ PRIVATE_HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 JSON_HEADERS = CIMultiDict({"Content-Type": "application/json", **PRIVATE_HEADERS})
+CSV_HEADERS = {"Content-Type": "text/csv; charset=utf-8", **PRIVATE_HEADERS}
 _lists = msgspec.json.Decoder(Annotated[list[Raw], Meta(max_length=MAX_LISTED)])
 
 
@@ -153,15 +154,22 @@ async def read_as(request: web.BaseRequest, kind: type[T]) -> T:
         raise Refusal(400, "json", f"the body cannot be read: {error}") from None
 
 
-def read_switches(request: web.BaseRequest, known: Sequence[str]) -> dict[str, bool]:
-    """The switches that the query sets. A misspelt one is refused, as it would go unnoticed."""
+def read_switches(
+    request: web.BaseRequest, known: Sequence[str], texts: Sequence[str] = ()
+) -> dict[str, bool]:
+    """The switches that the query sets. A misspelt one is refused, as it would go unnoticed.
+    `texts` are parameters that the caller reads itself."""
     switches: dict[str, bool] = {}
     if "?" not in request.raw_path:
         return switches
     for spelt, value in request.query.items():
         name = spelt.replace("-", "_")
+        if name in texts:
+            if len(request.query.getall(spelt)) > 1:
+                raise Refusal(400, "query", f"give {name} once")
+            continue
         if name not in known:
-            offered = " and ".join(known) or "none"
+            offered = " and ".join([*known, *texts]) or "none"
             raise Refusal(400, "query", f"there is no switch {spelt!r} here; it takes {offered}")
         if name in switches or value.lower() not in SWITCH_VALUES:
             raise Refusal(400, "query", f"give {name} once, as true or false")

@@ -23,6 +23,12 @@ _SWITCHES = {
     "all_scores": "List every concept of the vocabulary, whatever its score.",
     "wait": "Answer only once the model reflects the change, and an erased photo is off the disk.",
 }
+_LANGUAGE = {
+    "name": "language",
+    "in": "query",
+    "description": "Name each concept in this language, such as `fr`.",
+    "schema": {"type": "string"},
+}
 _REFUSALS = {
     400: "The request is malformed, or none of its photos is good.",
     401: "The token is missing or wrong.",
@@ -101,7 +107,7 @@ def _paths(concepts: Sequence[str]) -> Schema:
     operations = (
         _get("ready", "Is it annotating?", _json("It is.", _of(Readiness))),
         _get("status", "What is held", _json("The status.", _of(ServiceStatus))),
-        _get("vocabulary", "The concepts", _json("Their ids.", _of(Concepts))),
+        _get("vocabulary", "The concepts", _json("Their ids, names and URIs.", _of(Concepts))),
         _get("metrics", "Metrics", text),
         _post("annotate", "Annotate photos", photos, annotated, ("explain", "all_scores")),
         _post("explain", "Annotate photos, and say why", photos, annotated, ("all_scores",)),
@@ -114,7 +120,17 @@ def _paths(concepts: Sequence[str]) -> Schema:
         _post("withdraw", "Withdraw uploads", withdrawing, done, ()),
         _post("settings", "Change the group's settings", change, changed, ("wait",), 409),
     )
-    return dict(operations)
+    paths = dict(operations)
+    for operation in (
+        paths["/vocabulary"]["get"],
+        paths["/annotate"]["post"],
+        paths["/explain"]["post"],
+    ):
+        operation.setdefault("parameters", []).append(_LANGUAGE)
+        operation["responses"]["409"] = _json("There are no names in this language.", _of(Problem))
+    as_table = {"content": annotated[200]["content"] | {"text/csv": {"schema": {}}}}
+    paths["/annotate"]["post"]["responses"]["200"] = annotated[200] | as_table
+    return paths
 
 
 def _get(name: str, summary: str, success: Schema) -> tuple[str, Schema]:

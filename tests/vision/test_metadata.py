@@ -90,6 +90,7 @@ def test_every_camera_file_agrees_with_exiftool(encoder_on):
         assert event.get("exif", {}) == reference_exposure(known), name
         for field, source in (("title", "Title"), ("description", "Description")):
             texts = [value.strip() for _, key, value in known if key == source]
+            texts = [text for text in texts if text != "SONY DSC"]
             assert not texts or event[field] == texts[0], name
         assert isinstance(seen, ImageFeatures), (name, seen)
         assert seen.exif == event.get("exif"), name

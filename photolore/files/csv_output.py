@@ -1,0 +1,54 @@
+"""Annotations as a table that is safe to open in a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+from photolore.decoding import encode
+from photolore.events import Annotation
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+
+
+class AnnotationTable:
+    """A row for each photo. With `names`, a column holds the concepts' names."""
+
+    def __init__(self, *, names: bool = False) -> None:
+        self._names = names
+
+    def header(self) -> bytes:
+        """With a byte-order mark, without which Excel does not read UTF-8."""
+        names = ["names"] * self._names
+        columns = ["id", "concepts", *names, "scores", "model", "image_error"]
+        return _written([columns], csv.QUOTE_MINIMAL).encode("utf-8-sig")
+
+    def rows(self, annotations: Iterable[Annotation]) -> bytes:
+        # Every cell is quoted, as some locales' spreadsheets split at semicolons.
+        return _written(map(self._cells, annotations), csv.QUOTE_ALL).encode()
+
+    def _cells(self, annotation: Annotation) -> Iterator[str]:
+        concepts = annotation.concepts
+        yield annotation.id
+        yield _listed([concept.id for concept in concepts])
+        if self._names:
+            yield _listed([concept.name or concept.id for concept in concepts])
+        yield "; ".join(f"{concept.score:.4f}" for concept in concepts)
+        yield annotation.model
+        yield annotation.image_error or ""
+
+
+def _listed(items: list[str]) -> str:
+    """As JSON where an item holds a separator, so that the table reads back the same."""
+    return _json(items) if re.search('[;,|"]', "".join(items)) else "; ".join(items)
+
+
+def _json(value: object) -> str:
+    return encode(value).decode()
+
+
+def _written(rows: Iterable[Iterable[str]], quoting: int) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=quoting)  # type: ignore[arg-type]
+    writer.writerows([f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows)
+    return text.getvalue()
