@@ -1,4 +1,4 @@
-"""What the image model sees in MIRFLICKR's photos, computed once for each image model.
+"""What the image model sees in MIRFLICKR's photos, computed once for each model and precision.
 
 python -m benchmarks.mirflickr_features [MODEL]
 """
@@ -15,22 +15,26 @@ from tqdm import tqdm
 
 from photolore.events import Photo
 from photolore.events.image_features import ImageEncoder, ImageFeatures
-from photolore.settings import DEFAULT_IMAGE_MODEL, Settings
+from photolore.settings import DEFAULT_IMAGE_MODEL
 from photolore.system.cache import cache_folder
-from photolore.vision import open_image_encoder
 
 MIRFLICKR = Path(__file__).resolve().parents[2] / "shared" / "data" / "mirflickr"
-_PHOTOS_A_STEP = 512
+_PHOTOS_A_STEP = 256
 
 
 def image_features(
-    model: str = DEFAULT_IMAGE_MODEL, ids: Iterable[str] | None = None
+    model: str = DEFAULT_IMAGE_MODEL, ids: Iterable[str] | None = None, precision: str | None = None
 ) -> dict[str, ImageFeatures]:
     """Image features by photo id: of `ids`, or of all training and test photos."""
+    from photolore.vision.encoding import ModelEncoder
+    from photolore.vision.image_models import load_image_model
+    from photolore.vision.roots import open_root
+
     wanted = list(all_ids() if ids is None else ids)
+    loaded = load_image_model(model, precision)
     with tempfile.TemporaryDirectory() as folder:
-        image_encoder = open_image_encoder(Settings(images=folder, image_model=model))
-        path = cache_folder("mirflickr-sights") / f"{image_encoder.model}.msgpack"
+        image_encoder = ModelEncoder(loaded, open_root(folder))
+        path = cache_folder("mirflickr-features") / f"{loaded.name}-{loaded.precision}.msgpack"
         known = _read(path)
         if not known.keys() >= set(wanted):
             with FileLock(path.with_suffix(".lock")):

@@ -6,13 +6,15 @@ from concurrent.futures import wait
 from functools import partial
 from io import BytesIO
 from itertools import islice
-from threading import Semaphore
+from threading import Lock, Semaphore
 from time import monotonic
 from typing import IO, Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
+from xxhash import xxh3_128_digest
 
 from photolore.events import Photo
 from photolore.events.image_features import ImageFailure, ImageFeatures
@@ -33,6 +35,7 @@ _IMAGES_AHEAD = 4 * _IMAGES_A_PASS
 # After this many time-outs the store counts as down, for the rest of the batch.
 _MAX_TIME_OUTS = _READERS
 _POLL_SECONDS = 0.1
+_REMEMBERED_PICTURES = 20_000
 _SLOW_FETCH_SECONDS, _SLOW_PASS_SECONDS = 5, 60
 _NOT_READ = ImageFailure("the image was not read, as images are taking too long", passing=True)
 
@@ -40,6 +43,7 @@ _NOT_READ = ImageFailure("the image was not read, as images are taking too long"
 class _Decoded(NamedTuple):
     """All that is kept of an image until the model gets to it."""
 
+    digest: bytes
     square: NDArray[np.uint8]
     faces: int
     exif: dict[str, Any] | None
@@ -57,6 +61,9 @@ class ModelEncoder:
         self._store = Health("the image store", _SLOW_FETCH_SECONDS)
         self._model = Health("the image model", _SLOW_PASS_SECONDS)
         self._is_closed = False
+        # An upload often comes again: as a label, a verdict, an edit, or under another name.
+        self._embeddings = LRUCache[bytes, bytes](_REMEMBERED_PICTURES)
+        self._embeddings_turn = Lock()
 
     @property
     def model(self) -> str:
@@ -99,10 +106,10 @@ class ModelEncoder:
     def _glimpse(self, file: IO[bytes]) -> _Decoded:
         with opened(file) as image:
             # Twice the model's size, so that a proper filter does the last of the shrinking.
-            picture = small_picture(image, 2 * self._encoder.side)
+            picture = small_picture(image, 2 * self._encoder.side, self._encoder.side)
             exif = exposure_of(embedded_in(image))
-        pixels = crc32(picture.tobytes())
-        return _Decoded(self._encoder.square(picture), self._faces.count(picture), exif, pixels)
+        square, faces = self._encoder.square(picture), self._faces.count(picture)
+        return _Decoded(xxh3_128_digest(square.data), square, faces, exif, crc32(picture.tobytes()))
 
     def _glimpses(
         self, root: Root, images: list[str], give_up: Callable[[], bool]
@@ -155,18 +162,28 @@ class ModelEncoder:
     def _embed(
         self, glimpses: Sequence[_Decoded | ImageFailure]
     ) -> list[ImageFeatures | ImageFailure]:
-        squares = [one.square for one in glimpses if isinstance(one, _Decoded)]
+        squares = {one.digest: one.square for one in glimpses if isinstance(one, _Decoded)}
         try:
-            vectors = iter(self._vectors(squares) if squares else ())
+            embeddings = self._embeddings_of(squares)
         except ImageError as error:
             failure = ImageFailure(f"the image model failed: {error}", passing=True)
             return [failure if isinstance(one, _Decoded) else one for one in glimpses]
         return [
-            ImageFeatures(self.model, next(vectors).tobytes(), one.faces, one.exif, one.pixels)
+            ImageFeatures(self.model, embeddings[one.digest], one.faces, one.exif, one.pixels)
             if isinstance(one, _Decoded)
             else one
             for one in glimpses
         ]
+
+    def _embeddings_of(self, squares: dict[bytes, NDArray[np.uint8]]) -> dict[bytes, bytes]:
+        with self._embeddings_turn:
+            found = {key: self._embeddings[key] for key in squares if key in self._embeddings}
+        if new := [key for key in squares if key not in found]:
+            vectors = self._vectors([squares[key] for key in new])
+            found |= {key: vector.tobytes() for key, vector in zip(new, vectors, strict=True)}
+            with self._embeddings_turn:
+                self._embeddings.update(found)
+        return found
 
     def _vectors(self, squares: list[NDArray[np.uint8]]) -> NDArray[np.float16]:
         with self._model.watching():

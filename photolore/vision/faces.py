@@ -1,5 +1,6 @@
 """Counting faces, with the frontal-face cascade that OpenCV ships. Nobody is recognised."""
 
+from math import sqrt
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
@@ -8,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 # The cascade finds faces from 20 pixels up, and its cost grows with the picture's area.
-_LONG_SIDE = 200
+_MAX_PIXELS = 128 * 128
 _SCALE_STEP = 1.2
 _AGREEING_WINDOWS = 2
 _CASCADE = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_alt2.xml"
@@ -22,7 +23,8 @@ class FaceCounter:
 
     def count(self, picture: Image.Image) -> int:
         grey = picture.convert("L")
-        grey.thumbnail((_LONG_SIDE, _LONG_SIDE), Image.Resampling.BILINEAR)
+        long_side = max(grey.size) * sqrt(_MAX_PIXELS / (grey.width * grey.height))
+        grey.thumbnail((long_side, long_side), Image.Resampling.BILINEAR)
         try:
             cascade = self._idle.get_nowait()
         except Empty:

@@ -1,5 +1,7 @@
 """What an image may cost, and how one is refused."""
 
+import os
+
 from photolore.errors import PhotoloreError
 
 MAX_IMAGE_BYTES = 200_000_000
@@ -8,6 +10,9 @@ MAX_JPEG_SCANS = 500  # encoders write about ten
 MAX_XMP_BYTES = 16_000_000
 FETCH_SECONDS = 15.0
 READ_SECONDS = 60.0  # fetching, waiting for a turn and decoding
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+MISSING = "the image does not exist"
+FORBIDDEN = "there is no permission to read the image"
 
 
 class ImageError(PhotoloreError):

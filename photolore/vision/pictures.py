@@ -1,21 +1,29 @@
 """From an image file to a small upright RGB picture."""
 
-import os
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import cache
+from math import isclose
 from typing import IO
 
 import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.MpoImagePlugin import MpoImageFile
 
-from photolore.vision.limits import MAX_IMAGE_PIXELS, MAX_JPEG_SCANS, ImageError, too_many_pixels
+from photolore.vision.limits import (
+    CORES,
+    MAX_IMAGE_PIXELS,
+    MAX_JPEG_SCANS,
+    ImageError,
+    too_many_pixels,
+)
 
 # Pillow knows many more, some by running other programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "GIF", "BMP")
 _START_OF_SCAN = b"\xff\xda"
+_PICTURE_ENTRIES, _MAX_PREVIEW_SIDE = 0xB002, 2048
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -28,12 +36,12 @@ _UPRIGHT = {
 # Decoded pixels are what takes memory, so the whole process shares these turns.
 _HUGE_PIXELS = 30_000_000
 _huge_turn = threading.Lock()
-_decoding_turns = threading.Semaphore(min(os.cpu_count() or 1, 8))
+_decoding_turns = threading.Semaphore(min(CORES, 8))
 
 
 @cache
 def _prepare_pillow() -> None:
-    pillow_heif.register_heif_opener(depth_images=False, aux_images=False, thumbnails=False)
+    pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
     if Image.MAX_IMAGE_PIXELS is not None:
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_IMAGE_PIXELS)
     # A flaw that matters becomes an ImageError; the rest would only fill the log.
@@ -73,19 +81,51 @@ def _check_scans(file: IO[bytes]) -> None:
         raise ImageError(f"the image is past the limit of {MAX_JPEG_SCANS} progressive scans")
 
 
-def small_picture(image: Image.Image, side: int) -> Image.Image:
-    """Upright RGB pixels, cheaply reduced, but to no less than `side` either way."""
+def small_picture(image: Image.Image, side: int, preview_side: int | None = None) -> Image.Image:
+    """Upright RGB pixels, cheaply reduced, but to no less than `side` either way.
+
+    A camera's own preview is taken instead if it has `preview_side`, by default `side`, both ways.
+    """
+    least = preview_side or side
+    preview = _jpeg_preview(image, least) if isinstance(image, MpoImageFile) else None
+    # A JPEG then decodes at down to an eighth of its size, and a HEIC file gives its preview.
+    draft_side = least if image.format == "HEIF" else side
+    picture = _reduced(preview or image, side, draft_side)
+    turn = _UPRIGHT.get(_orientation(image))
+    picture.info.clear()
+    return picture if turn is None else picture.transpose(turn)
+
+
+def _jpeg_preview(image: MpoImageFile, side: int) -> Image.Image | None:
+    """Many cameras append a screen-sized copy. It may have bars, or have been cut off."""
+    shape = image.width / image.height
+    for frame, entry in enumerate(image.mpinfo[_PICTURE_ENTRIES]):  # type: ignore[index]
+        if frame and entry["Attribute"]["MPType"].startswith("Large Thumbnail"):
+            try:
+                with suppress(Exception):
+                    image.seek(frame)
+                    fits = min(image.size) >= side and max(image.size) <= _MAX_PREVIEW_SIDE
+                    is_plain = not image.info.get("progressive")
+                    if (
+                        fits
+                        and is_plain
+                        and isclose(image.width / image.height, shape, rel_tol=0.01)
+                    ):
+                        return image.copy()
+            finally:
+                image.seek(0)
+    return None
+
+
+def _reduced(image: Image.Image, side: int, draft_side: int) -> Image.Image:
     pixels = image.width * image.height
-    image.draft("RGB", (side, side))  # a JPEG then decodes at down to an eighth of its size
+    image.draft("RGB", (draft_side, draft_side))
     if not image.info.get("progressive"):  # those need their full memory all the same
         pixels = image.width * image.height
     with _huge_turn if pixels > _HUGE_PIXELS else nullcontext():
         image.load()
         factor = max(1, min(image.size) // side)
-        picture = _opaque(_averageable(image).reduce(factor))
-    turn = _UPRIGHT.get(_orientation(image))
-    picture.info.clear()
-    return picture if turn is None else picture.transpose(turn)
+        return _opaque(_averageable(image).reduce(factor))
 
 
 def _orientation(image: Image.Image) -> int:

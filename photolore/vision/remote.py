@@ -14,8 +14,7 @@ from fsspec.implementations.local import LocalFileSystem
 from yarl import URL
 
 from photolore.errors import UsageError
-from photolore.vision.limits import ImageError, SlowImageError, check_bytes
-from photolore.vision.roots import FORBIDDEN, MISSING
+from photolore.vision.limits import FORBIDDEN, MISSING, ImageError, SlowImageError, check_bytes
 
 _CHUNK_BYTES = 1 << 20
 _BYTES_IN_MEMORY = 8 << 20

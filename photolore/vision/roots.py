@@ -9,15 +9,13 @@ from typing import IO, Protocol
 from urllib.parse import unquote
 
 from photolore.errors import UsageError
-from photolore.vision.limits import FETCH_SECONDS, ImageError, check_bytes
+from photolore.vision.limits import FETCH_SECONDS, FORBIDDEN, MISSING, ImageError, check_bytes
 
 _MAX_PATH_CHARACTERS = 2048
 _MAX_DECODINGS = 4
 # A start that is absolute, a drive or a URL; a step up, as any server might read one; a control.
 _ESCAPE = re.compile(r"^[/\\]|^[a-zA-Z]:[/\\]|://|(^|[/\\])\.\.\s*($|[/\\;?#])|[\x00-\x1f]")
 _OUTSIDE = "the image's path must be relative, and stay below the image root"
-MISSING = "the image does not exist"
-FORBIDDEN = "there is no permission to read the image"
 
 
 class Root(Protocol):

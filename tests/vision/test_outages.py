@@ -25,18 +25,18 @@ RELABEL = {"id": "p11", "tags": ["b"], "image": "0.jpg", "concepts": ["dog"]}
 REFERENCE = {"id": "r", "tags": ["dog"], "image": "1.jpg"}
 # `photolore`, with a model that runs out of memory while a file exists.
 FAILING_MODEL = """
-import os, sys, torch
+import os, sys
 from photolore.cli import main
-from photolore.vision.image_models import Dino
+from photolore.vision.image_models import ImageModel
 
-flag, features = sys.argv.pop(1), Dino.features
+flag, embed = sys.argv.pop(1), ImageModel.embed
 
-def failing(self, pixels):
+def failing(self, squares):
     if os.path.exists(flag):
-        raise torch.OutOfMemoryError("CUDA out of memory")
-    return features(self, pixels)
+        raise RuntimeError("CUDA out of memory")
+    return embed(self, squares)
 
-Dino.features = failing
+ImageModel.embed = failing
 main()
 """
 
