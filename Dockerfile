@@ -1,5 +1,5 @@
 FROM python:3.11 AS build
-# `--build-arg EXTRAS=[vision]` adds images, and with them PyTorch.
+# `--build-arg EXTRAS=[vision]` adds images.
 ARG EXTRAS=""
 COPY . /source
 RUN python -m venv /opt/photolore && /opt/photolore/bin/pip install --no-cache-dir "/source${EXTRAS}"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from photolore.errors import UsageError
 from photolore.events.image_features import ImageFailure, ImageFeatures, embeddings
-from photolore.settings import Settings
+from photolore.settings import DEFAULT_IMAGE_MODEL, Settings
 from photolore.vision import open_image_encoder
 from tests.support import needs_shared
 from tests.vision.samples import (
@@ -68,14 +68,14 @@ def test_each_photo_gets_its_own_result_in_order(image_encoder, tmp_path):
     assert image_encoder.encode([]) == []
 
 
-def test_an_embedding_depends_on_neither_batch_nor_thread(image_encoder, tmp_path):
+def test_an_embedding_depends_on_neither_batch_nor_thread(image_encoder, encoder_on, tmp_path):
     contents = [encoded(stripes(width)) for width in range(3, 21)]
     for number, content in enumerate(contents):
         (tmp_path / str(number)).write_bytes(content)
     with ThreadPoolExecutor(4) as pool:
         alone = list(pool.map(image_encoder.encode_file, contents))
-    together = features_of(image_encoder, *map(str, range(len(contents))))
-    assert np.abs(embeddings(alone) - embeddings(together)).max() < 1e-3
+    together = features_of(encoder_on(tmp_path), *map(str, range(len(contents))))
+    assert alone == together
 
 
 def test_without_a_root_no_image_is_opened(dino, tmp_path, monkeypatch):
@@ -230,7 +230,9 @@ def test_faces_are_counted(image_encoder):
 
 
 def test_a_copy_in_a_folder_is_the_same_model(dino, tmp_path):
-    dino.network.save_pretrained(tmp_path)
+    from transformers import AutoModel
+
+    AutoModel.from_pretrained(DEFAULT_IMAGE_MODEL).save_pretrained(tmp_path)
     copy = open_image_encoder(Settings(image_model=str(tmp_path)))
     # States hold the name, so no release of ours or of transformers may change it.
     assert copy.model == dino.name == "dinov2-d1420b44@154"
@@ -247,7 +249,7 @@ def test_an_unusable_model_is_a_usage_error(tmp_path):
 
 def test_without_the_extra_the_error_says_what_to_install():
     script = (
-        "import sys; sys.modules.update(torch=None, PIL=None)\n"
+        "import sys; sys.modules.update(onnxruntime=None, PIL=None)\n"
         "from photolore.settings import Settings; from photolore.vision import open_image_encoder\n"
         "open_image_encoder(Settings(images='.'))"
     )

@@ -96,11 +96,6 @@ def test_the_default_model_stays_near_the_stored_embeddings(dino):
     assert cosines.min() > 0.97
 
 
-def test_an_embedding_is_the_same_to_the_bit_in_any_batch(dino):
-    squares = [dino.square(stripes(width)) for width in (3, 9, 27)]
-    assert np.array_equal(dino.embed(squares), [dino.embed([square])[0] for square in squares])
-
-
 def test_a_picture_is_embedded_once_under_any_name(tiny_model, tmp_path, monkeypatch):
     model, passes = load_image_model(tiny_model), []
     embed = model.embed
