@@ -21,9 +21,9 @@ from photolore.learning.facts import DIGEST_BYTES, ImageFact
 from photolore.settings import DEFAULT_ERASE_WITHIN, Settings
 from photolore.state.store import State
 from photolore.state.teaching import resolve_vocabulary
-from photolore.streams import sharing
+from photolore.streams import shared_settings
 from photolore.streams.connection import BrokerUnavailable, Connection
-from photolore.streams.follower import Follower, internal_ends
+from photolore.streams.examples_reader import internal_ends
 from photolore.streams.forgetting import forgetting
 from photolore.streams.group import Shared
 from photolore.streams.late_sends import LateSends
@@ -65,7 +65,6 @@ class KafkaWorker(Worker):
         self._default = resolve_vocabulary(state.vocabulary, vocabulary)
         self._session: Session | None = None
         """The latest to join the group. It stays after its end, for batches still in hand."""
-        self._follower: Follower | None = None
         self._late_sends = LateSends(state.folder / "doubtful-sends")
         self._epochs = LeaderEpochs(state.folder / "leader-epochs")
         self._outage: str | None = "connecting to Kafka"
@@ -100,37 +99,36 @@ class KafkaWorker(Worker):
 
     async def _join(self, session: Session) -> None:
         group = session.group
-        shared = Shared(
-            self.settings.method, self.image_encoder.model if self.image_encoder else None
-        )
+        encoder = self.image_encoder
+        shared = Shared(self.settings.method, encoder.model if encoder else None)
         if self._session is None:
-            now = group.revisions[-1].vocabulary if group.revisions else self._default
+            now = group.vocabulary or self._default
             # Options that the group has had may name a concept that has since been renamed.
-            if sharing.new_flags(group, self._own):
+            if shared_settings.new_flags(group, self._own):
                 check_settings(self._own, self._asked or now)
             if self._should_change_group and group.revisions:
                 await group.revise(self._asked, shared)
         # A running worker outlives a change of its group's settings, until it is replaced.
         await group.join(self._asked, self._default, shared, strict=self._session is None)
-        await sharing.offer_settings(group, self.settings)
+        await shared_settings.offer_settings(group, self.settings)
         if self._session is None:
-            await sharing.check_agreement(group, self._own, change_group=self._should_change_group)
-        group.on_revision = lambda: self._use(sharing.followed(group, self.settings))
+            await shared_settings.check_agreement(
+                group, self._own, change_group=self._should_change_group
+            )
+        group.on_revision = lambda: self._use(shared_settings.followed(group, self.settings))
         group.on_revision()
         tombstone_seconds = session.cluster.topics[self.names.examples].tombstone_seconds
         ends = await internal_ends(session.cluster)
         ends |= await self._epochs.cuts(session.cluster, self.state.summary.offsets)
-        look = partial(rebuilding.look_at, self.state, session.stream, ends, tombstone_seconds)
-        if rebuild := await self._learner.thread.run(look):
+        check = partial(rebuilding.look_at, self.state, session.stream, ends, tombstone_seconds)
+        if rebuild := await self._learner.thread.run(check):
             self._model.reset()
             self.is_ready.clear()
             await self._learner.thread.run(partial(rebuild.begin, self.state, session.stream))
 
     async def _work(self, session: Session, agents: Agents) -> None:
-        follower = Follower(
-            session.cluster, session.group, session.lease, self.state.summary.offsets
-        )
-        self._session, self._follower, self._outage = session, follower, None
+        session.examples.applied |= self.state.summary.offsets
+        self._session, self._outage = session, None
         log.info("connected to Kafka at %s", self._connection.broker)
 
         async def take_in(batch: Batch) -> None:
@@ -139,7 +137,7 @@ class KafkaWorker(Worker):
 
         async def annotate() -> None:
             if self.pipeline is None:
-                await self._catch_up(session, follower, stable=True)
+                await self._catch_up(session, stable=True)
             self._announce_ready()
             session.uploads.on_late_send = self._late_sends.note
             await run_together(
@@ -154,32 +152,32 @@ class KafkaWorker(Worker):
                 session.labels.outbox.run(),
                 session.uploads.outbox.run(),
                 session.labels.run(take_in, self._intake.pace.most_records),
-                follower.run(agents.learner, self._epochs),
+                session.examples.run(agents.learner, self._epochs),
                 annotate(),
-                self._send_tombstones(session, follower),
+                self._send_tombstones(session),
             )
         finally:
             self._outage = "the connection to Kafka was lost"
 
-    async def _catch_up(self, session: Session, follower: Follower, stable: bool = False) -> None:
+    async def _catch_up(self, session: Session, stable: bool = False) -> None:
         await session.labels.caught_up(stable=stable)
-        await follower.caught_up()
+        await session.examples.caught_up()
         await self._model.refreshed()
 
-    async def _send_tombstones(self, session: Session, follower: Follower) -> None:
+    async def _send_tombstones(self, session: Session) -> None:
         """Send tombstones for the facts that no longer count, so that compaction removes them."""
         keys: list[bytes] = []
         while True:
             if len(keys) < _TOMBSTONES_AT_ONCE:
                 await asyncio.sleep(random.uniform(*_SECONDS_BETWEEN_TOMBSTONES))
-            await follower.caught_up()
+            await session.examples.caught_up()
             if keys := await self._learner.thread.run(
                 partial(self.state.without_tombstones, _TOMBSTONES_AT_ONCE)
             ):
                 digests = [key[:DIGEST_BYTES] for key in keys]
                 tombstones = Output(self.names.examples, keys, [None] * len(keys), routes=digests)
                 try:
-                    await session.call(session.sender.send([tombstones]))
+                    await self._submit(tombstones)
                 except BrokerError as error:
                     log.warning("could not send tombstones, and will try again: %s", error)
                     keys = []
@@ -188,62 +186,58 @@ class KafkaWorker(Worker):
         """Write to each partition. Kafka never compacts the segment that it writes to, and begins
         a new one only at a write."""
         with suppress(BrokerError):
-            routes = routes_to_all(self._live().sender.partitions[self.names.examples])
+            routes = routes_to_all(self._connected().sender.partitions[self.names.examples])
             keys = [b"roll"] * len(routes)
             await self._submit(Output(self.names.examples, keys, [None] * len(keys), routes=routes))
 
     async def _drain(self) -> None:
         if self._outage is None:
-            session = self._live()
+            session = self._connected()
             await session.call(run_together(session.labels.drain(), session.uploads.drain()))
 
-    def _live(self) -> Session:
+    def _connected(self) -> Session:
         if self._session is None or self._outage:
             raise BrokerUnavailable(f"Kafka is not available: {self._outage}")
         return self._session
 
     async def _submit(self, events: Output) -> None:
-        session = self._live()
+        session = self._connected()
         await session.call(session.sender.send([events]))
 
     async def _add_late_images(self, facts: list[ImageFact]) -> None:
-        session, topic = self._live(), self.names.examples
-        assert self._follower is not None
+        session, topic = self._connected(), self.names.examples
         # So that the words of a photo that was forgotten meanwhile are not sent again.
-        await session.call(self._follower.caught_up())
+        await session.call(session.examples.caught_up())
         if facts := await self._learner.thread.run(partial(self.state.still_waiting, facts)):
-            await session.call(
-                session.sender.send([late_output(facts, topic, self.max_bytes(topic))])
-            )
+            await self._submit(late_output(facts, topic, self.max_bytes(topic)))
 
     async def _sync_vocabulary(self) -> None:
-        session = self._live()
+        session = self._connected()
         await session.call(session.group.sync())
 
     async def _forget(self, ids: Sequence[str], *, erase: bool) -> None:
         async def send() -> None:
             await session.sender.send(await forgetting(session.cluster, ids, erase=erase))
 
-        session = self._live()
+        session = self._connected()
         await session.call(send())
 
     async def forget_batch(self, batch: str) -> None:
-        session = self._live()
-        await session.call(session.group.withdraw(batch))
+        session = self._connected()
+        await session.call(session.group.forget_batch(batch))
 
     async def change_settings(self, change: SettingsChange) -> GroupSettings:
-        session = self._live()
-        return await session.call(sharing.change(session.group, change))
+        session = self._connected()
+        return await session.call(shared_settings.change(session.group, change))
 
     async def refreshed(self) -> None:
-        session = self._live()
-        assert self._follower is not None
-        await session.call(self._catch_up(session, self._follower))
+        session = self._connected()
+        await session.call(self._catch_up(session))
 
     def lag(self) -> dict[str, int]:
-        if self._session is None or self._follower is None:
-            return {}
-        return self._session.labels.lag() | self._session.uploads.lag() | self._follower.lag()
+        session = self._session
+        consumers = (session.labels, session.uploads, session.examples) if session else ()
+        return {topic: lag for one in consumers for topic, lag in one.lag().items()}
 
     @property
     def problem(self) -> str | None:
@@ -264,4 +258,4 @@ class KafkaWorker(Worker):
         return self._session.cluster.topics[topic].source(partition)
 
     def max_bytes(self, topic: str) -> int:
-        return (self._session or self._live()).sender.max_bytes(topic)
+        return (self._session or self._connected()).sender.max_bytes(topic)

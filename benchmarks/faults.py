@@ -30,16 +30,16 @@ from tests.workers import Outsider, WorkerProcess, eventually
 
 COMMITTING_FIRST = """
 from photolore.cli import main
-from photolore.streams.feed import Feed
+from photolore.streams.group_consumer import GroupConsumer
 
-hand = Feed._hand
+dispatch = GroupConsumer._dispatch
 
-async def commit_then_hand(feed, put, assignment, records, ends):
+async def commit_first(consumer, put, assignment, records, ends):
     assignment.handled |= ends
-    await feed._commit(assignment)
-    await hand(feed, put, assignment, records, ends)
+    await consumer._commit(assignment)
+    await dispatch(consumer, put, assignment, records, ends)
 
-Feed._hand = commit_then_hand
+GroupConsumer._dispatch = commit_first
 main()
 """
 KILLS_PER_ROUND_OF_OTHERS = 16

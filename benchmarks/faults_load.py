@@ -12,7 +12,6 @@ from photolore.client import Client
 from photolore.errors import BrokerError
 from photolore.learning.dataset import photo_digest
 from photolore.streams.connection import Connection
-from photolore.streams.control import withdraw_batch
 from tests.image_store import jpeg
 from tests.traces import secret
 
@@ -128,7 +127,7 @@ class Load(Repeating):
         if pick.random() < 0.02:
             batch = f"batch{pick.randrange(4)}"
             time.sleep(0.002)  # events of one millisecond in two partitions have no order
-            _persist(lambda: withdraw_batch(self._connection, batch))
+            self._persist(lambda client: client.forget_batch(batch))
             self.history.append(("forget_batch", batch))
 
     def _upload(self):
@@ -164,13 +163,8 @@ class Load(Repeating):
 
     def erase(self, ids=None):
         """By default, all that are still to be erased."""
-
-        async def send():
-            async with Client(self._connection) as client:
-                await client.erase(*ids)
-
         if ids := self._doomed if ids is None else ids:
-            _persist(send)
+            self._persist(lambda client: client.erase(*ids))
             self.erased += ids
             self._doomed = [one for one in self._doomed if one not in ids]
 
@@ -188,10 +182,13 @@ class Load(Repeating):
             references = [given for action, given in self.history if action == "reference"]
             assert annotator.learn(references, reference=True).accepted == len(references)
 
+    def _persist(self, call):
+        async def attempt():
+            async with Client(self._connection) as client:
+                await call(client)
 
-def _persist(call):
-    while True:
-        try:
-            return asyncio.run(call())
-        except BrokerError:
-            time.sleep(1)
+        while True:
+            try:
+                return asyncio.run(attempt())
+            except BrokerError:
+                time.sleep(1)

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Mapping, Sequence
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -26,6 +26,8 @@ from photolore.streams.topic_reader import Offsets, PositionLost, lost, open_rea
 
 if TYPE_CHECKING:
     from photolore.annotating.group_settings import GroupSettings
+    from photolore.streams.group import Group
+    from photolore.vocabulary.model import Vocabulary
 
 __all__ = ["Client", "Connection", "Page", "PositionLost", "Published", "Update"]
 
@@ -144,17 +146,40 @@ class Client:
             await self._cluster.ensure_topics(self._topics.public)
             await self._sender.send(await forgetting(self._cluster, ids, erase=erase))
 
+    async def forget_batch(self, batch: str) -> None:
+        """Have the workers take out the labels that a batch has sent so far."""
+        async with self._group() as group:
+            await group.forget_batch(batch)
+
+    async def vocabulary(self) -> "Vocabulary | None":
+        """The workers' vocabulary, or None if they have none yet."""
+        return await self.change_vocabulary(None)
+
+    async def change_vocabulary(self, vocabulary: "Vocabulary | None") -> "Vocabulary | None":
+        """Give the workers a vocabulary, which they take up at once. Returns the one before."""
+        async with self._group() as group:
+            before = group.vocabulary
+            if vocabulary is not None:
+                await group.revise(vocabulary)
+            return before
+
     async def settings(self) -> "GroupSettings":
         """The thresholds, denials and other settings that all workers answer with."""
         return await self.change_settings()
 
     async def change_settings(self, **change: Any) -> "GroupSettings":
         """Change them on all workers, and return them. It takes the fields of `POST /settings`."""
-        # Slow to import, and few clients need them.
         from photolore.annotating.group_settings import SettingsChange
-        from photolore.streams.control import change_settings
+        from photolore.streams import shared_settings
 
-        return await change_settings(self.connection, SettingsChange.read(change))
+        asked = SettingsChange.read(change)
+        async with self._group() as group:
+            return await shared_settings.change(group, asked)
+
+    def _group(self) -> AbstractAsyncContextManager["Group"]:
+        from photolore.streams.group import open_group  # slow to import, and few clients need it
+
+        return open_group(self.connection)
 
     async def _send(self, outputs: Iterable[Output]) -> None:
         async with self.connection.explained():

@@ -12,7 +12,6 @@ from typing import Any, Protocol
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition, codec, conn, errors
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.consumer import fetcher
-from aiokafka.producer.message_accumulator import BatchBuilder as BatchBuilder
 from aiokafka.protocol import api, metadata
 from aiokafka.protocol import types as wire
 from aiokafka.record.memory_records import MemoryRecords
@@ -25,10 +24,6 @@ Socket = Any
 connect: Callable[..., Awaitable[Socket]] = conn.create_conn
 # Snappy in Kafka has a framing of its own.
 snappy_decode: Callable[[bytes], bytes] = codec.snappy_decode
-
-
-def addresses(servers: Sequence[str]) -> list[Address]:
-    return [(host, port) for host, port, _ in conn.collect_hosts(servers)]
 
 
 def break_off(socket: Socket) -> None:
@@ -64,11 +59,6 @@ def before_each_request(producer: AIOKafkaProducer, check: Callable[[], None]) -
         return await send(*arguments, **more)
 
     producer.client.send = checked
-
-
-def new_batch(size: int, compression: str | None) -> BatchBuilder:
-    """`create_batch` gives one size for all topics, and each topic has a limit of its own."""
-    return BatchBuilder(size, (None, "gzip", "snappy", "lz4", "zstd").index(compression))
 
 
 def parse_batch(data: bytes, *, check: bool = True) -> Iterable[Any]:

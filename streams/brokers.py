@@ -8,18 +8,20 @@ import asyncio
 import logging
 import random
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from time import monotonic
 from typing import Any, TypeVar
 from weakref import WeakSet
 
+from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaError
 
 from photolore.errors import BrokerError
 from photolore.streams import aiokafka_internals as internals
 from photolore.streams.aiokafka_internals import Address, Socket
 from photolore.streams.connection import Connection
+from photolore.streams.tasks import run_together
 
 C = TypeVar("C")
 # Long enough for a group's rebalance. No request waits that long for a broker that has left.
@@ -27,6 +29,8 @@ REQUEST_SECONDS = 30
 _SECONDS_BETWEEN_LOOKS = 1
 _SECONDS_BEFORE_ASKING_OTHERS = 2
 _MOST_OTHERS = 3
+_SECONDS_TO_CLOSE = 3
+_closing: set[asyncio.Future[Any]] = set()
 log = logging.getLogger(__name__)
 
 
@@ -44,11 +48,12 @@ class Brokers:
     def client(self, kind: type[C], **options: Any) -> C:
         """One of aiokafka's clients, not yet started."""
         host, port = self._socket.host, self._socket.port
-        arguments = self._connection.arguments() | {
+        options |= {
             "bootstrap_servers": f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
+            "client_id": "photolore",
             "request_timeout_ms": REQUEST_SECONDS * 1000,
         }
-        client = kind(**arguments | options)
+        client = kind(**self._connection.security, **options)
         internals.connect_through(client, self._connect)
         return client
 
@@ -104,3 +109,16 @@ class Brokers:
 
     def close(self) -> None:
         self._socket.close()
+
+
+@asynccontextmanager
+async def started(*clients: Any) -> AsyncIterator[None]:
+    """Run aiokafka clients. With a broker gone, closing takes long, so it finishes unwatched."""
+    try:
+        await run_together(*(client.start() for client in clients))
+        yield
+    finally:
+        ends = (one.close() if type(one) is AIOKafkaAdminClient else one.stop() for one in clients)
+        _closing.add(closing := asyncio.gather(*ends, return_exceptions=True))
+        closing.add_done_callback(_closing.discard)
+        await asyncio.wait([closing], timeout=_SECONDS_TO_CLOSE)

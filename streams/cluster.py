@@ -12,8 +12,8 @@ from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from photolore.errors import BrokerError
 from photolore.streams.aiokafka_internals import ask_epoch_end
-from photolore.streams.brokers import REQUEST_SECONDS, Brokers
-from photolore.streams.connection import BrokerUnavailable, Connection, close_client
+from photolore.streams.brokers import REQUEST_SECONDS, Brokers, started
+from photolore.streams.connection import BrokerUnavailable, Connection
 from photolore.streams.new_topics import create_topics
 from photolore.streams.tasks import run_together
 from photolore.streams.topics import Topic
@@ -46,13 +46,9 @@ class Cluster:
         # They fetch nothing, as a question would wait behind a fetch on the same connection.
         self._probe = brokers.client(AIOKafkaConsumer)
         self._stable_probe = brokers.client(AIOKafkaConsumer, isolation_level="read_committed")
+        self.clients = self._admin, self._probe, self._stable_probe
         self.topics: dict[str, Topic] = _KnownTopics()
         """By name. Asking for one that this login cannot use is a `BrokerError`."""
-
-    async def start(self, stack: AsyncExitStack) -> None:
-        closers = self._admin.close, self._probe.stop, self._stable_probe.stop
-        stack.push_async_callback(close_client, *closers)
-        await run_together(self._admin.start(), self._probe.start(), self._stable_probe.start())
 
     async def ensure_topics(self, names: Sequence[str]) -> None:
         """Create those that are missing, and check the others."""
@@ -67,12 +63,9 @@ class Cluster:
             self._check(topic)
 
     async def _create(self, names: Sequence[str]) -> bool:
+        nodes = list(self.brokers.live.values())
         try:
-            await _retrying(
-                lambda: create_topics(
-                    self._admin, self.connection, names, list(self.brokers.live.values())
-                )
-            )
+            await _retrying(lambda: create_topics(self._admin, self.connection, names, nodes))
         except _DENIED:
             if self._needs_all:
                 raise
@@ -96,10 +89,8 @@ class Cluster:
             except (BrokerUnavailable, TimeoutError):
                 continue
             for name, was in self.topics.items():
-                if name not in now or (now[name].id, now[name].partitions) != (
-                    was.id,
-                    was.partitions,
-                ):
+                new = now.get(name)
+                if not new or (new.id, new.partitions) != (was.id, was.partitions):
                     raise BrokerUnavailable(f"the topic {name} was deleted, replaced or widened")
             self.topics = now
 
@@ -213,6 +204,6 @@ async def open_cluster(
         await brokers.metadata()
         stack.callback(asyncio.create_task(brokers.watch()).cancel)
         cluster = Cluster(connection, brokers, needs_all=names is None)
-        await cluster.start(stack)
+        await stack.enter_async_context(started(*cluster.clients))
         await cluster.ensure_topics(connection.topics.all if names is None else names)
         yield cluster

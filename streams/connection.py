@@ -1,10 +1,9 @@
-"""How to reach a Kafka cluster, and how to create topics on it."""
+"""How to reach a Kafka cluster and log in to it."""
 
 import asyncio
-import logging
 import re
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,18 +15,15 @@ from aiokafka import errors
 from aiokafka.helpers import create_ssl_context
 
 from photolore.errors import BrokerError, UsageError
-from photolore.streams.aiokafka_internals import Address, Socket, addresses, connect
+from photolore.streams.aiokafka_internals import Address, Socket, connect
 from photolore.streams.topics import Topics
 
 _SECONDS_TO_CONNECT = 10
-_SECONDS_TO_CLOSE = 3
 _REFUSED_LOGINS = (
     errors.SaslAuthenticationFailed,
     errors.UnsupportedSaslMechanismError,
     errors.IllegalSaslStateError,
 )
-_closing: set[asyncio.Future[Any]] = set()
-log = logging.getLogger(__name__)
 
 
 class BrokerUnavailable(BrokerError):
@@ -60,12 +56,6 @@ class Connection:
     def __post_init__(self) -> None:
         if "@" in self.broker:
             raise UsageError("--broker takes HOST:PORT; give a login with --sasl-username")
-        for address in self.broker.split(","):
-            found = re.fullmatch(r"(\[[\w:.]+\]|[\w.-]+)(?::(\d{1,5}))?", address.strip())
-            if not found or int(found[2] or 0) > 65535:
-                raise UsageError(
-                    f"--broker takes HOST:PORT, such as localhost:9092, not {address!r}"
-                )
         if not re.fullmatch(r"[A-Za-z0-9._-]{1,200}", self.prefix):
             raise UsageError(f"the prefix {self.prefix!r} may hold only A-Z, a-z, 0-9, . _ and -")
         if bool(self.sasl_username) != bool(self.sasl_password):
@@ -77,7 +67,7 @@ class Connection:
 
     @property
     def _addresses(self) -> list[Address]:
-        return addresses([address.strip() for address in self.broker.split(",")])
+        return [_address(one) for one in self.broker.split(",")]
 
     @property
     def _has_tls(self) -> bool:
@@ -96,13 +86,9 @@ class Connection:
     def topics(self) -> Topics:
         return Topics(self.prefix)
 
-    def arguments(self) -> dict[str, Any]:
-        """The keyword arguments of any aiokafka client. They hold the secrets."""
-        servers = [address.strip() for address in self.broker.split(",")]
-        return {"bootstrap_servers": servers, "client_id": "photolore", **self._security}
-
     @cached_property
-    def _security(self) -> dict[str, Any]:
+    def security(self) -> dict[str, Any]:
+        """Keyword arguments for any aiokafka client. They hold the secrets."""
         context = self._tls_context() if self._has_tls else None
         protocol = "SSL" if context else "PLAINTEXT"
         return {
@@ -129,10 +115,6 @@ class Connection:
                 f" PHOTOLORE_TLS_KEY_PASSWORD ({error})"
             ) from None
 
-    async def reach(self) -> None:
-        """Log in to one broker, or say why not."""
-        (await self.open_socket()).close()
-
     async def open_socket(self, others: Sequence[Address] = ()) -> Socket:
         """To whichever broker answers first, so that a frozen one costs nothing."""
         tries = [asyncio.create_task(self._log_in(*one)) for one in {*self._addresses, *others}]
@@ -155,7 +137,7 @@ class Connection:
     async def _log_in(self, host: str, port: int) -> Socket:
         try:
             return await connect(
-                host, port, request_timeout_ms=_SECONDS_TO_CONNECT * 1000, **self._security
+                host, port, request_timeout_ms=_SECONDS_TO_CONNECT * 1000, **self.security
             )
         except ssl.SSLCertVerificationError as error:
             raise BrokerError(
@@ -187,6 +169,13 @@ class Connection:
             raise BrokerUnavailable(f"Kafka at {self.broker} failed: {described(error)}") from error
 
 
+def _address(text: str) -> Address:
+    found = re.fullmatch(r"(\[[\w:.]+\]|[\w.-]+)(?::(\d{1,5}))?", text.strip())
+    if not found or int(found[2] or 0) > 65535:
+        raise UsageError(f"--broker takes HOST:PORT, such as localhost:9092, not {text!r}")
+    return found[1].strip("[]"), int(found[2] or 9092)
+
+
 def _is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
@@ -196,17 +185,3 @@ def _is_loopback(host: str) -> bool:
 
 def described(error: BaseException | None) -> str:
     return str(error).rstrip(".") or type(error).__name__
-
-
-async def close_client(*closers: Callable[[], Awaitable[Any]]) -> None:
-    """Close aiokafka clients. With a broker gone that takes long, so it finishes unwatched."""
-    task = asyncio.gather(*(close() for close in closers))
-    _closing.add(task)
-    task.add_done_callback(_closed)
-    await asyncio.wait([task], timeout=_SECONDS_TO_CLOSE)
-
-
-def _closed(task: asyncio.Future[Any]) -> None:
-    _closing.discard(task)
-    if not task.cancelled() and task.exception():
-        log.debug("a Kafka client failed to close: %s", task.exception())

@@ -1,4 +1,4 @@
-"""The control topic: a group's vocabularies, shared settings and withdrawn batches, in one order.
+"""The control topic: a group's vocabularies, shared settings and forgotten batches, in one order.
 
 Each record has a key of its own, so compaction keeps them all.
 """
@@ -18,9 +18,10 @@ from msgspec.structs import replace
 from photolore.annotating.group_settings import GroupSettings
 from photolore.errors import BrokerError, UsageError, VocabularyError
 from photolore.learning.facts import ForgetBatch, NewVocabulary, Version
-from photolore.streams.cluster import Cluster
+from photolore.streams.cluster import Cluster, open_cluster
+from photolore.streams.connection import Connection
 from photolore.streams.records import Output
-from photolore.streams.sending import Sender
+from photolore.streams.sending import Sender, open_sender
 from photolore.streams.topic_reader import TopicReader, lost, open_reader
 from photolore.vocabulary.evolution import successor
 from photolore.vocabulary.model import Vocabulary
@@ -81,20 +82,25 @@ class Group:
     """What the control topic said when it was last read."""
 
     def __init__(self, cluster: Cluster, sender: Sender, reader: TopicReader) -> None:
-        self._cluster, self._sender, self._reader = cluster, sender, reader
+        self.cluster, self.sender, self._reader = cluster, sender, reader
         self._partition = TopicPartition(cluster.names.control, 0)
         self._syncing = asyncio.Lock()
         self._rules: list[tuple[int, NewVocabulary | ForgetBatch]] = []
         self.revisions: list[Revision] = []
         self.on_revision: Callable[[], None] = lambda: None
-        self.position = self._withdrawn_at = 0
+        self.position = self._forgotten_at = 0
         self._has_format = False
         sender.partitions[cluster.names.control] = 1
+        reader.seek({self._partition: reader.offsets[self._partition]})
+
+    @property
+    def vocabulary(self) -> Vocabulary | None:
+        return self.revisions[-1].vocabulary if self.revisions else None
 
     async def sync(self) -> None:
         """Read all that has been written so far."""
         before = self.position
-        end = (await self._cluster.ends(self._partition.topic))[self._partition]
+        end = (await self.cluster.ends(self._partition.topic))[self._partition]
         if end < before:
             raise lost(self._partition.topic)
         async with self._syncing:
@@ -116,9 +122,9 @@ class Group:
             self._has_format = True
         elif isinstance(entry, _ForgottenBatch):
             # No two facts may have one version.
-            self._withdrawn_at = max(entry.timestamp, self._withdrawn_at + 1)
+            self._forgotten_at = max(entry.timestamp, self._forgotten_at + 1)
             self._rules += [
-                (offset, ForgetBatch(Version(source, end, self._withdrawn_at), entry.batch))
+                (offset, ForgetBatch(Version(source, end, self._forgotten_at), entry.batch))
                 for source, end in entry.ends.items()
             ]
         elif entry.number == len(self.revisions):
@@ -152,7 +158,7 @@ class Group:
         while not self.revisions or self.revisions[-1].shared is None:
             await self.propose(None if self.revisions else asked or default, shared)
         now = self.revisions[-1]
-        self._sender.partitions[self._cluster.names.examples] = now.example_partitions
+        self.sender.partitions[self.cluster.names.examples] = now.example_partitions
         if strict:
             self._check(asked, shared)
         if not self._has_format:
@@ -160,7 +166,7 @@ class Group:
 
     def _check(self, asked: Vocabulary | None, shared: Shared) -> None:
         now = self.revisions[-1]
-        name = f"the group {self._cluster.connection.prefix!r}"
+        name = f"the group {self.cluster.connection.prefix!r}"
         if asked and _only_lacks_names(now.vocabulary, asked):
             log.warning(
                 "%s keeps its vocabulary, which has no names or URIs yet;"
@@ -198,7 +204,7 @@ class Group:
         """Write the next revision. Another writer may have been first."""
         if not self.revisions:
             assert vocabulary is not None
-            partitions = self._cluster.topics[self._cluster.names.examples].partitions
+            partitions = self.cluster.topics[self.cluster.names.examples].partitions
             return await self._write(
                 Revision(0, successor(None, vocabulary), shared, {}, partitions)
             )
@@ -213,22 +219,22 @@ class Group:
         shared, partitions = shared or now.shared, now.example_partitions
         await self._write(Revision(now.number + 1, following, shared, begins, partitions, settings))
 
-    async def withdraw(self, batch: str) -> None:
-        """Withdraw a batch, as if by an event at the end of each partition of the labels."""
+    async def forget_batch(self, batch: str) -> None:
+        """Forget a batch, as if by an event at the end of each partition of the labels."""
         if not batch:
-            raise UsageError("name the batch to withdraw")
+            raise UsageError("name the batch to forget")
         await self._write(_ForgottenBatch(batch, await self._label_ends(), int(time() * 1000)))
 
     async def _label_ends(self) -> dict[str, int]:
-        labeled = self._cluster.topics[self._cluster.names.labeled]
-        ends = await self._cluster.ends(labeled.name)
+        labeled = self.cluster.topics[self.cluster.names.labeled]
+        ends = await self.cluster.ends(labeled.name)
         return {labeled.source(place.partition): end for place, end in ends.items()}
 
     async def _write(self, entry: Revision | _ForgottenBatch | _Format) -> None:
         topic, value = self._partition.topic, msgspec.json.encode(entry)
-        if len(value) > self._sender.max_bytes(topic):
+        if len(value) > self.sender.max_bytes(topic):
             raise BrokerError(f"raise max.message.bytes of {topic} above {len(value):,} for this")
-        await self._sender.send([Output(topic, [uuid4().hex.encode()], [value])])
+        await self.sender.send([Output(topic, [uuid4().hex.encode()], [value])])
         await self.sync()
 
 
@@ -252,10 +258,12 @@ def _in_words(shared: Shared) -> str:
 
 
 @asynccontextmanager
-async def open_group(cluster: Cluster, sender: Sender) -> AsyncIterator[Group]:
-    place = TopicPartition(cluster.names.control, 0)
-    start = (await cluster.beginnings(place.topic))[place]
-    async with open_reader(cluster, place.topic, {place: start}) as reader:
+async def open_group(connection: Connection) -> AsyncIterator[Group]:
+    async with (
+        open_cluster(connection) as cluster,
+        open_sender(cluster) as sender,
+        open_reader(cluster, cluster.names.control) as reader,
+    ):
         group = Group(cluster, sender, reader)
         await group.sync()
         yield group

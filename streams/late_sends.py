@@ -14,8 +14,8 @@ from aiokafka import TopicPartition
 from msgspec import DecodeError, Struct, msgpack
 
 from photolore.streams.cluster import Cluster
-from photolore.streams.feed import Feed, Offsets
-from photolore.streams.records import Batch, Output, Put, Record, Then
+from photolore.streams.group_consumer import GroupConsumer, Offsets
+from photolore.streams.records import Output, Put, Record
 from photolore.streams.topic_reader import open_reader
 
 # By then the send has arrived or never will, and what was answered before it is committed.
@@ -27,27 +27,6 @@ class _LateSend(Struct):
     keys: set[bytes | None] = set()
     starts: Offsets = {}
     """Where the events after the doubtful ones begin."""
-
-
-class _Repair(Batch):
-    def __init__(self, feed: Feed, records: list[Record]) -> None:
-        self._feed, self.records, self.is_sent = feed, records, asyncio.Event()
-
-    @property
-    def is_void(self) -> bool:
-        return self._feed.lease.is_over
-
-    async def send_ahead(self, outputs: Sequence[Output], then: Then | None) -> None:
-        await _Repair(self._feed, []).finish(outputs, then)
-
-    async def finish(self, outputs: Sequence[Output] = (), then: Then | None = None) -> None:
-        def acknowledged() -> None:
-            if not self.is_void:
-                self.is_sent.set()
-                if then:
-                    then()
-
-        await self._feed.outbox.put(self, outputs, acknowledged)
 
 
 class LateSends:
@@ -84,34 +63,35 @@ class LateSends:
             late_send.starts[place] = min(end, late_send.starts.get(place, end))
         self._save()
 
-    async def run(self, cluster: Cluster, feed: Feed, put: Put) -> None:
+    async def run(self, cluster: Cluster, uploads: GroupConsumer, put: Put) -> None:
         while True:
             if not self._late_sends:
                 await self._is_noted.wait()
             self._is_noted.clear()
             await asyncio.sleep(_SECONDS_TO_SETTLE)
-            await _repair(self._late_sends[0], cluster, feed, put)
+            await _repair(self._late_sends[0], cluster, uploads, put)
             del self._late_sends[0]
             self._save()
 
 
-async def _repair(late_send: _LateSend, cluster: Cluster, feed: Feed, put: Put) -> None:
+async def _repair(late_send: _LateSend, cluster: Cluster, uploads: GroupConsumer, put: Put) -> None:
     """A repair that waits for an image can be late itself, so look again after each."""
     repaired: set[tuple[int, int]] = set()
     while True:
         # While uploads wait for images, those that have passed them are not yet committed.
-        await feed.caught_up(stable=True)
-        records = await _answered_since(late_send, cluster, feed)
+        await uploads.caught_up(stable=True)
+        records = await _answered_since(late_send, cluster, uploads)
         if (places := {(record.partition, record.offset) for record in records}) <= repaired:
             return
-        await put(repair := _Repair(feed, records))
-        await repair.is_sent.wait()
+        await uploads.repeat(put, records)
         repaired = places
 
 
-async def _answered_since(late_send: _LateSend, cluster: Cluster, feed: Feed) -> list[Record]:
+async def _answered_since(
+    late_send: _LateSend, cluster: Cluster, uploads: GroupConsumer
+) -> list[Record]:
     """The later events about the doubted photos, but for those that the group has yet to answer."""
-    topic, committed = cluster.names.unlabeled, await feed.starts()
+    topic, committed = cluster.names.unlabeled, await uploads.starts()
     beginnings, ends = await cluster.beginnings(topic), await cluster.ends(topic, stable=True)
     found: list[Record] = []
     async with open_reader(cluster, topic) as reader:

@@ -45,7 +45,7 @@ class _Creator:
         self._replicas = connection.replication or _REPLICAS
         self._defaults: dict[str, int] = {}
 
-    async def look_at_cluster(self, name: str, nodes: Sequence[int]) -> None:
+    async def choose_replicas(self, name: str, nodes: Sequence[int]) -> None:
         """Kafka lists only the brokers that are up, so their number says too little."""
         keys = dict.fromkeys((_MIN_IN_SYNC, _GROUP_REPLICAS))
         broker = ConfigResource(ConfigResourceType.BROKER, str(nodes[0]), keys)
@@ -110,6 +110,6 @@ async def create_topics(
 ) -> None:
     """`nodes` are the ids of the brokers that are up."""
     creator = _Creator(admin, connection)
-    await creator.look_at_cluster(names[0], nodes)
+    await creator.choose_replicas(names[0], nodes)
     for name in names:
         await creator.create(name)

@@ -13,14 +13,14 @@ from photolore.streams.lease import SESSION_SECONDS
 from photolore.streams.records import Batch, Output, Then
 from photolore.streams.sending import Sender
 
-_MOST_PARCELS = 16
+_MOST_PENDING = 16
 _MOST_BYTES = 16 << 20
 _SECONDS_BETWEEN_ATTEMPTS = 1
 _SECONDS_OF_ATTEMPTS = 60
 log = logging.getLogger(__name__)
 
 
-class _Parcel(NamedTuple):
+class _Pending(NamedTuple):
     batch: Batch
     outputs: Sequence[Output]
     then: Then
@@ -30,7 +30,7 @@ class _Parcel(NamedTuple):
 class Outbox:
     def __init__(self, sender: Sender) -> None:
         self._sender = sender
-        self._parcels: list[_Parcel] = []
+        self._pending: list[_Pending] = []
         self._filled, self._emptied = asyncio.Event(), asyncio.Event()
         self._is_closed = False
         self.problem: str | None = None
@@ -38,11 +38,11 @@ class Outbox:
     async def put(self, batch: Batch, outputs: Sequence[Output], then: Then) -> None:
         """Call `then` once the outputs are acknowledged, or were dropped as the batch is void."""
         size = sum(sum(map(len, filter(None, output.values))) for output in outputs)
-        self._parcels.append(_Parcel(batch, outputs, then, size))
+        self._pending.append(_Pending(batch, outputs, then, size))
         self._filled.set()
         while not self._is_closed and (
-            len(self._parcels) >= _MOST_PARCELS
-            or sum(parcel.size for parcel in self._parcels) > _MOST_BYTES
+            len(self._pending) >= _MOST_PENDING
+            or sum(send.size for send in self._pending) > _MOST_BYTES
         ):
             self._emptied.clear()
             await self._emptied.wait()
@@ -52,26 +52,24 @@ class Outbox:
             while True:
                 await self._filled.wait()
                 self._filled.clear()
-                parcels = self._parcels.copy()
-                await self._deliver(parcels)
-                del self._parcels[: len(parcels)]
+                sends = self._pending.copy()
+                await self._deliver(sends)
+                del self._pending[: len(sends)]
                 self._emptied.set()
-                for parcel in parcels:
-                    parcel.then()
+                for send in sends:
+                    send.then()
         finally:
             self._is_closed = True
             self._emptied.set()
 
-    async def _deliver(self, parcels: list[_Parcel]) -> None:
+    async def _deliver(self, sends: list[_Pending]) -> None:
         started = monotonic()
         while True:
-            valid = [parcel for parcel in parcels if not parcel.batch.is_void]
+            valid = [send for send in sends if not send.batch.is_void]
             try:
                 await self._attempt(valid)
             except KafkaError as error:
-                topics = " or ".join(
-                    sorted({one.topic for parcel in valid for one in parcel.outputs})
-                )
+                topics = " or ".join(sorted({one.topic for send in valid for one in send.outputs}))
                 problem = f"Kafka did not take a send to {topics}: {described(error)}"
                 # A lowered limit needs smaller outputs, so their events must be handled anew.
                 if isinstance(error, MessageSizeTooLargeError) or (
@@ -86,12 +84,12 @@ class Outbox:
                 self.problem = None
                 return
 
-    async def _attempt(self, parcels: list[_Parcel]) -> None:
+    async def _attempt(self, sends: list[_Pending]) -> None:
         started, was_prompt = monotonic(), False
         try:
-            await self._sender.send(output for parcel in parcels for output in parcel.outputs)
+            await self._sender.send(output for send in sends for output in send.outputs)
             was_prompt = monotonic() - started < SESSION_SECONDS / 2
         finally:
-            for parcel in parcels:
-                if not was_prompt or parcel.batch.is_void:
-                    parcel.batch.late_send(parcel.outputs)
+            for send in sends:
+                if not was_prompt or send.batch.is_void:
+                    send.batch.late_send(send.outputs)

@@ -18,8 +18,8 @@ from aiokafka import AIOKafkaProducer, TopicPartition, errors
 
 from photolore.decoding import photo_decoder
 from photolore.errors import BrokerError
+from photolore.streams.brokers import started
 from photolore.streams.cluster import Cluster
-from photolore.streams.connection import close_client
 from photolore.streams.records import Record
 from photolore.streams.topic_reader import Offsets, TopicReader, identified, open_reader
 from photolore.streams.topics import partition_of
@@ -196,13 +196,19 @@ async def reannotate(
         async for records in ahead.until(ends):
             ledger.note(records)
             report(0, ahead)
-        producer = await _start_producer(cluster, stack)
+        producer = cluster.brokers.client(
+            AIOKafkaProducer,
+            transactional_id=f"{cluster.connection.prefix}.reannotate",
+            transaction_timeout_ms=_TRANSACTION_TIMEOUT_MS,
+            compression_type=cluster.connection.compression,
+            max_batch_size=1 << 18,
+            max_request_size=cluster.topics[topic].max_bytes,
+        )
+        await stack.enter_async_context(started(producer))
         copier = _Copier(cluster, producer, ledger, tail, _COPIES_PER_ROUND)
-        count = 0
+        count, horizon = 0, _horizon(cluster, beginnings)
         try:
-            async for uploads in _current_uploads(
-                behind, ends, ledger, _horizon(cluster, beginnings)
-            ):
+            async for uploads in _current_uploads(behind, ends, ledger, horizon):
                 chosen = {one: it for one, it in uploads.items() if ids is None or one in ids}
                 count += await copier.copy(chosen)
                 report(1, behind)
@@ -237,18 +243,3 @@ def _horizon(cluster: Cluster, beginnings: Offsets) -> float:
         raise BrokerError(f"`reannotate` needs DescribeConfigs on {topic.name}, for its retention")
     retention = int(topic.configs["retention.ms"])
     return time() * 1000 - retention if retention >= 0 else float("-inf")
-
-
-async def _start_producer(cluster: Cluster, stack: AsyncExitStack) -> AIOKafkaProducer:
-    connection = cluster.connection
-    producer = cluster.brokers.client(
-        AIOKafkaProducer,
-        transactional_id=f"{connection.prefix}.reannotate",
-        transaction_timeout_ms=_TRANSACTION_TIMEOUT_MS,
-        compression_type=connection.compression,
-        max_batch_size=1 << 18,
-        max_request_size=cluster.topics[cluster.names.unlabeled].max_bytes,
-    )
-    stack.push_async_callback(close_client, producer.stop)
-    await producer.start()
-    return producer

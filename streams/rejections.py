@@ -12,11 +12,10 @@ import msgspec
 from photolore.decoding import Decoder, encode, labeled_decoder, photo_decoder
 from photolore.errors import EventError
 from photolore.events import LabeledPhoto, Photo, Place, Rejection
-from photolore.streams.cluster import Cluster, open_cluster
+from photolore.streams.cluster import Cluster
 from photolore.streams.forgetting import Scope
 from photolore.streams.publishing import KINDS, Kind
 from photolore.streams.records import Record
-from photolore.streams.sending import open_sender
 from photolore.streams.topic_reader import identified, open_reader
 
 _CONTENT = ("content", "")
@@ -112,7 +111,7 @@ async def outdated(cluster: Cluster, kind: Kind, candidates: Sequence[Candidate]
                 return (source.offset or 0) < dict(enumerate(ends)).get(source.partition or 0, 0)
         return sent_at[source.partition, source.offset] < record.timestamp
 
-    return await _in_withdrawn_batches(cluster, candidates) | {
+    return await _in_forgotten_batches(cluster, candidates) | {
         one.source
         for one in candidates
         for record, photo in history[one.photo.id]
@@ -121,7 +120,7 @@ async def outdated(cluster: Cluster, kind: Kind, candidates: Sequence[Candidate]
     }
 
 
-async def _in_withdrawn_batches(cluster: Cluster, candidates: Sequence[Candidate]) -> set[Place]:
+async def _in_forgotten_batches(cluster: Cluster, candidates: Sequence[Candidate]) -> set[Place]:
     # These bring in SciPy, which would double the start-up of every client.
     from photolore.learning.facts import ForgetBatch
     from photolore.streams.group import open_group
@@ -133,11 +132,7 @@ async def _in_withdrawn_batches(cluster: Cluster, candidates: Sequence[Candidate
     ]
     if not batched:
         return set()
-    async with (
-        open_cluster(cluster.connection) as whole,
-        open_sender(whole) as sender,
-        open_group(whole, sender) as group,
-    ):
+    async with open_group(cluster.connection) as group:
         ends = {
             (rule.batch, rule.version.source): rule.version.offset
             for rule in group.rules_from(0)

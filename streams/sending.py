@@ -12,13 +12,14 @@ from zlib import crc32
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError
 
-from photolore.streams.aiokafka_internals import BatchBuilder, before_each_request, new_batch
+from photolore.streams.aiokafka_internals import before_each_request
+from photolore.streams.brokers import started
 from photolore.streams.cluster import Cluster
-from photolore.streams.connection import close_client
 from photolore.streams.lease import Lease
 from photolore.streams.records import Header, Output
 
 _Packed = tuple[bytes | None, bytes | None, list[Header]]
+_RecordBatch = Any
 _BATCH_BYTES = 1_000_000
 # What a record batch of one adds to its record, with room for a codec that makes it larger.
 _FRAMING_BYTES = 1024
@@ -45,7 +46,7 @@ class Sender:
 
     async def send(self, outputs: Iterable[Output]) -> None:
         """Return once every record is acknowledged. After an error, any of them may be there."""
-        queues: dict[tuple[str, int], list[BatchBuilder]] = defaultdict(list)
+        queues: dict[tuple[str, int], list[_RecordBatch]] = defaultdict(list)
         for output in outputs:
             self._pack(output, queues)
         # One batch a partition at a time, so that none is written behind one that failed.
@@ -63,10 +64,9 @@ class Sender:
                     raise outcome
             queues = {place: queue for place, queue in queues.items() if queue}
 
-    def _pack(self, output: Output, queues: dict[tuple[str, int], list[BatchBuilder]]) -> None:
+    def _pack(self, output: Output, queues: dict[tuple[str, int], list[_RecordBatch]]) -> None:
         count = self.partitions.get(output.topic) or self._cluster.topics[output.topic].partitions
-        now, compression = int(time() * 1000), self._cluster.connection.compression
-        size = min(_BATCH_BYTES, self.max_bytes(output.topic))
+        now = int(time() * 1000)
         shares: list[list[_Packed]] = [[] for _ in range(count)]
         records = zip(output.keys, output.values, output.headers or repeat([]), strict=False)
         for route, record in zip(output.routes or output.keys, records, strict=True):
@@ -76,10 +76,10 @@ class Sender:
                 queue = queues[output.topic, partition]
                 share = share[_fill(queue[-1], share, now) :] if queue else share
                 if share:
-                    queue.append(new_batch(size, compression))
+                    queue.append(self._producer.create_batch())
 
 
-def _fill(batch: BatchBuilder, records: list[_Packed], timestamp: int) -> int:
+def _fill(batch: _RecordBatch, records: list[_Packed], timestamp: int) -> int:
     """Append as many records as fit, and say how many."""
     append = batch.append
     for count, (key, value, headers) in enumerate(records):
@@ -90,9 +90,12 @@ def _fill(batch: BatchBuilder, records: list[_Packed], timestamp: int) -> int:
 
 @asynccontextmanager
 async def open_sender(cluster: Cluster) -> AsyncIterator[Sender]:
-    producer = cluster.brokers.client(AIOKafkaProducer, acks="all")
-    try:
-        await producer.start()
+    limits = [topic.max_bytes - _FRAMING_BYTES for topic in cluster.topics.values()]
+    producer = cluster.brokers.client(
+        AIOKafkaProducer,
+        acks="all",
+        compression_type=cluster.connection.compression,
+        max_batch_size=min([_BATCH_BYTES, *limits]),
+    )
+    async with started(producer):
         yield Sender(cluster, producer)
-    finally:
-        await close_client(producer.stop)

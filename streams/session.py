@@ -9,10 +9,10 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
-from photolore.streams.cluster import Cluster, open_cluster
 from photolore.streams.connection import BrokerUnavailable, Connection
-from photolore.streams.feed import Feed
+from photolore.streams.examples_reader import ExamplesReader
 from photolore.streams.group import Group, open_group
+from photolore.streams.group_consumer import GroupConsumer
 from photolore.streams.lease import Lease
 from photolore.streams.outbox import Outbox
 from photolore.streams.sending import Sender, open_sender
@@ -22,13 +22,14 @@ T = TypeVar("T")
 
 
 class Session:
-    def __init__(self, cluster: Cluster, group: Group, sender: Sender, answers: Sender) -> None:
+    def __init__(self, group: Group, answers: Sender) -> None:
         """Annotations have a sender of their own, so that they never wait behind facts."""
+        cluster, sender = group.cluster, group.sender
         self.cluster, self.group, self.sender, self.lease = cluster, group, sender, Lease()
         answers.fence(self.lease)
         answers.partitions = sender.partitions
         names = cluster.names
-        self.labels = Feed(
+        self.labels = GroupConsumer(
             cluster,
             names.intake_group,
             [names.labeled, names.reference],
@@ -38,7 +39,7 @@ class Session:
             seconds_between_commits=0.02,
             into=names.examples,
         )
-        self.uploads = Feed(
+        self.uploads = GroupConsumer(
             cluster,
             names.annotator_group,
             [names.unlabeled],
@@ -46,6 +47,7 @@ class Session:
             self.lease,
             seconds_between_commits=0.5,
         )
+        self.examples = ExamplesReader(cluster, group, self.lease)
         self._calls: set[asyncio.Task[Any]] = set()
 
     @property
@@ -73,13 +75,8 @@ class Session:
 
 @asynccontextmanager
 async def open_session(connection: Connection) -> AsyncIterator[Session]:
-    async with (
-        open_cluster(connection) as cluster,
-        open_sender(cluster) as sender,
-        open_sender(cluster) as answers,
-        open_group(cluster, sender) as group,
-    ):
-        session = Session(cluster, group, sender, answers)
+    async with open_group(connection) as group, open_sender(group.cluster) as answers:
+        session = Session(group, answers)
         try:
             yield session
         except PositionLost as error:

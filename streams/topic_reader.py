@@ -13,8 +13,9 @@ from photolore.decoding import Decoder
 from photolore.errors import BrokerError
 from photolore.events import Photo
 from photolore.streams.aiokafka_internals import unpack_with
+from photolore.streams.brokers import started
 from photolore.streams.cluster import Cluster
-from photolore.streams.connection import BrokerUnavailable, close_client
+from photolore.streams.connection import BrokerUnavailable
 from photolore.streams.record_batches import Unpacker
 from photolore.streams.records import Record
 
@@ -46,9 +47,6 @@ class TopicReader:
         for partition, offset in offsets.items():
             self._consumer.seek(partition, offset)
 
-    async def ends(self) -> Offsets:
-        return await self._consumer.end_offsets(list(self.offsets))
-
     def highwater(self, partition: TopicPartition) -> int:
         """Its end, as of the last fetch."""
         return self._consumer.highwater(partition) or 0
@@ -62,15 +60,15 @@ class TopicReader:
 
     async def until(self, ends: Offsets | None = None) -> AsyncIterator[list[Record]]:
         """The records before `ends`, or before the present end. A few later ones may come too."""
-        ends = ends or await self.ends()
-        term_scores = monotonic()
+        ends = ends or await self._consumer.end_offsets(list(self.offsets))
+        advanced_at = monotonic()
         while behind := [place for place, end in ends.items() if self.offsets[place] < end]:
             before = dict(self.offsets)
             if records := await self.poll(behind):
                 yield records
             if self.offsets != before:
-                term_scores = monotonic()
-            elif monotonic() - term_scores > _SECONDS_OF_SILENCE:
+                advanced_at = monotonic()
+            elif monotonic() - advanced_at > _SECONDS_OF_SILENCE:
                 raise BrokerUnavailable(f"Kafka has stopped sending {self._topic}")
 
     async def poll(
@@ -108,12 +106,9 @@ async def open_consumer(
     consumer = cluster.brokers.client(
         AIOKafkaConsumer, fetch_max_bytes=_FETCH_BYTES, fetch_max_wait_ms=_POLL_MS, **options
     )
-    try:
-        await consumer.start()
+    async with started(consumer):
         unpack_with(consumer, partial(Unpacker, epochs))
         yield consumer
-    finally:
-        await close_client(consumer.stop)
 
 
 @asynccontextmanager

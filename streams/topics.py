@@ -21,7 +21,7 @@ class Topics:
         self.examples = f"{prefix}.examples"
         """Internal and compacted: the facts about each photo."""
         self.control = f"{prefix}.control"
-        """Internal and compacted: the group's vocabularies, settings and withdrawn batches."""
+        """Internal and compacted: the group's vocabularies, settings and forgotten batches."""
         self.annotator_group = f"{prefix}.annotators"
         self.intake_group = f"{prefix}.intake"
 

@@ -8,6 +8,7 @@ import click
 from photolore.cli.kafka_options import kafka_options
 from photolore.cli.options import read_pairs, read_thresholds
 from photolore.cli.reporting import say
+from photolore.cli.topics import connected
 from photolore.errors import UsageError
 
 if TYPE_CHECKING:
@@ -95,10 +96,7 @@ def _change_some(connection: "Connection", change: Mapping[str, Any]) -> None:
 
 
 def _change(connection: "Connection", change: Mapping[str, Any]) -> None:
-    import asyncio
-
-    from photolore.annotating.group_settings import SettingsChange
     from photolore.decoding import encode
-    from photolore.streams.control import change_settings
 
-    click.echo(encode(asyncio.run(change_settings(connection, SettingsChange.read(change)))))
+    with connected(connection) as (client, run):
+        click.echo(encode(run(client.change_settings(**change))))

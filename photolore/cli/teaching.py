@@ -17,6 +17,7 @@ from photolore.cli.options import (
     vocabulary_option,
 )
 from photolore.cli.reporting import Problems, counted, say
+from photolore.cli.topics import connected
 from photolore.errors import EventError, UsageError
 from photolore.methods import METHOD_MODULES
 from photolore.system.memory import collect_rarely
@@ -157,16 +158,13 @@ def forget(
 
 
 def _forget_through_kafka(connection: "Connection", ids: Sequence[str], batch: str | None) -> None:
-    import asyncio
-
-    from photolore.streams.control import forget_photos, withdraw_batch
-
-    if ids:
-        asyncio.run(forget_photos(connection, ids))
-        say(f"Asked the workers to forget {counted(len(ids), 'photo')}.")
-    if batch:
-        asyncio.run(withdraw_batch(connection, batch))
-        say(f"Asked the workers to withdraw the batch {batch!r}.")
+    with connected(connection) as (client, run):
+        if ids:
+            run(client.forget(*ids))
+            say(f"Asked the workers to forget {counted(len(ids), 'photo')}.")
+        if batch:
+            run(client.forget_batch(batch))
+            say(f"Asked the workers to forget the batch {batch!r}.")
 
 
 def _finish(annotator: "Annotator", done: str) -> None:

@@ -11,6 +11,7 @@ import click
 from photolore.cli.kafka_options import kafka_options
 from photolore.cli.options import encoding_option, files_argument, state_option
 from photolore.cli.reporting import Problems, counted, say
+from photolore.cli.topics import connected
 from photolore.errors import UsageError, VocabularyError
 
 if TYPE_CHECKING:
@@ -124,11 +125,8 @@ def apply(file: str, state: Path, connection: "Connection | None") -> None:
     for mistake in _mistakes(read_source(file)):
         say(f"Warning: {mistake.told(file)}")
     if connection:
-        import asyncio
-
-        from photolore.streams.control import change_vocabulary
-
-        before = asyncio.run(change_vocabulary(connection, asked))
+        with connected(connection) as (client, run):
+            before = run(client.change_vocabulary(asked))
     else:
         from photolore.state.store import State
         from photolore.state.teaching import adopt_vocabulary
@@ -142,11 +140,8 @@ def apply(file: str, state: Path, connection: "Connection | None") -> None:
 
 def _in_use(state: Path, connection: "Connection | None") -> "Vocabulary":
     if connection:
-        import asyncio
-
-        from photolore.streams.control import group_vocabulary
-
-        found = asyncio.run(group_vocabulary(connection))
+        with connected(connection) as (client, run):
+            found = run(client.vocabulary())
     else:
         from photolore.state.store import State
 

@@ -5,7 +5,6 @@ import time
 
 from photolore.decoding import encode
 from photolore.events import Place, Rejection
-from photolore.streams.control import withdraw_batch
 from tests.support import as_json_lines, json_lines, photolore
 
 
@@ -35,7 +34,7 @@ async def test_later_events_keep_a_rejected_one_out(client, peer):
     peer.send("labeled", "forgotten", None)
     peer.send("labeled", "judged", {"id": "judged", "confirmed": ["sky"]})
     label("twice")
-    await withdraw_batch(client.connection, "bad")
+    await client.forget_batch("bad")
     found.append(label("after", batch="bad"))
     before = peer.read("labeled")
 

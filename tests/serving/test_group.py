@@ -18,12 +18,6 @@ from photolore.settings import Settings
 from photolore.state.store import State
 from photolore.streams.cluster import open_cluster
 from photolore.streams.connection import Connection
-from photolore.streams.control import (
-    change_vocabulary,
-    forget_photos,
-    group_vocabulary,
-    withdraw_batch,
-)
 from photolore.streams.lease import SESSION_SECONDS
 from photolore.streams.sending import Sender
 from photolore.streams.topics import Topic
@@ -56,6 +50,12 @@ def connection(broker, prefix):
 
 
 @pytest.fixture
+async def client(connection):
+    async with Client(connection) as opened:
+        yield opened
+
+
+@pytest.fixture
 def work(connection, tmp_path):
     @asynccontextmanager
     async def start(name="state", vocabulary=FIRST, change_group=False, **settings):
@@ -71,16 +71,16 @@ def work(connection, tmp_path):
 
 
 async def test_forgets_and_withdrawals_reach_every_worker_and_leave_kafka(
-    work, outsider, connection, monkeypatch
+    work, outsider, client, monkeypatch
 ):
     monkeypatch.setattr(on_kafka, "_SECONDS_BETWEEN_TOMBSTONES", (0.1, 0.3))
     async with work("one") as one:
         outsider.send("labeled", [labeled("a", "dog"), labeled("b", "dog"), labeled("private")])
         outsider.send("labeled", [labeled("a", "sky", batch="bad"), labeled("c", batch="bad")])
         outsider.send("reference", [{"id": "r"}, {"id": "b"}, ("b", None)])
-        await withdraw_batch(connection, "bad")
+        await client.forget_batch("bad")
         outsider.send("labeled", [labeled("d", "sky", batch="bad")])
-        await forget_photos(connection, ["private"])
+        await client.forget("private")
         async with work("two", vocabulary=None) as two:
             await one.refreshed()
             concepts = {name: example.concepts for name, example in held(two).items()}
@@ -95,11 +95,11 @@ async def test_forgets_and_withdrawals_reach_every_worker_and_leave_kafka(
         await until(lambda: b"private" not in compacted())
 
 
-async def test_a_vocabulary_changes_under_running_workers(work, outsider, connection):
+async def test_a_vocabulary_changes_under_running_workers(work, outsider, client):
     async with work() as worker:
         for number in range(3):
             added = vocabulary_of("dog", "sky", *(f"new{one}" for one in range(number + 1)))
-            await change_vocabulary(connection, added)
+            await client.change_vocabulary(added)
             outsider.send("labeled", [labeled(f"p{number}", f"new{number}")])
         await worker.refreshed()
         assert len(held(worker)) == 3
@@ -109,17 +109,17 @@ async def test_a_vocabulary_changes_under_running_workers(work, outsider, connec
     assert outsider.rejections() == []
 
 
-async def test_a_label_is_judged_under_the_vocabulary_of_its_time(work, outsider, connection):
-    assert await change_vocabulary(connection, FIRST) is None
+async def test_a_label_is_judged_under_the_vocabulary_of_its_time(work, outsider, client):
+    assert await client.change_vocabulary(FIRST) is None
     outsider.send("labeled", [labeled("before", "sky"), labeled("hasty", "tree")])
-    assert await change_vocabulary(connection, SECOND) == FIRST
+    assert await client.change_vocabulary(SECOND) == FIRST
     outsider.send("labeled", [labeled("after", "dog"), labeled("late", "sky")])
     async with work(vocabulary=None) as worker:
         judged = {name: example.judged for name, example in held(worker).items()}
     assert judged == {"before": FIRST.judged, "hasty": SECOND.judged, "after": SECOND.judged}
     assert [json.loads(one["original"])["id"] for one in outsider.rejections()] == ["late"]
     with pytest.raises(VocabularyError, match="shares no concept"):
-        await change_vocabulary(connection, vocabulary_of("other"))
+        await client.change_vocabulary(vocabulary_of("other"))
 
 
 @pytest.mark.parametrize("restarts", [False, True])
@@ -155,13 +155,13 @@ async def test_a_send_that_arrives_after_a_withdrawal_is_made_good(
             await until(lambda: values() == [True, False, True, False])
 
 
-async def test_of_two_founders_one_wins(work, connection):
+async def test_of_two_founders_one_wins(work, client):
     async def found(name, vocabulary):
         async with work(name, vocabulary) as worker:
             return worker.vocabulary
 
     outcomes = await asyncio.gather(found("a", FIRST), found("b", SECOND), return_exceptions=True)
-    assert outcomes.count(await group_vocabulary(connection)) == 1
+    assert outcomes.count(await client.vocabulary()) == 1
     assert sum(isinstance(outcome, UsageError) for outcome in outcomes) == 1
 
 
@@ -252,14 +252,15 @@ def test_tombstones_that_are_kept_for_ever_never_cost_a_state():
     )
 
 
-async def test_labels_behind_an_open_transaction_are_waited_for(work, outsider, connection):
-    outsider.create("labeled")
+async def test_labels_behind_an_open_transaction_are_waited_for(work, outsider, client):
     other = outsider.producer(transactional_id=outsider.prefix)
     other.init_transactions(PATIENCE)
     other.begin_transaction()
-    outsider.send("labeled", [labeled("theirs", "dog")], other)
-    outsider.send("labeled", [labeled("kept", "dog"), labeled("mistake", "dog", batch="bad")])
-    await withdraw_batch(connection, "bad")
+    outsider.send("labeled", [labeled("theirs", "dog")], other, partition=0)
+    outsider.send(
+        "labeled", [labeled("kept", "dog"), labeled("mistake", "dog", batch="bad")], partition=0
+    )
+    await client.forget_batch("bad")
     async with work() as worker:  # It does not hold up a worker's start.
         waiting = asyncio.create_task(worker.refreshed())
         assert not (await asyncio.wait([waiting], timeout=3))[0]
@@ -292,8 +293,8 @@ async def test_topics_are_created_as_asked_or_the_reason_is_given(broker, prefix
     assert partitions == dict.fromkeys(cluster.names.all, 3) | {cluster.names.control: 1}
 
 
-async def test_changes_of_settings_at_one_moment_all_count(work, connection):
-    async with work() as worker, Client(connection) as client:
+async def test_changes_of_settings_at_one_moment_all_count(work, client):
+    async with work() as worker:
         await asyncio.gather(
             client.change_settings(deny=["dog"]),
             client.change_settings(thresholds={"sky": 0.7}),
@@ -306,10 +307,10 @@ async def test_changes_of_settings_at_one_moment_all_count(work, connection):
         assert len(worker.state.vocabularies) == 1
 
 
-async def test_settings_outlast_a_rename_and_parameters_stay_with_their_method(work, connection):
+async def test_settings_outlast_a_rename_and_parameters_stay_with_their_method(work, client):
     async with work(deny=("dog",), options={"penalty": "20"}) as old:
         hound = Concept("hound", ("dog",), formerly=("dog",))
-        await change_vocabulary(connection, Vocabulary("ours", (hound, FIRST.concepts[1])))
+        await client.change_vocabulary(Vocabulary("ours", (hound, FIRST.concepts[1])))
         async with work("restarted", vocabulary=None, deny=("dog",)) as restarted:
             assert restarted.pipeline.settings.deny == ("hound",)
         mufin = {"method": "mufin", "options": {"neighbours": 9}, "change_group": True}

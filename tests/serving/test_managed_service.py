@@ -159,4 +159,4 @@ async def test_a_wrong_scram_password_is_named(service, prefix):
     _, address, _, _, _, user, _, mechanism = service.login(prefix, "ada", {})
     login = {"sasl_mechanism": mechanism, "sasl_username": user, "sasl_password": "wrong"}
     with pytest.raises(BrokerError, match="refused the SCRAM-SHA-512 login"):
-        await Connection(address, **login).reach()
+        (await Connection(address, **login).open_socket()).close()

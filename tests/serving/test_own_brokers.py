@@ -131,16 +131,20 @@ async def test_photos_pass_through_sasl_and_tls(secured, serve, concepts):
 
     login = {"sasl_username": "ada", "sasl_password": "wrong-" + PASSWORD}
     with pytest.raises(BrokerError, match="refused the PLAIN login of 'ada'") as refusal:
-        await Connection(address, tls_ca=certificate, **login).reach()
+        (await Connection(address, tls_ca=certificate, **login).open_socket()).close()
     assert PASSWORD not in str(refusal.value)
     with pytest.raises(BrokerError, match=r"not trusted.*--tls-ca"):
-        await Connection(address, tls=True, **login).reach()
+        (await Connection(address, tls=True, **login).open_socket()).close()
     with pytest.raises(BrokerUnavailable, match="TLS or SASL"):
-        await Connection(address).reach()
+        (await Connection(address).open_socket()).close()
     mutual = broker.addresses["SSL"]
-    await Connection(mutual, tls_ca=certificate, tls_cert=certificate, tls_key=key).reach()
+    (
+        await Connection(
+            mutual, tls_ca=certificate, tls_cert=certificate, tls_key=key
+        ).open_socket()
+    ).close()
     with pytest.raises(BrokerUnavailable):
-        await Connection(mutual, tls_ca=certificate).reach()
+        (await Connection(mutual, tls_ca=certificate).open_socket()).close()
 
 
 def test_secrets_stay_out_of_a_connections_text():

@@ -2,8 +2,9 @@
 
 import asyncio
 import re
-import subprocess
 import sys
+from functools import partial
+from inspect import isclass
 from pathlib import Path
 
 import pytest
@@ -14,14 +15,11 @@ from aiokafka.errors import KafkaError
 from photolore.streams import aiokafka_internals as internals
 from photolore.streams.cluster import open_cluster
 from photolore.streams.connection import Connection
+from photolore.streams.lease import Lease
 from photolore.streams.records import Output, Record
 from photolore.streams.sending import open_sender
 from photolore.streams.topic_reader import open_reader
 from tests.workers import Outsider, eventually
-
-
-def test_fausts_own_kafka_driver_works_beside_photolore():
-    subprocess.run([sys.executable, "-c", "import faust.transport.drivers.aiokafka"], check=True)
 
 
 @pytest.fixture
@@ -63,7 +61,7 @@ async def test_every_connection_of_a_client_is_made_by_us_and_can_be_broken_off(
         sockets.append(await internals.connect(*arguments, **options))
         return sockets[-1]
 
-    internals.connect_through(client := kind(**cluster.connection.arguments()), connect)
+    internals.connect_through(client := kind(bootstrap_servers=cluster.connection.broker), connect)
     ask = {
         AIOKafkaConsumer: lambda: client.topics(),
         AIOKafkaProducer: lambda: client.send_and_wait(cluster.names.unlabeled, b"{}"),
@@ -81,7 +79,7 @@ async def test_every_connection_of_a_client_is_made_by_us_and_can_be_broken_off(
 async def test_our_clients_do_not_bring_back_a_deleted_topic(cluster):
     outsider = Outsider(cluster.connection.broker, cluster.connection.prefix)
     async with open_reader(cluster, cluster.names.examples) as reader:
-        await reader.ends()
+        await reader.poll()
         outsider.delete("examples")
         for _ in range(20):
             await reader.poll()
@@ -99,9 +97,31 @@ async def test_a_queued_batch_is_not_sent_once_the_check_fails(cluster):
     assert not any((await cluster.ends(cluster.names.unlabeled)).values())
 
 
+async def test_the_library_itself_is_left_as_it_was(cluster):
+    """A worker may share its process with a user's clients."""
+
+    def contents():
+        modules = [one for name, one in sys.modules.items() if name.startswith("aiokafka")]
+        classes = [one for module in modules for one in vars(module).values() if isclass(one)]
+        return [one for holder in (*modules, *classes) for one in vars(holder).values()]
+
+    name = cluster.names.unlabeled
+    async with open_sender(cluster) as sender, open_reader(cluster, name) as reader:
+        sender.fence(Lease())
+        await sender.send([Output(name, [b"key"], [b"value"])])
+        assert [records async for records in reader.until()]
+    ours = [
+        one for one in contents() if str(getattr(one, "__module__", "")).startswith("photolore")
+    ]
+    assert not ours
+    assert not [one for one in contents() if isinstance(one, partial)]
+
+
 @pytest.mark.parametrize("compression", [None, "gzip", "snappy", "lz4", "zstd"])
-def test_a_batch_has_its_own_size_and_codec(compression):
-    batch = internals.new_batch(2500, compression)
+async def test_batches_of_each_codec_are_parsed_and_checked(compression):
+    producer = AIOKafkaProducer(max_batch_size=2500, compression_type=compression)
+    batch = producer.create_batch()
+    await producer.stop()
     fitted = [bool(batch.append(timestamp=1, key=None, value=bytes(1000))) for _ in range(3)]
     data = bytes(batch._build())
     assert fitted == [True, True, False]

@@ -1,7 +1,6 @@
-"""Feeds an agent this worker's share of some topics, and commits what has been acknowledged."""
+"""Gives an agent this worker's share of some topics, and commits what has been acknowledged."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -11,6 +10,7 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, OffsetAndMetad
 from aiokafka.errors import CommitFailedError, IllegalStateError
 
 from photolore.streams.cluster import Cluster
+from photolore.streams.connection import BrokerUnavailable
 from photolore.streams.lease import HEARTBEAT_SECONDS, SESSION_SECONDS, Lease
 from photolore.streams.outbox import Outbox
 from photolore.streams.records import Batch, Output, Put, Record, Then
@@ -20,7 +20,6 @@ from photolore.streams.topic_reader import open_consumer
 Offsets = dict[TopicPartition, int]
 _POLL_SECONDS = 0.25
 _SECONDS_TO_HAND_OVER = 5
-log = logging.getLogger(__name__)
 
 
 class _Assignment:
@@ -41,23 +40,22 @@ class _Assignment:
 
 
 class _FetchedBatch(Batch):
-    ends_in_order = True
-
     def __init__(
-        self, feed: "Feed", assignment: _Assignment, records: list[Record], ends: Offsets
+        self, owner: "GroupConsumer", assignment: _Assignment, records: list[Record], ends: Offsets
     ) -> None:
-        self._feed, self._assignment, self.records, self._ends = feed, assignment, records, ends
+        self._owner, self._assignment, self.records, self._ends = owner, assignment, records, ends
+        self.ends_in_order = bool(ends)
 
     @property
     def is_void(self) -> bool:
-        return self._assignment.is_over or self._feed.lease.is_over
+        return self._assignment.is_over or self._owner.lease.is_over
 
     def late_send(self, outputs: Sequence[Output]) -> None:
-        if self._feed.on_late_send and outputs:
-            self._feed.on_late_send(self._ends, outputs)
+        if self._owner.on_late_send and outputs and self._ends:
+            self._owner.on_late_send(self._ends, outputs)
 
     async def send_ahead(self, outputs: Sequence[Output], then: Then | None) -> None:
-        await self._feed.outbox.put(
+        await self._owner.outbox.put(
             self, outputs, lambda: then() if then and not self.is_void else None
         )
 
@@ -66,15 +64,15 @@ class _FetchedBatch(Batch):
             self._assignment.count(-1)
             if not self.is_void:
                 self._assignment.handled |= self._ends
-                self._feed.progress.set()
+                self._owner.progress.set()
                 if then:
                     then()
 
         self.records = ()
-        await self._feed.outbox.put(self, outputs, acknowledged)
+        await self._owner.outbox.put(self, outputs, acknowledged)
 
 
-class Feed(ConsumerRebalanceListener):
+class GroupConsumer(ConsumerRebalanceListener):
     """One consumer group's member.
 
     Each commit names the incarnation of its topic, and of the topic `into` if one is given. An
@@ -136,9 +134,9 @@ class Feed(ConsumerRebalanceListener):
             )
             if fetched:
                 ends = {place: records[-1].offset + 1 for place, records in fetched.items()}
-                await self._hand(put, self._assignment, list(chain(*fetched.values())), ends)
+                await self._dispatch(put, self._assignment, list(chain(*fetched.values())), ends)
 
-    async def _hand(
+    async def _dispatch(
         self, put: Put, assignment: _Assignment, records: list[Record], ends: Offsets
     ) -> None:
         assignment.read |= ends
@@ -148,6 +146,13 @@ class Feed(ConsumerRebalanceListener):
         except asyncio.CancelledError:
             assignment.count(-1)
             raise
+
+    async def repeat(self, put: Put, records: list[Record]) -> None:
+        """Have records of any partition handled again, with no commit. Returns once they are."""
+        await self._dispatch(put, assignment := _Assignment(), records, {})
+        await assignment.idle.wait()
+        if self.lease.is_over:
+            raise BrokerUnavailable("this worker was paused, and may have lost its partitions")
 
     async def _pass_gaps(self, put: Put, assignment: _Assignment) -> None:
         """Count as handled the offsets that hold no event, such as a transaction's marker."""
@@ -159,14 +164,11 @@ class Feed(ConsumerRebalanceListener):
                 and (position := await self._consumer.position(place)) != assignment.read.get(place)
             }
             if ends:
-                await self._hand(put, assignment, [], ends)
+                await self._dispatch(put, assignment, [], ends)
 
     def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
         self._assignment = _Assignment(assigned)
         self._consumer.pause(*assigned)
-        log.debug(
-            "%s gave this worker %d partitions", self._group, len(self._assignment.partitions)
-        )
 
     async def _check_offsets(self, assignment: _Assignment) -> None:
         if assignment.partitions:

@@ -1,7 +1,7 @@
-"""Feeds the learner every partition of the examples, and the group's rules ahead of them."""
+"""Gives the learner every partition of the examples, and the group's rules ahead of them."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from time import monotonic
 
 from msgspec import msgpack
@@ -19,35 +19,34 @@ CONTROL = -1
 _MOST_RECORDS = 10_000
 
 
-class _Followed(Batch):
+class _Facts(Batch):
     def __init__(
-        self, follower: "Follower", records: list[Record], offsets: dict[int, int]
+        self, owner: "ExamplesReader", records: list[Record], offsets: dict[int, int]
     ) -> None:
-        self._follower, self.records, self.offsets = follower, records, offsets
+        self._owner, self.records, self.offsets = owner, records, offsets
 
     @property
     def is_void(self) -> bool:
-        return self._follower.lease.is_over
+        return self._owner.lease.is_over
 
     async def finish(self, outputs: Sequence[Output] = (), then: Then | None = None) -> None:
         if not self.is_void:
-            self._follower.applied.update(self.offsets or {})
-            async with self._follower.progress:
-                self._follower.progress.notify_all()
+            self._owner.applied.update(self.offsets or {})
+            async with self._owner.progress:
+                self._owner.progress.notify_all()
 
 
-class Follower:
+class ExamplesReader:
     """It belongs to no consumer group: its offsets are kept in the state, with what they led to."""
 
-    def __init__(
-        self, cluster: Cluster, group: Group, lease: Lease, offsets: Mapping[int, int]
-    ) -> None:
+    def __init__(self, cluster: Cluster, group: Group, lease: Lease) -> None:
         self.lease, self.progress = lease, asyncio.Condition()
         self._cluster, self._group = cluster, group
         self._topic = cluster.names.examples
         self._partitions = cluster.partitions(self._topic)
         self._highwaters: dict[int, int] = {}
-        self.applied = dict.fromkeys(range(CONTROL, len(self._partitions)), 0) | dict(offsets)
+        self.applied = dict.fromkeys(range(CONTROL, len(self._partitions)), 0)
+        """How far the state has read. Update it before `run`."""
 
     async def run(self, put: Put, epochs: LeaderEpochs) -> None:
         beginnings = await self._cluster.beginnings(self._topic)
@@ -56,25 +55,25 @@ class Follower:
             await self._read(reader, put, epochs)
 
     async def _read(self, reader: TopicReader, put: Put, epochs: LeaderEpochs) -> None:
-        handed, handed_at = dict(self.applied), monotonic()
+        sent, sent_at = dict(self.applied), monotonic()
         # An idle state is written now and then, to show that it has missed no tombstone.
         idle_seconds = min(max(self._cluster.topics[self._topic].tombstone_seconds / 4, 1), 60)
         while True:
             records = await reader.poll(most=_MOST_RECORDS)
-            if not await epochs.advance(self._cluster, handed, reader.epochs):
+            if not await epochs.advance(self._cluster, sent, reader.epochs):
                 raise lost(self._topic)
             offsets = {one.partition: offset for one, offset in reader.offsets.items()}
             self._highwaters = {one.partition: reader.highwater(one) for one in self._partitions}
             # Read after the facts, so that it has every vocabulary that they were judged under.
             await self._group.sync()
             offsets[CONTROL] = self._group.position
-            if offsets != handed or monotonic() - handed_at > idle_seconds:
+            if offsets != sent or monotonic() - sent_at > idle_seconds:
                 rules = [
                     Record("", CONTROL, 0, 0, fact_key(b"", rule.version), msgpack.encode(rule))
-                    for rule in self._group.rules_from(handed[CONTROL])
+                    for rule in self._group.rules_from(sent[CONTROL])
                 ]
-                await put(_Followed(self, rules + records, offsets))
-                handed, handed_at = offsets, monotonic()
+                await put(_Facts(self, rules + records, offsets))
+                sent, sent_at = offsets, monotonic()
 
     async def caught_up(self) -> None:
         """Return once the state holds all that is on the internal topics now."""
