@@ -18,16 +18,6 @@ from photolore.learning.dataset import Dataset
 from photolore.learning.examples import Example, label_matrices
 from photolore.settings import Settings
 
-HEADINGS = {
-    "map": "mAP",
-    "miap": "MiAP",
-    "gmiap": "GMiAP",
-    "micro_f1": "micro F1",
-    "f1_by_photo": "F1 by photo",
-    "f1_by_concept": "F1 by concept",
-    "semantic_r_precision": "SR-Precision",
-    "calibration_error": "calibration error",
-}
 _STRETCHES = 10
 _SHORTEST_STRETCH = 50
 

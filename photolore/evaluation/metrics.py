@@ -57,6 +57,35 @@ class Measures(Struct):
     calibration: list[Bin]
 
 
+class Heading(NamedTuple):
+    text: str
+    meaning: str
+
+
+# The measures that tables and reports show, by their fields.
+HEADINGS = {
+    "map": Heading(
+        "mAP", "How well scores rank the photos of each concept: the mean of its average precision."
+    ),
+    "miap": Heading("MiAP", "The same, with precision interpolated at eleven levels of recall."),
+    "gmiap": Heading("GMiAP", "The geometric mean of those, which a few weak concepts pull down."),
+    "micro_f1": Heading(
+        "micro F1", "F1 of the concepts given, over all photos and concepts at once."
+    ),
+    "f1_by_photo": Heading("F1 by photo", "The mean of each photo's F1."),
+    "f1_by_concept": Heading("F1 by concept", "The mean of each concept's F1."),
+    "semantic_r_precision": Heading(
+        "SR-Precision",
+        "How like its true concepts a photo's best-scored ones are, by WordNet."
+        " It approximates ImageCLEF's measure.",
+    ),
+    "calibration_error": Heading(
+        "calibration error",
+        "The mean gap between a score and how often it is right. Lower is better.",
+    ),
+}
+
+
 def measure(truth: Truth, answers: Answers, concepts: Sequence[str]) -> Measures:
     shown, chosen = truth.shown & truth.judged, answers.chosen & truth.judged
     right = shown & chosen

@@ -5,28 +5,18 @@ from html import escape
 from importlib.resources import files
 from math import ceil, floor, log10
 
-from photolore.evaluation.comparison import HEADINGS, Comparison
+from photolore.evaluation.comparison import Comparison
+from photolore.evaluation.metrics import HEADINGS
 from photolore.evaluation.plots import Axis, Dot, line_plot, series_class, strip_plot
 from photolore.evaluation.text import figure
 
-_MEANINGS = {
-    "map": "How well scores rank the photos of each concept: the mean of its average precision.",
-    "miap": "The same, with precision interpolated at eleven levels of recall.",
-    "gmiap": "The geometric mean of those, which a few weak concepts pull down.",
-    "micro_f1": "F1 of the concepts given, over all photos and concepts at once.",
-    "f1_by_photo": "The mean of each photo's F1.",
-    "f1_by_concept": "The mean of each concept's F1.",
-    "semantic_r_precision": "How like its true concepts a photo's best-scored ones are, by WordNet."
-    " It approximates ImageCLEF's measure.",
-    "calibration_error": "The mean gap between a score and how often it is right. Lower is better.",
-}
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
 def as_html(comparison: Comparison, title: str) -> str:
     style = files(__package__).joinpath("report.css").read_text("utf-8")
     notes = "".join(f'<p class="note">{escape(note)}</p>' for note in comparison.notes())
-    meanings = "".join(f"<dt>{HEADINGS[name]}</dt><dd>{_MEANINGS[name]}</dd>" for name in HEADINGS)
+    meanings = "".join(f"<dt>{one.text}</dt><dd>{one.meaning}</dd>" for one in HEADINGS.values())
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -55,7 +45,7 @@ def _overall(comparison: Comparison) -> str:
         for name in HEADINGS
     ]
     rows = zip(_keys(comparison), *columns, strict=True)
-    return _table(["method", *HEADINGS.values()], rows)
+    return _table(["method", *(one.text for one in HEADINGS.values())], rows)
 
 
 def _learning_curve(comparison: Comparison) -> str:

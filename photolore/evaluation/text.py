@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from photolore.evaluation.comparison import HEADINGS, Comparison
+from photolore.evaluation.comparison import Comparison
+from photolore.evaluation.metrics import HEADINGS
 
 
 def figure(value: float | None) -> str:
@@ -12,7 +13,7 @@ def figure(value: float | None) -> str:
 def as_text(comparison: Comparison, by_concept: bool = False) -> str:
     results = comparison.methods
     overall = [
-        [heading, *(figure(getattr(result, name)) for result in results.values())]
+        [heading.text, *(figure(getattr(result, name)) for result in results.values())]
         for name, heading in HEADINGS.items()
     ]
     parts = [comparison.summary(), _table([["", *results], *overall])]
