@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv. Only Python 3.11+, make and Java 17+ are assumed.
+# Each target sets up what it needs in .venv. Only Python 3.11+ and make are assumed.
 PYTHON ?= python3
 BIN := .venv/bin
 

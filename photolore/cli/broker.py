@@ -21,7 +21,7 @@ from photolore.cli.options import option
 def broker(port: int, data: Path) -> None:
     """Run a local one-node Apache Kafka, until Ctrl-C.
 
-    It needs Java 17 or newer, and no Docker. The first run downloads Kafka.
+    It needs no Docker. The first run downloads Kafka, and Java if there is no Java 17 or newer.
     """
     from photolore.streams.broker import LocalBroker
 

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import psutil
 import pytest
@@ -12,6 +13,7 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 
 from photolore.errors import BrokerError
 from photolore.streams.broker_java import kafka_jars
+from photolore.system.cache import cache_folder
 from tests.kafka_broker import Broker
 from tests.support import PHOTOLORE, free_port, photolore
 
@@ -94,14 +96,24 @@ def test_a_port_in_use_is_named(tmp_path):
         ("Unable to locate a Java Runtime.", "does not run: Unable to locate"),
     ],
 )
-def test_an_unfit_java_is_named(tmp_path, says, error):
+def test_an_unfit_java_is_named_when_no_other_can_be_downloaded(tmp_path, says, error):
     if says:
         (tmp_path / "java").write_text(f"#!/bin/sh\necho '{says}' >&2\n")
         (tmp_path / "java").chmod(0o755)
     environment = os.environ | {"PATH": str(tmp_path), "JAVA_HOME": ""}
+    environment |= {"PHOTOLORE_CACHE": str(tmp_path / "cache"), "PIP_NO_INDEX": "1"}
     done = photolore("broker", "--data", tmp_path / "data", status=1, env=environment)
     assert error in done.stderr
     assert "Install Java 17" in done.stderr
+
+
+def test_with_no_java_one_is_downloaded_and_runs_kafka(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    with Broker(tmp_path / "data") as broker:
+        assert cache_folder("kafka").resolve() in Path(psutil.Process(broker.pid).exe()).parents
+        photolore("publish", "-", "--broker", broker.address, stdin='{"id": "a"}')
+        broker.kill()
 
 
 def test_a_failed_download_leaves_nothing_half_made(tmp_path, monkeypatch):
