@@ -1,157 +1,157 @@
-"""Camera-sized JPEGs: our image encoder against a plain Pillow and transformers loop.
+"""What our shortcuts with images cost in accuracy, against a plain Pillow and transformers loop.
 
-python -m benchmarks.images speed       images a second
-python -m benchmarks.images accuracy    what our shortcuts cost in mean average precision
+python -m benchmarks.images files     quick decoding and the engine, on web and camera JPEGs
+python -m benchmarks.images stored    8-bit embeddings beside float32 ones, as a state may hold
 """
 
-import statistics
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import click
-import msgspec
 import numpy as np
 import torch
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
-from sklearn.linear_model import Ridge
-from sklearn.metrics import average_precision_score
 from torch.nn.functional import normalize
-from transformers import AutoModel, BitImageProcessor, image_utils
+from transformers import AutoModel, BitImageProcessor, SiglipImageProcessor
 
-from benchmarks.mirflickr_features import MIRFLICKR, image_features, unpack
+from benchmarks.mirflickr import fitted, markdown, photos, truth_of, vocabulary, without_tags
+from benchmarks.mirflickr_features import image_features, unpack
+from photolore.annotating.pipeline import Pipeline
+from photolore.evaluation.metrics import measure
+from photolore.evaluation.trials import answers_of
 from photolore.events import Photo
 from photolore.events.image_features import ImageFeatures, embeddings
+from photolore.learning.examples import Example
 from photolore.settings import DEFAULT_IMAGE_MODEL, Settings
 from photolore.vision import open_image_encoder
 from photolore.vision.image_models import Dino
 
-OURS, PLAIN = "photolore", "Pillow and transformers"
-CAMERA_SIZE = (4032, 3024)
+WEB_SIZE, CAMERA_SIZE = (500, 375), (4032, 3024)
 _BATCH = 16
+_LEARNED, _ASKED = 4000, 2000
 _MAX_LOSS = 0.005
 
-Embedder = Callable[[list[str]], NDArray[np.float32]]
 
-
-def compare(repeats: int = 3, images: int = 96) -> dict[str, list[float]]:
-    """Images a second in each repeat, with the models loaded and warm."""
-    rates: dict[str, list[float]] = {OURS: [], PLAIN: []}
-    with _camera_files(_training_photos()[:images]) as (folder, names):
-        embedders = {OURS: _ours(folder), PLAIN: _plain(folder)}
-        for embed in embedders.values():
-            embed(names[:_BATCH])
-        for _ in range(repeats):
-            for contender, embed in embedders.items():
-                started = time.perf_counter()
-                embed(names)
-                rates[contender].append(len(names) / (time.perf_counter() - started))
-    return rates
-
-
-def accuracy(images: int = 300) -> dict[str, float]:
-    """Mean average precision on the last training photos, of a ridge fitted on the others."""
-    photos = _training_photos()
-    with _camera_files(photos[-images:]) as (folder, names):
-        seen = {OURS: _ours(folder)(names), PLAIN: _plain(folder)(names)}
-    concepts = sorted({concept for photo in photos for concept in photo["concepts"]})
-    truth = np.array([[concept in photo["concepts"] for concept in concepts] for photo in photos])
-    learned = embeddings(
-        list(image_features(ids=[photo["id"] for photo in photos[:-images]]).values())
-    )
-    ridge = Ridge(alpha=1).fit(learned, truth[:-images].astype(np.float32))
-    asked = truth[-images:]
-    shown = asked.any(axis=0)
-    return {
-        contender: average_precision_score(asked[:, shown], ridge.predict(vectors)[:, shown])
-        for contender, vectors in seen.items()
-    }
-
-
-def _ours(folder: Path) -> Embedder:
-    """With the path checks, the face count and the EXIF that the plain loop goes without."""
-    image_encoder = open_image_encoder(Settings(images=str(folder)))
-
-    def embed(names: list[str]) -> NDArray[np.float32]:
-        seen = image_encoder.encode([Photo(name, image=name) for name in names])
-        found = [one for one in seen if isinstance(one, ImageFeatures)]
-        assert len(found) == len(names), seen
-        return embeddings(found)
-
-    return embed
-
-
-def _plain(folder: Path) -> Embedder:
+def plain_loop(model_name: str) -> Callable[[Sequence[Path]], NDArray[np.float32]]:
     """The same model, size and pooling, in batches, on all of torch's threads."""
-    model = AutoModel.from_pretrained(DEFAULT_IMAGE_MODEL).eval()
-    processor = BitImageProcessor(  # DINOv2's own
-        size={"height": Dino.side, "width": Dino.side},
-        do_center_crop=False,
-        image_mean=image_utils.IMAGENET_DEFAULT_MEAN,
-        image_std=image_utils.IMAGENET_DEFAULT_STD,
-    )
+    model = AutoModel.from_pretrained(model_name).eval()
+    if is_dino := model.config.model_type == "dinov2":
+        processor = BitImageProcessor(  # DINOv2's own
+            size={"height": Dino.side, "width": Dino.side},
+            do_center_crop=False,
+            image_mean=Dino.mean,
+            image_std=Dino.deviation,
+        )
+    else:
+        processor = SiglipImageProcessor.from_pretrained(model_name)
+    size = processor.size["width"], processor.size["height"]
 
-    def pixels_of(name: str) -> torch.Tensor:
-        with Image.open(folder / name) as image:
+    def pixels_of(file: Path) -> torch.Tensor:
+        with Image.open(file) as image:
             ImageOps.exif_transpose(image, in_place=True)
             # Pillow resizes a large picture faster than the processor, which copies it first.
-            small = image.resize((Dino.side, Dino.side), Image.Resampling.BICUBIC)
+            small = image.resize(size, Image.Resampling.BICUBIC)
         return processor(small, return_tensors="pt").pixel_values
 
+    def features(pixels: torch.Tensor) -> torch.Tensor:
+        if not is_dino:
+            return model.get_image_features(pixel_values=pixels).pooler_output
+        tokens = model(pixel_values=pixels).last_hidden_state
+        return torch.cat([normalize(tokens[:, 0]), normalize(tokens[:, 1:].mean(1))], 1)
+
     @torch.inference_mode()
-    def embed(names: list[str]) -> NDArray[np.float32]:
-        rows = []
-        for start in range(0, len(names), _BATCH):
-            pixels = torch.cat([pixels_of(name) for name in names[start : start + _BATCH]])
-            tokens = model(pixel_values=pixels).last_hidden_state
-            rows.append(torch.cat([normalize(tokens[:, 0]), normalize(tokens[:, 1:].mean(1))], 1))
+    def embed(files: Sequence[Path]) -> NDArray[np.float32]:
+        batches = (files[start : start + _BATCH] for start in range(0, len(files), _BATCH))
+        rows = [features(torch.cat([pixels_of(file) for file in batch])) for batch in batches]
         return normalize(torch.cat(rows)).numpy()
 
     return embed
 
 
-def _training_photos() -> list[dict[str, Any]]:
-    return msgspec.json.Decoder().decode_lines((MIRFLICKR / "train.jsonl").read_bytes())
-
-
 @contextmanager
-def _camera_files(photos: list[dict[str, Any]]) -> Iterator[tuple[Path, list[str]]]:
-    """Labeled photos enlarged to 12 megapixels, with grain that makes the files a camera's size."""
-    with tempfile.TemporaryDirectory() as temporary:
-        folder, names = Path(temporary), [f"{photo['id']}.jpg" for photo in photos]
-        unpack((photo["id"] for photo in photos), folder)
-        for name in names:
-            with Image.open(folder / name) as small:
-                large = np.asarray(small.convert("RGB").resize(CAMERA_SIZE))
-            grainy = (large + _grain()).clip(0, 255).astype(np.uint8)
-            Image.fromarray(grainy).save(folder / name, quality=92)
-        yield folder, names
+def jpeg_files(examples: Sequence[Example], size: tuple[int, int]) -> Iterator[list[Path]]:
+    """The photos enlarged, in one folder, with grain that makes the files as large as real ones."""
+    with tempfile.TemporaryDirectory() as folder:
+        unpack((one.photo.id for one in examples), Path(folder))
+        files = [Path(folder, f"{one.photo.id}.jpg") for one in examples]
+        for file in files:
+            with Image.open(file) as small:
+                large = np.asarray(small.convert("RGB").resize(size))
+            grainy = (large + _grain(size)).clip(0, 255).astype(np.uint8)
+            Image.fromarray(grainy).save(file, quality=92)
+        yield files
 
 
 @cache
-def _grain() -> NDArray[np.int16]:
-    noise = np.random.default_rng(0).normal(0, 4, (*CAMERA_SIZE[::-1], 1))
+def _grain(size: tuple[int, int]) -> NDArray[np.int16]:
+    noise = np.random.default_rng(0).normal(0, 4, (*size[::-1], 1))
     return noise.round().astype(np.int16).repeat(3, axis=2)
 
 
+def on_files() -> tuple[str, float]:
+    """Each side's embeddings are scored by a model that has learned embeddings of its precision."""
+    rows, losses, plain = [], [], plain_loop(DEFAULT_IMAGE_MODEL)
+    our_ridge, their_ridge = _ridge(None), _ridge("float32")
+    for name, size, count in (("web", WEB_SIZE, 1000), ("camera", CAMERA_SIZE, 200)):
+        asked = photos("train")[_LEARNED:][:count]
+        with jpeg_files(asked, size) as files:
+            image_encoder = open_image_encoder(Settings(images=str(files[0].parent)))
+            seen = image_encoder.encode([Photo(file.name, image=file.name) for file in files])
+            vectors = plain(files).astype(np.float16)
+        theirs = [
+            replace(one, embedding=row.tobytes()) for one, row in zip(seen, vectors, strict=True)
+        ]
+        ours, rival = _precision(our_ridge, asked, seen), _precision(their_ridge, asked, theirs)
+        rows.append([f"{count:,} {name}-sized", f"{ours:.4f}", f"{rival:.4f}"])
+        losses.append(rival - ours)
+    return markdown(["JPEGs", "Photolore", "Pillow and transformers"], rows), max(losses)
+
+
+def on_stored() -> tuple[str, float]:
+    asked, precisions = photos("train")[_LEARNED:][:_ASKED], ("float32", "int8")
+    seen = [_features(asked, precision) for precision in precisions]
+    found = [[_precision(ridge, asked, one) for one in seen] for ridge in map(_ridge, precisions)]
+    rows = [
+        [name, *(f"{one:.4f}" for one in row)] for name, row in zip(precisions, found, strict=True)
+    ]
+    cosines = np.vecdot(*map(embeddings, seen))
+    table = markdown(["learned from", *(f"annotating {name}" for name in precisions)], rows)
+    spread = f"mean {cosines.mean():.3f}, 99% above {np.percentile(cosines, 1):.3f}"
+    return f"{table}\n\ncosine: {spread}, least {cosines.min():.3f}", found[0][0] - np.min(found)
+
+
+def _features(examples: Sequence[Example], precision: str | None) -> list[ImageFeatures]:
+    ids = [one.photo.id for one in examples]
+    return list(image_features(ids=ids, precision=precision).values())
+
+
+def _with(examples: Sequence[Example], seen: Sequence[ImageFeatures]) -> list[Example]:
+    pairs = zip(without_tags(examples), seen, strict=True)
+    return [replace(example, features=features) for example, features in pairs]
+
+
+def _ridge(precision: str | None) -> Pipeline:
+    learned = photos("train")[:_LEARNED]
+    examples = _with(learned, _features(learned, precision))
+    return fitted("ridge", examples, open_image_encoder(Settings()))
+
+
+def _precision(ridge: Pipeline, asked: Sequence[Example], seen: Sequence[ImageFeatures]) -> float:
+    """Mean average precision, from the pixels alone."""
+    return measure(truth_of(asked), answers_of(ridge, _with(asked, seen)), vocabulary().ids).map
+
+
 @click.command(help=__doc__)
-@click.argument("what", type=click.Choice(["speed", "accuracy"]))
+@click.argument("what", type=click.Choice(["files", "stored"]))
 def main(what: str) -> None:
-    if what == "speed":
-        rates = compare()
-        for contender, each in rates.items():
-            print(f"{contender}: {', '.join(f'{rate:.1f}' for rate in each)} images a second")
-        print(f"ratio: {statistics.median(rates[OURS]) / statistics.median(rates[PLAIN]):.2f}")
-        return
-    precisions = accuracy()
-    for contender, precision in precisions.items():
-        print(f"{contender}: mAP {precision:.4f}")
-    if precisions[PLAIN] - precisions[OURS] > _MAX_LOSS:
+    table, loss = on_files() if what == "files" else on_stored()
+    click.echo(table)
+    if loss > _MAX_LOSS:
         raise click.ClickException(f"the shortcuts lose more than {_MAX_LOSS}")
 
 

@@ -5,22 +5,14 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.speed import on_files, on_http, on_kafka
+from benchmarks.speed import on_files, on_http, on_images, on_kafka
 from benchmarks.speed.bench import Bench, Row, note
-
-
-def on_images(bench: Bench) -> list[Row]:
-    from benchmarks.images import compare
-
-    ours, theirs = compare(bench.repeats).values()
-    return [Row("camera-sized JPEGs", "Pillow and transformers", "images/s", 2, ours, theirs)]
-
 
 PARTS = {
     "kafka": on_kafka.annotating,
     "file": on_files.annotating,
     "learning": on_files.learning,
-    "images": on_images,
+    "images": on_images.annotating,
     "http": on_http.annotating,
     "start": on_files.starting,
 }

@@ -1,6 +1,7 @@
 """The image models: DINOv2, and SigLIP or CLIP, which also know text."""
 
 import json
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -107,6 +108,8 @@ class Siglip(ImageModel):
 
     def _save_embeddings(self, files: dict[str, Path]) -> None:
         """The text network is as large as the image network, and is held only for this."""
+        # It would warn of a missing PyTorch, and of parts of the configuration that are not used.
+        os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
         from transformers import AutoTokenizer
 
         checkpoint, table = self._checkpoint, "text_model.embeddings.{}_embedding.weight"
