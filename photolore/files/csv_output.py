@@ -39,12 +39,8 @@ class AnnotationTable:
 
 
 def _listed(items: list[str]) -> str:
-    """As JSON where an item holds a separator, so that the table reads back the same."""
-    return _json(items) if re.search('[;,|"]', "".join(items)) else "; ".join(items)
-
-
-def _json(value: object) -> str:
-    return encode(value).decode()
+    """As JSON where an item holds a separator, which would pass for two."""
+    return encode(items).decode() if re.search('[;,|"]', "".join(items)) else "; ".join(items)
 
 
 def _written(rows: Iterable[Iterable[str]], quoting: int) -> str:

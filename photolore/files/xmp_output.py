@@ -58,7 +58,7 @@ class SidecarWriter:
                 if (packet := self._packet(image, sidecar, paths)) is not None:
                     self._replace(sidecar.resolve(), packet)
                     written.append(sidecar)
-            except (ImageError, OSError, SyntaxError) as error:
+            except (ImageError, OSError, SyntaxError, ValueError) as error:
                 cause = getattr(error, "strerror", None) or error
                 raise EventError("file", f"cannot write {sidecar.name}: {cause}") from None
         return written
@@ -118,9 +118,9 @@ def _with_concepts(held: Xmp, paths: list[list[str]]) -> Xmp:
     flat = owners_flat(held.get(FLAT, ()), held)
     lists = {FLAT: flat}
     for name, separator in SEPARATORS.items():
+        lists[name] = [one for one in held.get(name, ()) if not is_concept(one, separator)]
         # digiKam reads Lightroom's list only where its own is missing.
-        if name == LIGHTROOM or name in held:
-            lists[name] = [one for one in held.get(name, ()) if not is_concept(one, separator)]
+        if name == LIGHTROOM or (name == DIGIKAM and name in held):
             lists[name] += dict.fromkeys(_joined(path, separator) for path in paths)
     # A flat keyword that would now pass for a copy of a concept is listed as the owner's.
     kept = {*owners_flat(flat, lists), *(level for path in owners_paths(held) for level in path)}

@@ -1,5 +1,8 @@
 """What to call each concept in one language."""
 
+from functools import cache
+from pathlib import Path
+
 from photolore.errors import UsageError
 from photolore.vocabulary.model import Concept, Vocabulary, language_code
 from photolore.words.languages import languages, name_of
@@ -24,10 +27,9 @@ def check_language(language: str, vocabulary: Vocabulary) -> None:
 
 
 def _name(concept: Concept, code: str) -> str:
-    language = _without_region(code)
     return (
         _own_name(concept, code)
-        or (name_of(concept.senses[0], language) if concept.senses and language != "en" else None)
+        or _bundled_name(concept, _without_region(code))
         or _own_name(concept, "en")
         or concept.id.replace("_", " ")
     )
@@ -38,6 +40,20 @@ def _own_name(concept: Concept, code: str) -> str | None:
     names, language = concept.names, _without_region(code)
     kindred = (name for other, name in names.items() if _without_region(other) == language)
     return names.get(code) or names.get(language) or next(kindred, None)
+
+
+def _bundled_name(concept: Concept, language: str) -> str | None:
+    key = (*concept.senses, *concept.aliases, concept.id)[0]
+    if shown := _shown_names().get(key, {}).get(language):
+        return shown
+    return name_of(key, language) if concept.senses else None
+
+
+@cache
+def _shown_names() -> dict[str, dict[str, str]]:
+    import yaml
+
+    return yaml.safe_load(Path(__file__).with_name("shown_names.yaml").read_bytes())
 
 
 def _without_region(code: str) -> str:

@@ -340,3 +340,11 @@ async def test_a_group_of_release_0_1_takes_its_first_workers_settings(work, out
         await worker.refreshed()
         assert worker.pipeline.vocabulary.ids == ("dog", "v2")
         assert worker.pipeline.settings.deny == ("dog",)
+
+
+async def test_a_worker_joins_a_group_whose_vocabulary_has_no_uris_yet(work):
+    async with work():
+        pass
+    concepts = tuple(Concept(name, (name,), uri=f"urn:{name}") for name in FIRST.ids)
+    async with work(vocabulary=Vocabulary(FIRST.name, concepts)) as worker:
+        assert worker.vocabulary.digest == FIRST.digest

@@ -161,3 +161,21 @@ async def test_requests_that_share_a_batch_each_get_their_own_answer(served):
     for body, answer in zip(bodies, answers, strict=True):
         is_list = isinstance(body, list)
         assert answer == ([alone[photo["id"]] for photo in body] if is_list else alone[body["id"]])
+
+
+def test_concepts_are_named_in_the_language_asked_for(served):
+    assert "names" not in served.get("/vocabulary").json
+    assert served.get("/vocabulary?language=fr").json["names"]["beach"] == "plage"
+    concepts = served.post("/annotate?language=de", BEACH)["concepts"]
+    assert ("beach", "Strand") in {(one["id"], one["name"]) for one in concepts}
+    assert "name" not in served.concepts(BEACH)["beach"]
+    assert "no names in 'xx'" in served.post("/annotate?language=xx", BEACH, 409)["reason"]
+
+
+def test_a_table_is_given_to_those_who_accept_one(served):
+    as_table = {"Accept": "text/csv"}
+    reply = served.ask("POST", "/annotate", json.dumps([BEACH, {"id": "=1"}]), as_table)
+    header, beach, nothing = reply.body.decode("utf-8-sig").splitlines()
+    assert header.startswith("id,concepts,") and "sunset" in beach
+    assert nothing.startswith('"\'=1","",')
+    assert "photo 2" in served.post("/annotate", [BEACH, {}], 400, as_table)["reason"]
