@@ -12,12 +12,15 @@ from confluent_kafka.admin import (
     ScramMechanism,
     UserScramCredentialUpsertion,
 )
+from jgo.maven import MavenContext
+from jgo.parse import Coordinate
 
 from photolore.client import Client
 from photolore.errors import BrokerError
 from photolore.streams.broker_java import find_java, kafka_jars
 from photolore.streams.cluster import open_cluster
 from photolore.streams.connection import Connection
+from photolore.system.cache import cache_folder
 from tests.kafka_broker import Broker
 from tests.support import photolore
 from tests.workers import PATIENCE, Outsider, eventually
@@ -82,7 +85,10 @@ class Service(Broker):
 def service(tmp_path_factory):
     data = tmp_path_factory.mktemp("service")
     (data / "Policy.java").write_text(POLICY)
-    javac = [find_java(), "-m", "jdk.compiler/com.sun.tools.javac.Main", "-proc:none"]
+    # Eclipse's compiler, as a Java runtime need not have one.
+    maven = MavenContext(repo_cache=cache_folder("tests"))
+    compiler = maven.create_dependency(Coordinate.parse("org.eclipse.jdt:ecj:3.43.0")).artifact
+    javac = [find_java(), "-jar", compiler.resolve(), "-17", "-proc:none"]
     jars = os.pathsep.join(map(str, kafka_jars().glob("kafka-clients*.jar")))
     subprocess.run([*javac, "-cp", jars, data / "Policy.java"], check=True)
     scram = "org.apache.kafka.common.security.scram.ScramLoginModule required;"

@@ -163,7 +163,7 @@ def test_a_password_leaves_this_machine_in_the_clear_only_if_that_is_asked_for()
     with pytest.raises(UsageError, match="in the clear"):
         near.check_host(far)  # as when the cluster names it as one of its brokers
     for safe in ({"tls": True}, {"sasl_mechanism": "SCRAM-SHA-256"}, {"sasl_plaintext": True}):
-        assert Connection(far, **login, **safe).arguments()["security_protocol"].startswith("SASL")
+        assert Connection(far, **login, **safe).security["security_protocol"].startswith("SASL")
 
 
 @pytest.mark.parametrize(
@@ -178,4 +178,4 @@ def test_a_password_leaves_this_machine_in_the_clear_only_if_that_is_asked_for()
 )
 def test_a_wrong_setting_is_named(fields, message):
     with pytest.raises(UsageError, match=message):
-        Connection(**{"broker": "localhost:9092"} | fields).arguments()
+        assert Connection(**{"broker": "localhost:9092"} | fields).security
