@@ -1,0 +1,121 @@
+"""Chooses the questions whose answers teach the most: does this photo show this concept?
+
+They are the ones nearest to an even chance, whether the concept was given or not, and the
+concepts take turns.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from heapq import merge
+from itertools import islice
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from photolore.annotating.pipeline import Pipeline
+from photolore.events import Photo
+from photolore.events.image_features import embeddings
+from photolore.learning.examples import Example, label_matrices
+from photolore.methods.own_labels import LabelLookup
+from photolore.methods.postprocessing import with_broader
+
+Skip = Callable[[str, str], bool]
+_MOST_CELLS, _FEWEST_PHOTOS, _MOST_PHOTOS = 8_000_000, 500, 40_000
+_ALIKE_IMAGES, _ALIKE_TAGS, _TAGS_TO_TELL = 0.92, 0.75, 3
+_NEIGHBOURS_COMPARED = 200
+
+
+class Question(Struct, frozen=True):
+    photo: Photo
+    concept: str
+    score: float
+
+
+class QuestionPool:
+    """Unlabeled photos under one model. Making it scores them all, so it takes a while."""
+
+    def __init__(
+        self, pipeline: Pipeline, examples: Iterable[Example], labels: LabelLookup | None = None
+    ) -> None:
+        """With `labels`, nothing is asked that a photo's own labels answer at the time."""
+        self._vocabulary, self._labels = pipeline.vocabulary, labels
+        concepts = len(self._vocabulary)
+        most = min(_MOST_PHOTOS, max(_FEWEST_PHOTOS, _MOST_CELLS // concepts))
+        held = {one.photo.id: one for one in islice(filter(_can_be_judged, examples), most)}
+        self._examples = list(held.values())
+        self._scores = np.zeros((concepts, len(held)), np.float32)
+        model = pipeline.image_encoder and pipeline.image_encoder.model
+        for start in range(0, len(held), step := pipeline.photos_per_step):
+            some = self._examples[start : start + step]
+            seen = [one.features for one in some]
+            seen = [one if one and one.model == model else None for one in seen]
+            scores = pipeline.score([one.photo for one in some], seen)
+            self._scores[:, start : start + step] = scores.values.T
+        denied = set(pipeline.settings.deny)
+        self._columns = [at for at, name in enumerate(self._vocabulary.ids) if name not in denied]
+
+    def best(
+        self, limit: int, concept: str | None = None, skip: Skip = lambda photo, concept: False
+    ) -> list[Question]:
+        """Best first, each about another photo. `skip` gets a photo's id and a concept's, and
+        says that the question is out or answered; its near-duplicates are then left out too."""
+        ids = self._vocabulary.ids
+        columns = [at for at in self._columns if concept in (None, ids[at])]
+        if len(columns) > limit and self._examples:
+            # No others can have a turn, unless these run out.
+            doubts = _doubt(self._scores[columns]).max(axis=1)
+            columns = [columns[at] for at in np.argsort(-doubts, kind="stable")[: 4 * limit + 50]]
+        asked: set[int] = set()
+        turns = merge(*(self._turns(column, skip, asked) for column in columns))
+        questions = []
+        for _, column, row in turns:
+            if row not in asked:
+                asked.add(row)
+                score = round(float(self._scores[column, row]), 3)
+                questions.append(Question(self._examples[row].photo, ids[column], score))
+            if len(questions) >= limit:
+                break
+        return questions[:limit]
+
+    def _turns(self, column: int, skip: Skip, asked: set[int]) -> Iterator[tuple[float, int, int]]:
+        """A concept's open questions as (cost, column, row). Each is worth less than the last."""
+        doubts, name, turn = _doubt(self._scores[column]), self._vocabulary.ids[column], 1
+        earlier: list[Example] = []
+        for row in np.argsort(-doubts, kind="stable").tolist():
+            example = self._examples[row]
+            if row in asked:
+                continue
+            if skip(example.photo.id, name) or self._is_answered(example.photo.id, column):
+                earlier.append(example)
+            elif not any(_are_alike(example, one) for one in earlier[-_NEIGHBOURS_COMPARED:]):
+                earlier.append(example)
+                yield -float(doubts[row]) / turn, column, row
+                turn += 1
+
+    def _is_answered(self, photo_id: str, column: int) -> bool:
+        if not self._labels or not (own := list(self._labels.of([photo_id]).values())):
+            return False
+        vocabulary = self._vocabulary
+        shown, judged = label_matrices(own, vocabulary, self._labels.judged_sets, implied=True)
+        is_ruled_out = (judged & ~shown)[0, list(vocabulary.ancestors[column])].any()
+        return bool(is_ruled_out or (judged | with_broader(shown, vocabulary))[0, column])
+
+
+def _doubt(scores: NDArray[np.float32]) -> NDArray[np.float32]:
+    return scores * (1 - scores)
+
+
+def _can_be_judged(example: Example) -> bool:
+    photo = example.photo
+    return bool(photo.image or photo.tags or photo.title or photo.description)
+
+
+def _are_alike(one: Example, other: Example) -> bool:
+    """As the shots of a burst are, or an album's photos with the same tags and no image."""
+    if one.features and other.features and one.features.model == other.features.model:
+        first, second = embeddings([one.features, other.features])
+        return bool(first @ second >= _ALIKE_IMAGES)
+    words, others = ({*each.photo.tags} or {each.photo.title} for each in (one, other))
+    if not any(words) or (one.photo.image and len(words) < _TAGS_TO_TELL):
+        return False
+    return len(words & others) >= _ALIKE_TAGS * len(words | others)
