@@ -32,7 +32,7 @@ def find_images(path: Path) -> list[Path]:
         )
     if others:
         log.warning(
-            "%s: passed over %s, being no image and no image's sidecar: %s",
+            "%s: passed over %s in all, as neither images nor their sidecars: %s",
             *(path, f"{others.total():,}", _listed(others)),
         )
     require_extra()

@@ -2,32 +2,37 @@
 
 import csv
 import re
+from typing import NamedTuple
 
 from photolore.vocabulary.model import Concept, Vocabulary, language_code, name_fields
 from photolore.vocabulary.source import Mistake, Source, distinct_ids, end_of_uri
 
-_HEADER = re.compile(r'\s*"?uri"?\s*?([,;\t])', re.IGNORECASE)
+_LINES_ABOVE_HEADER = 10
 _URI = re.compile(r"<?([a-zA-Z][a-zA-Z0-9+.-]*:[^\s<>]+)>?")
 _LABEL_COLUMN = re.compile(r"label(?:[_ ](.+))?")
 _FORMS = "write <URI>, a tab and the label; or begin with a header such as uri,label_en,label_fi"
+
+
+class _Header(NamedTuple):
+    line: int
+    delimiter: str
+    uri: int
+    languages: dict[int, str]
+    """By column, the language of its labels, or nothing if it names none."""
 
 
 def parse_subject_table(text: str, name: str) -> Source:
     """With no header, the columns are URI, label and notation. Notations are not kept."""
     lines = [(at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip(",;\t ")]
     lines = [(at, line) for at, line in lines if not line.startswith("# ")]
-    delimiter, languages = "\t", {1: ""}
-    if lines and (header := _HEADER.match(lines[0][1])):
-        delimiter = header[1]
-        columns = [_LABEL_COLUMN.fullmatch(cell.lower()) for cell in _cells(lines[0][1], delimiter)]
-        languages = {at: language_code(one[1] or "") for at, one in enumerate(columns) if one}
-        del lines[0]
+    header = _find_header(lines)
+    lines = [(at, line) for at, line in lines if at > header.line]
     subjects: dict[int, tuple[str, dict[str, str]]] = {}
     mistakes = []
     for at, line in lines:
-        cells = dict(enumerate(_cells(line, delimiter)))
-        labels = {code: cells[column] for column, code in languages.items() if cells.get(column)}
-        if (uri := _URI.fullmatch(cells.get(0, ""))) and labels:
+        cells = dict(enumerate(_cells(line, header.delimiter)))
+        labels = {code: cells[one] for one, code in header.languages.items() if cells.get(one)}
+        if (uri := _URI.fullmatch(cells.get(header.uri, ""))) and labels:
             subjects[at] = uri[1], labels
         else:
             mistakes.append(Mistake(at, f"{line[:60]!r} is no URI with a label; {_FORMS}"))
@@ -48,6 +53,17 @@ def parse_subject_table(text: str, name: str) -> Source:
     return Source(Vocabulary(name, concepts), places, mistakes)
 
 
+def _find_header(lines: list[tuple[int, str]]) -> _Header:
+    for at, line in lines[: _LINES_ABOVE_HEADER + 1]:
+        for delimiter in "\t,;":
+            names = _cells(line.lower(), delimiter)
+            labels = enumerate(map(_LABEL_COLUMN.fullmatch, names))
+            languages = {column: language_code(one[1] or "") for column, one in labels if one}
+            if "uri" in names and languages:
+                return _Header(at, delimiter, names.index("uri"), languages)
+    return _Header(0, "\t", 0, {1: ""})
+
+
 def _cells(line: str, delimiter: str) -> list[str]:
     """A line at a time, so that a label with a stray quote cannot swallow the next ones."""
     try:
@@ -58,4 +74,4 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 def _main_label(labels: dict[str, str]) -> str:
-    return labels.get("en") or labels.get("") or next(iter(labels.values()))
+    return labels.get("en") or labels.get("") or labels[min(labels)]

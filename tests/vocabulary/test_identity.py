@@ -144,7 +144,7 @@ def test_annifs_tables(load):
         ("cranes (c3)", "u:c3"),
         ("Cranes (c4)", "u:c4"),
     ]
-    text = 'uri,notation,label_fi,label_en\nu:c1,7,sillat,"bridges, old"\nu:c2,,majakat,\n'
+    text = 'sep=,\nnotation,URI,label_fi,label_en\n7,u:c1,sillat,"bridges, old"\n,u:c2,majakat,\n'
     assert [(one.id, one.names) for one in load(text, "s.csv").concepts] == [
         ("bridges, old", {"en": "bridges, old", "fi": "sillat"}),
         ("majakat", {"fi": "majakat"}),
