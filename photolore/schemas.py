@@ -26,10 +26,18 @@ def schemas() -> dict[str, Schema]:
 
 def _schema(kind: type) -> Schema:
     _, parts = msgspec.json.schema_components([kind])
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **parts.pop(kind.__name__)}
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **as_accepted(kind, parts.pop(kind.__name__)),
+    }
+    return schema | ({"$defs": parts} if parts else {})
+
+
+def as_accepted(kind: type, schema: Schema) -> Schema:
+    """An event's schema from msgspec, changed to say what `Decoder` really takes."""
     if issubclass(kind, Photo):
         schema["properties"] = {
-            name: _as_accepted(field, nulls=name not in schema["required"])
+            name: _widened(field, nulls=name not in schema["required"])
             for name, field in schema["properties"].items()
         }
     if kind is LabeledPhoto:
@@ -39,15 +47,15 @@ def _schema(kind: type) -> Schema:
         schema["anyOf"] = [
             {"required": [name], "properties": {name: given}} for name, given in labels.items()
         ]
-    return schema | ({"$defs": parts} if parts else {})
+    return schema
 
 
-def _as_accepted(field: Schema, nulls: bool) -> Schema:
+def _widened(field: Schema, nulls: bool) -> Schema:
     """Widen a field to what `Decoder` takes: a number for its text, and null for nothing."""
     field = dict(field.get("anyOf", [field])[0])
     field.pop("default", None)
     if "items" in field:
-        field["items"] = _as_accepted(field["items"], nulls=True)
+        field["items"] = _widened(field["items"], nulls=True)
     types = [field["type"]]
     if types == ["string"]:
         types.append("number")

@@ -11,6 +11,7 @@ from photolore.agents.service import Service
 from photolore.annotating.drift import Drift
 from photolore.annotating.group_settings import GroupSettings, SettingsChange
 from photolore.events import Annotation, LabeledPhoto, Photo, Rejection
+from photolore.schemas import as_accepted
 from photolore.state.status import Status
 from photolore.web.accuracy import RecentAccuracy
 from photolore.web.api import Concepts, Erasing, Forgetting, Readiness, Receipt, Withdrawing
@@ -189,27 +190,7 @@ def _schemas() -> dict[str, Schema]:
     bodies = (Photo, LabeledPhoto, Erasing, Forgetting, Withdrawing, SettingsChange)
     answers = (Annotation, Receipt, Problem, Readiness, ServiceStatus, Concepts)
     _, schemas = msgspec.json.schema_components(bodies + answers, ref_template=_REFERENCE)
-    for event in (schemas["Photo"], schemas["LabeledPhoto"]):
-        for name, field in event["properties"].items():
-            event["properties"][name] = _as_decoded(field, may_be_null=name != "id")
-    a_name = {"type": "array", "contains": {"type": ["string", "number"]}}
-    schemas["LabeledPhoto"]["anyOf"] = [
-        {"required": [name], "properties": {name: needed}}
-        for name, needed in (
-            ("concepts", {"type": "array"}),
-            ("confirmed", a_name),
-            ("rejected", a_name),
-        )
-    ]
+    for kind in (Photo, LabeledPhoto):
+        schemas[kind.__name__] = as_accepted(kind, schemas[kind.__name__])
     schemas["Forgetting"]["minProperties"] = 1
     return schemas
-
-
-def _as_decoded(field: Schema, may_be_null: bool = True) -> Schema:
-    """A field as `photolore.decoding` reads it: numbers as their text, and nulls as absent."""
-    [field] = [one for one in field.get("anyOf", [field]) if one["type"] != "null"]
-    types = [field["type"], *["number"] * (field["type"] == "string"), *["null"] * may_be_null]
-    decoded = {name: value for name, value in field.items() if name != "default"}
-    if "items" in field:
-        decoded["items"] = _as_decoded(field["items"])
-    return decoded | {"type": types}
