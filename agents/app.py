@@ -61,7 +61,7 @@ class App(faust.App):
         """Run it as a service, as Faust stops those before the agents, and tasks after them."""
 
         @self.service
-        class Source(faust.Service):
+        class Transport(faust.Service):
             logger = _log
 
             @faust.Service.task

@@ -13,12 +13,12 @@ _BRACKETS = {"[": "]", "{": "}"}
 
 
 @dataclass
-class _Keyword:
+class _ListedKeyword:
     line: int
     depth: int
     path: tuple[str, ...]
     """Its own name, then those above it."""
-    broader: "_Keyword | None"
+    broader: "_ListedKeyword | None"
     """The nearest one above it that is a concept."""
     is_heading: bool
     synonyms: list[str] = field(default_factory=list)
@@ -69,8 +69,10 @@ def _mistakes_of_form(lines: list[tuple[int, str, str]]) -> Iterator[Mistake]:
             yield Mistake(at, f"{text[:60]!r} lacks its closing {_BRACKETS[text[0]]}")
 
 
-def _keywords(lines: list[tuple[int, str, str]], mistakes: list[Mistake]) -> Iterator[_Keyword]:
-    above: list[_Keyword] = []
+def _keywords(
+    lines: list[tuple[int, str, str]], mistakes: list[Mistake]
+) -> Iterator[_ListedKeyword]:
+    above: list[_ListedKeyword] = []
     for at, indent, text in lines:
         depth, marks = _depth(indent), text[0] + text[-1]
         name = text[1:-1].strip() if marks in ("[]", "{}") else text
@@ -86,11 +88,11 @@ def _keywords(lines: list[tuple[int, str, str]], mistakes: list[Mistake]) -> Ite
         parent = above[-1] if above else None
         broader = parent.broader if parent and parent.is_heading else parent
         path = (name, *parent.path[:2]) if parent else (name,)
-        above.append(_Keyword(at, depth, path, broader, marks == "[]"))
+        above.append(_ListedKeyword(at, depth, path, broader, marks == "[]"))
         yield above[-1]
 
 
-def _ids(keywords: list[_Keyword]) -> dict[int, str]:
+def _ids(keywords: list[_ListedKeyword]) -> dict[int, str]:
     """By line. Namesakes are told apart by what is above them, as in `Georgia (USA)`."""
 
     def choices(name: str, *above: str) -> list[str]:
