@@ -3,6 +3,10 @@
 import shutil
 import sys
 import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Event
 
 from benchmarks import peers
 from benchmarks.speed import workload
@@ -12,6 +16,8 @@ from benchmarks.speed.processes import PHOTOLORE, RIVALS, call, seconds_of, serv
 # River learns at a steady rate, and would take many minutes over a million.
 _PHOTOS_FOR_RIVER = 20_000
 _STARTS_PER_REPEAT = 3
+# Seconds before each timed label. They differ, so that labels fall anywhere between two fits.
+_PAUSES = (7, 1, 5, 2, 3)
 
 
 def annotating(bench: Bench) -> list[Row]:
@@ -48,19 +54,40 @@ def learning(bench: Bench) -> list[Row]:
         peers.train("River", few, CONCEPTS)
         rate.theirs.append(len(few) / (time.perf_counter() - started))
 
-    effect = Row(f"a new label's effect, {bench.photos:,} learned", "retraining fastText", "s", 10)
-    with serving("--state", state) as (worker, port):
-        for repeat in range(bench.repeats):
-            effect.ours.append(_seconds_to_effect(worker, port, repeat))
+    what = f"a label's effect, {bench.photos:,} learned, {workload.LABELS_A_SECOND} labels a second"
+    effect = Row(what, "retraining fastText", "s", 40)
+    with serving("--state", state) as (worker, port), _labels_arriving(port):
+        for number, pause in enumerate(_PAUSES * bench.repeats):
+            time.sleep(pause)
+            effect.ours.append(_seconds_to_effect(worker, port, number))
     examples, started = examples_of(list(workload.labeled(bench.photos))), time.perf_counter()
     peers.train("fastText", examples, CONCEPTS)
     effect.theirs.append(time.perf_counter() - started)
     return [rate, effect]
 
 
-def _seconds_to_effect(worker, port: int, repeat: int) -> float:
+@contextmanager
+def _labels_arriving(port: int) -> Iterator[None]:
+    def send() -> None:
+        started = time.monotonic()
+        for number, label in enumerate(workload.labeled(1_000_000, seed=4)):
+            if is_over.wait(started + number / workload.LABELS_A_SECOND - time.monotonic()):
+                return
+            call(port, "/learn", label)
+
+    is_over = Event()
+    with ThreadPoolExecutor(1) as thread:
+        sending = thread.submit(send)
+        try:
+            yield
+        finally:
+            is_over.set()
+        sending.result()
+
+
+def _seconds_to_effect(worker, port: int, number: int) -> float:
     """From sending a label with a new tag, until that tag's answer moves."""
-    photo = {"id": f"new-{repeat}", "tags": [f"unheard{repeat}"]}
+    photo = {"id": f"new-{number}", "tags": [f"unheard{number}"]}
 
     def score() -> float:
         found = call(port, "/annotate?all_scores=true", photo)["concepts"]

@@ -19,7 +19,7 @@ from benchmarks.speed.processes import PHOTOLORE, RIVALS, free_port, running, se
 from photolore.streams.broker import LocalBroker
 
 PARTITIONS = 6
-_LABELS_A_SECOND = 10
+_PHOTOS_BEFORE_RESTART = 60_000
 Pairs = list[tuple[bytes, bytes]]
 
 
@@ -28,6 +28,7 @@ class Stream:
 
     def __init__(self, broker: str) -> None:
         self.broker, self.prefix = broker, f"bench-{uuid4().hex[:8]}"
+        self.options = ("--broker", broker, "--prefix", self.prefix)
         self._servers = {"bootstrap.servers": broker, "log_level": 0}
         self.producer = Producer(
             self._servers | {"queue.buffering.max.messages": 0, "linger.ms": 10}
@@ -54,6 +55,16 @@ class Stream:
         for key, value in pairs:
             produce(name, value, key)
         self.producer.poll(0)
+
+    def annotate(self, photos: Pairs, process: Popen[bytes]) -> None:
+        """Send photos, and wait for their annotations."""
+        self.send("unlabeled", photos)
+        self.catch_up(process)
+
+    def catch_up(self, process: Popen[bytes]) -> None:
+        self.producer.flush()
+        sent = self.count("unlabeled")
+        wait_until(lambda: self.count() >= sent, process)
 
     def _places(self, topic: str) -> list[TopicPartition]:
         name = f"{self.prefix}.{topic}"
@@ -85,16 +96,33 @@ def pairs_of(events: Iterable[workload.Event]) -> Pairs:
 @contextmanager
 def taught_worker(bench: Bench, stream: Stream, *options: object) -> Iterator[Popen[bytes]]:
     """Default settings. It learns MIRFLICKR through Kafka before it annotates."""
-    to = ("--broker", stream.broker, "--prefix", stream.prefix)
-    seconds_of(*PHOTOLORE, "publish", workload.TRAIN, *to)
-    own = ("--state", bench.folder / stream.prefix, "--web-port", free_port())
-    with running(*PHOTOLORE, "serve", "--vocabulary", "mirflickr", *to, *own, *options) as worker:
+    seconds_of(*PHOTOLORE, "publish", workload.TRAIN, *stream.options)
+    with _worker(bench, stream, *options) as worker:
         yield worker
+
+
+@contextmanager
+def restarted_worker(bench: Bench, stream: Stream) -> Iterator[Popen[bytes]]:
+    """The same, after a first run in which other photos filled its sample."""
+    with taught_worker(bench, stream) as worker:
+        stream.annotate(pairs_of(workload.uploads(_PHOTOS_BEFORE_RESTART, seed=3)), worker)
+    with _worker(bench, stream) as worker:
+        yield worker
+
+
+def _worker(bench: Bench, stream: Stream, *options: object) -> AbstractContextManager[Popen[bytes]]:
+    own = ("--state", bench.folder / stream.prefix, "--web-port", free_port())
+    return running(
+        *PHOTOLORE, "serve", "--vocabulary", "mirflickr", *stream.options, *own, *options
+    )
 
 
 def annotating(bench: Bench) -> list[Row]:
     def ours(stream: Stream) -> AbstractContextManager[Popen[bytes]]:
         return taught_worker(bench, stream)
+
+    def restarted(stream: Stream) -> AbstractContextManager[Popen[bytes]]:
+        return restarted_worker(bench, stream)
 
     def rival(stream: Stream) -> AbstractContextManager[Popen[bytes]]:
         return running(*RIVALS, "kafka", stream.broker, stream.prefix, *bench.rival_model)
@@ -104,7 +132,8 @@ def annotating(bench: Bench) -> list[Row]:
 
     rate = Row("annotating, Kafka to Kafka", "fastText, confluent-kafka", "photos/s", 2)
     overhead = Row("the same", "bare aiokafka", "photos/s", 0.5, rate.ours)
-    latency = Row("p99 latency at half the rival's top rate", "fastText, confluent-kafka", "ms", 1)
+    what = "p99 at half the rival's top rate, while labels arrive, from a restart on"
+    latency = Row(what, "fastText, confluent-kafka", "ms", 1)
     settled = Row("the same, over the run's second half", latency.against, "ms", None)
     photos = pairs_of(workload.uploads(bench.photos))
     with LocalBroker(bench.folder / "kafka", free_port()) as broker:
@@ -114,10 +143,12 @@ def annotating(bench: Bench) -> list[Row]:
                 rates.append(top_rate(broker.address, start, photos))
                 note(f"{start.__name__}: {rates[-1]:,.0f} photos/s")
         steady = median(rate.theirs) / 2
-        delays(broker.address, rival, photos, steady)  # warms it for small batches
+        delays(
+            broker.address, rival, photos[: bench.photos // 3], steady
+        )  # warms it for small batches
         for _ in range(bench.repeats):
             for start, whole, late in (
-                (ours, latency.ours, settled.ours),
+                (restarted, latency.ours, settled.ours),
                 (rival, latency.theirs, settled.theirs),
             ):
                 each = delays(broker.address, start, photos, steady)
@@ -140,20 +171,18 @@ def top_rate(broker: str, start: Start, photos: Pairs) -> float:
 
 def delays(broker: str, start: Start, load: Pairs, rate: float) -> np.ndarray:
     """From a photo's being sent to its annotation's reaching the broker, while labels arrive."""
-    labels = iter(pairs_of(workload.labeled(int(2 * _LABELS_A_SECOND * len(load) / rate))))
+    labels = iter(pairs_of(workload.labeled(int(2 * workload.LABELS_A_SECOND * len(load) / rate))))
     with closing(Stream(broker)) as stream, start(stream) as process:
-        stream.send("unlabeled", pairs_of({"id": f"first-{number}"} for number in range(60)))
-        wait_until(lambda: stream.count() >= 60, process)
+        stream.annotate(pairs_of({"id": f"first-{number}"} for number in range(60)), process)
         sent, labeled, started = 0, 0, time.perf_counter()
         while sent < len(load):
             time.sleep(0.001)
             elapsed = time.perf_counter() - started
             stream.send("unlabeled", load[sent : (sent := int(elapsed * rate))])
-            due = int(elapsed * _LABELS_A_SECOND) - labeled
+            due = int(elapsed * workload.LABELS_A_SECOND) - labeled
             stream.send("labeled", islice(labels, due))
             labeled += due
-        stream.producer.flush()
-        wait_until(lambda: stream.count() >= len(load) + 60, process)
+        stream.catch_up(process)
         asked, answered = stream.times("unlabeled"), stream.times("annotations")
     each = np.array([answered[key] - asked[key] for key, _ in load])
     note(f"{start.__name__}: p50, p90, p99 of {np.percentile(each, [50, 90, 99])} ms")

@@ -10,6 +10,7 @@ import msgspec
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 TRAIN = DATA / "mirflickr" / "train.jsonl"
+LABELS_A_SECOND = 10
 Event = dict[str, Any]
 
 
