@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from time import time
@@ -19,6 +20,7 @@ from photolore.decoding import EncodedPhotos, encode
 from photolore.errors import EventError
 from photolore.events import Annotation, Photo, Rejection
 from photolore.streams.records import Batch, Header, Output, Record
+from photolore.system.child_process import ProcessDied
 
 _TRACING_HEADERS = (
     *("traceparent", "tracestate", "baggage", "b3", "x-b3-", "uber-trace-id", "x-datadog-"),
@@ -71,15 +73,19 @@ class AnnotatorAgent:
     async def handle(self, batch: Batch, looks: Looks | None = None) -> None:
         pipeline, events = self._context.pipeline, _events_of(batch.records)
         assert pipeline is not None, "uploads are fed only once the worker is ready"
-        if self.scoring_process and self.scoring_process.takes(pipeline):
-            answers = asyncio.wrap_future(
-                self.scoring_process.submit(score_batch, pipeline, events)
-            )
+        if self.scoring_process:
+            answers = asyncio.wrap_future(self.scoring_process.score(pipeline, events, looks))
         else:
             answers = self._thread.run(partial(score_batch, pipeline, events, looks))
         # A stop may leave it unawaited, and asyncio would then log its failure.
         answers.add_done_callback(lambda _: answers.cancelled() or answers.exception())
         await self._begun.put(_Begun(batch, pipeline, events, looks or {}, answers))
+
+    async def warm_up(self, pipeline: Pipeline) -> None:
+        """Return once the first batch would not have to wait for the pipeline to load."""
+        if self.scoring_process:
+            with suppress(ProcessDied):
+                await asyncio.wrap_future(self.scoring_process.score(pipeline, []))
 
     async def run(self) -> None:
         while True:

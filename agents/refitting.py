@@ -1,20 +1,20 @@
-"""Keeps the pipeline in step with the state: fitted in a thread, and swapped whole."""
+"""Keeps the pipeline in step with the state: fitted in another process, and swapped whole."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from time import monotonic
 
 from photolore.agents.context import Thread
+from photolore.agents.fitting_process import FittingProcess
 from photolore.annotating.pipeline import Pipeline
 from photolore.errors import StateError
 from photolore.events.image_features import ImageEncoder
-from photolore.learning.dataset import fingerprint_text
+from photolore.learning.dataset import Dataset, fingerprint_text
 from photolore.settings import Settings
 from photolore.state.layout import Summary
 from photolore.state.store import State
-from photolore.system.memory import give_back_memory
 
 # While labels keep coming, fitting takes this share of the time. A few fits in a row need no rest.
 _SHARE_OF_TIME = 0.15
@@ -30,10 +30,10 @@ class Refitter:
         state: State,
         settings: Settings,
         image_encoder: ImageEncoder | None,
-        swapped: Callable[[Pipeline], None],
+        before_swap: Callable[[Pipeline], Awaitable[None]],
     ) -> None:
-        self._swapped = swapped
-        self._state, self._settings, self._image_encoder = state, settings, image_encoder
+        self._state, self._settings, self._before_swap = state, settings, before_swap
+        self.process = FittingProcess(state, image_encoder)
         self.thread = Thread("refit")
         self._is_stale, self._is_awaited = asyncio.Event(), asyncio.Event()
         self._waiters: list[asyncio.Future[None]] = []
@@ -78,9 +78,9 @@ class Refitter:
             self._fitted, self._agreed_at = self._state.summary, monotonic()
             started, resets, waiters = monotonic(), self._resets, self._waiters.copy()
             pipeline = await self.thread.run(partial(self._fit, self.pipeline))
+            if resets == self._resets and pipeline and pipeline is not self.pipeline:
+                await self._before_swap(pipeline)
             if resets == self._resets:
-                if pipeline and pipeline is not self.pipeline:
-                    self._swapped(pipeline)
                 self.pipeline = pipeline
             for waiter in waiters:
                 if not waiter.done():
@@ -119,26 +119,16 @@ class Refitter:
                 await self._is_awaited.wait()
 
     def _fit(self, previous: Pipeline | None) -> Pipeline | None:
-        if previous and previous.settings != self._settings:
-            previous = None
-        try:
-            view = self._state.view()
-        except StateError:
-            if self._state.vocabulary is None:  # cleared since the fit was asked for
-                return None
-            raise
-        if previous and (view.fingerprint, view.references_fingerprint, view.vocabulary) == (
-            previous.fingerprint,
-            previous.references_fingerprint,
-            previous.vocabulary,
-        ):
-            return previous
-        state = self._state
-        pipeline = Pipeline(
-            view, self._settings, self._image_encoder, previous, state.folder, state.labels
-        )
-        give_back_memory()
-        return pipeline
+        if previous and previous.settings == self._settings:
+            # A state that was cleared since the fit was asked for has no view.
+            with suppress(StateError):
+                if _made_from(self._state.view()) == _made_from(previous):
+                    return previous
+        return self.process.fit(self._settings)
+
+
+def _made_from(one: Dataset | Pipeline) -> object:
+    return one.fingerprint, one.references_fingerprint, one.vocabulary
 
 
 def _of_references(held: Summary) -> str:

@@ -60,7 +60,7 @@ class Worker(ABC):
         self.image_encoder = image_encoder
         self.observers: list[Observer] = []
         self._drift = DriftMonitor(state)
-        self._model = Refitter(state, settings, image_encoder, self._drift.offer)
+        self._model = Refitter(state, settings, image_encoder, self._before_swap)
         self._compactor = Compactor(state, self._model.thread, erase_within)
         self._intake = IntakeAgent(self)
         self._learner = LearnerAgent(self, state, self._model.changed, self._drift)
@@ -74,6 +74,7 @@ class Worker(ABC):
         """Work until `stop`. If any part fails, all stop, and its error is raised."""
         app = self._build_app()
         try:
+            self._model.process.start()
             await app.start()
             await app.wait_for_stopped(self._should_stop.wait())
             if not app.crashed:
@@ -81,6 +82,7 @@ class Worker(ABC):
                     await asyncio.wait_for(self._wind_down(), _SECONDS_TO_DRAIN)
         finally:
             await app.stop()
+            self._model.process.close()
             if self.image_encoder:
                 self.image_encoder.close()
         if isinstance(failure := app.crash_reason, PhotoloreError):
@@ -105,6 +107,11 @@ class Worker(ABC):
         )
         app.add_source(partial(self._transport, agents))
         return app
+
+    async def _before_swap(self, pipeline: Pipeline) -> None:
+        if self.pipeline is None:
+            await self._annotator.warm_up(pipeline)
+        self._drift.offer(pipeline)
 
     async def _keep_sample(self) -> None:
         if self.is_ready.is_set() and not self._should_stop.is_set():

@@ -62,7 +62,9 @@ class State:
         self.folder = folder
         self._database = Database(folder, read_only=read_only)
         self._lock = RLock()
-        self._sums: dict[str, SealedSum] = {}
+        self.sums: dict[str, SealedSum] = {}
+        self.clearings = 0
+        """How often it was cleared, after which its segments' numbers are used again."""
         try:
             with self._database.explained("read"):
                 [stored] = self._database.get([layout.SUMMARY])
@@ -109,9 +111,7 @@ class State:
                 raise StateError(f"the state {self.folder} has no vocabulary yet")
             judged_sets = self.labels.judged_sets | {vocabulary.judged: vocabulary.keys}
             snapshot = self._database.snapshot()
-            return View(
-                snapshot, self.summary, vocabulary, judged_sets, self._sums, self.vocabulary
-            )
+            return View(snapshot, self.summary, vocabulary, judged_sets, self.sums, self.vocabulary)
 
     def local_versions(self, count: int) -> list[Version]:
         """Versions for events that do not come through Kafka, in order, after all before."""
@@ -167,7 +167,7 @@ class State:
             self.sample.digests = digests
             if summary.subtracted > max(summary.photos, _LEAST_SUBTRACTED_FOR_REBUILD):
                 self._rebuild_tables()
-            self._store_sums()
+            self.store_sums(self.sums)
 
     def _erasures(
         self, digests: Iterable[bytes], new: Iterable[Forget] = ()
@@ -215,14 +215,14 @@ class State:
                 summary.note_forgetting()
                 self._commit(summary, {})
 
-    def _store_sums(self) -> None:
+    def store_sums(self, sums: Mapping[str, SealedSum]) -> None:
         """Keep what fits have added up. Failing to costs time, and nothing else."""
-        summary = self.summary.copy()
-        changes: Changes = {}
-        for table, sealed in list(self._sums.items()):
-            changes |= sealed.replace_segments(summary, table)
-        if changes:
-            with suppress(StateError):
+        with self._lock, suppress(StateError):
+            summary = self.summary.copy()
+            changes: Changes = {}
+            for table, sealed in list(sums.items()):
+                changes |= sealed.replace_segments(summary, table)
+            if changes:
                 self._commit(summary, changes)
 
     def _add_rules(self, rules: list[layout.Rule]) -> None:
@@ -335,10 +335,10 @@ class State:
             self._commit(summary, {}, erase=b"")
             self.sample.digests = []
             self._photos.clear()
-            self._sums = {}
+            self.sums, self.clearings = {}, self.clearings + 1
 
     def close(self) -> None:
         with self._lock:
             if not self._database.read_only:
-                self._store_sums()
+                self.store_sums(self.sums)
             self._database.close()

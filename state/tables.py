@@ -105,12 +105,16 @@ class SealedSum:
         yield from summed
         yield from read(segments[len(covered) :])
 
+    @property
+    def is_worth_storing(self) -> bool:
+        return len(self._sum[0]) >= _SEGMENTS_WORTH_REPLACING
+
     def replace_segments(self, summary: Summary, table: str) -> dict[bytes, bytes | None]:
         """The writes that store the sum in place of its many segments, which spares the next
         process too. `summary` is changed to match."""
         covered, summed = self._sum
         segments = summary.tables.get(table, [])
-        if len(covered) < _SEGMENTS_WORTH_REPLACING or segments[: len(covered)] != covered:
+        if not self.is_worth_storing or segments[: len(covered)] != covered:
             return {}
         [whole] = summed
         segment = _new_segment(summary, whole)

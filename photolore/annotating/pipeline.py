@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from time import time
 from typing import Any
@@ -24,6 +24,7 @@ from photolore.methods.base import Fitting, Method, Model, Scores, threshold_ove
 from photolore.methods.own_labels import SOURCES, LabelLookup, apply_labels, stages
 from photolore.methods.postprocessing import PostProcessing
 from photolore.settings import Settings
+from photolore.system.sharing import SharedFile
 from photolore.vocabulary.model import Vocabulary
 from photolore.vocabulary.naming import check_language, names_in
 from photolore.vocabulary.source import nearest
@@ -32,6 +33,8 @@ from photolore.vocabulary.source import nearest
 _CELLS_PER_STEP = 100_000
 _PHOTOS_PER_STEP, _IMAGES_PER_STEP = 2000, 256
 _LANGUAGES_KEPT = 32
+# Reading it opens the word lists, which are loaded on first use.
+_FIRST_PHOTO = Photo("", ("Dogs", "sunsett", "redcar", "plage"), "A walk in the park")
 
 
 class Pipeline:
@@ -92,7 +95,8 @@ class Pipeline:
         if (other := self._in_languages.get(language)) is None:
             check_language(language, self.vocabulary)
             other = copy(self)
-            other.settings, other._labels = replace(self.settings, language=language), self._labels
+            other.settings = replace(self.settings, language=language)
+            other._labels, other.image_encoder = self._labels, self.image_encoder
             other._name_concepts()
             if len(self._in_languages) >= _LANGUAGES_KEPT:
                 self._in_languages.clear()
@@ -100,13 +104,31 @@ class Pipeline:
         return other
 
     def __getstate__(self) -> dict[str, Any]:
-        """Another process has no state, so it leaves `render` to this one."""
-        return self.__dict__ | {"_labels": None, "_in_languages": {}}
+        """The state and the image model stay in their process. See `load`."""
+        state: dict[str, Any] = vars(self) | {
+            "_labels": None,
+            "image_encoder": None,
+            "_in_languages": {},
+        }
+        return {name: value for name, value in state.items() if name != "file"}
 
-    @property
-    def is_portable(self) -> bool:
-        """Whether it can be pickled, to annotate in another process."""
-        return self.model.is_portable and self.image_encoder is None
+    @cached_property
+    def file(self) -> SharedFile["Pipeline"]:
+        """For other processes to `load`."""
+        return SharedFile.of(self)
+
+    @staticmethod
+    def load(
+        file: SharedFile["Pipeline"],
+        image_encoder: ImageEncoder | None = None,
+        labels: LabelLookup | None = None,
+    ) -> "Pipeline":
+        """Another process's pipeline, ready to answer at once."""
+        pipeline = file.load()
+        pipeline.file, pipeline.image_encoder, pipeline._labels = file, image_encoder, labels
+        pipeline.model.warm_up()
+        pipeline.score([_FIRST_PHOTO], None)
+        return pipeline
 
     @property
     def images_unused(self) -> str | None:

@@ -32,13 +32,14 @@ def annotate_chunks(pipeline: Pipeline, chunks: Iterable[Chunk], report: Report)
     with ThreadPoolExecutor(1) as reporter, ExitStack() as stack:
         reports, handed = deque[Future[None]](), deque[Future[ScoredBatch]]()
         for number, step in enumerate(steps):
-            if number == _STEPS_ALONE and pipeline.is_portable and _cores() > 1:
+            # With images, scoring is a small part of the work, and the rest uses all cores.
+            if number == _STEPS_ALONE and not pipeline.image_encoder and _cores() > 1:
                 scoring_process = stack.enter_context(closing(ScoringProcess()))
                 # Until it has started up, it counts as fully busy.
-                handed += [scoring_process.submit(score_batch, pipeline, [])] * _STEPS_HANDED_OVER
-            if handed and handed[0].done() and scoring_process.takes(pipeline):
+                handed += [scoring_process.score(pipeline, [])] * _STEPS_HANDED_OVER
+            if handed and handed[0].done():
                 handed.popleft()
-                handed.append(outcome := scoring_process.submit(score_batch, pipeline, step.events))
+                handed.append(outcome := scoring_process.score(pipeline, step.events))
             else:
                 outcome = Future()
                 outcome.set_result(score_batch(pipeline, step.events))

@@ -30,19 +30,23 @@ class Scores:
 
 
 class Model(ABC):
-    """A fitted method. Scoring changes no answer, and may be called from several threads."""
+    """A fitted method. Scoring changes no answer, and may be called from several threads.
+
+    It is pickled to reach other processes, so its bulk should be in NumPy arrays, which they share.
+    """
 
     sources: tuple[str, ...]
     """Names of the steps that can find a concept."""
     reads_thresholds = False
     """It takes the user's thresholds itself, before it post-processes."""
-    is_portable = False
-    """It can be pickled, cheaply, to score in another process."""
 
     @property
     def why_images_are_unused(self) -> str | None:
         """If it could use images but cannot yet: why, and what the user can do."""
         return None
+
+    def warm_up(self) -> None:  # noqa: B027
+        """Load now what would otherwise hold up the first photos."""
 
     @abstractmethod
     def score(

@@ -10,6 +10,7 @@ import pytest
 from photolore.annotating.scored_batch import score_batch
 from photolore.annotating.scoring_process import ScoringProcess
 from photolore.decoding import encode
+from photolore.methods import METHOD_MODULES
 from photolore.vocabulary.loading import load_vocabulary
 from tests.support import pipeline_of
 from tests.workers import eventually
@@ -25,7 +26,7 @@ def scoring_process():
 
 
 def process_of(scoring_process):
-    return psutil.Process(scoring_process._process.pid)
+    return psutil.Process(scoring_process._child.pid)
 
 
 def test_it_answers_as_this_process_does_with_whichever_pipeline_is_given(scoring_process):
@@ -34,9 +35,7 @@ def test_it_answers_as_this_process_does_with_whichever_pipeline_is_given(scorin
         pipeline_of(VOCABULARY, [(["zorb"], [concept])] * 30, thresholds={"sky": 0}, deny=("dog",))
         for concept in ("car", "tree")
     ]
-    asked = [
-        (one, scoring_process.submit(score_batch, one, events)) for one in (*pipelines, *pipelines)
-    ]
+    asked = [(one, scoring_process.score(one, events)) for one in (*pipelines, *pipelines)]
     for pipeline, future in asked:
         theirs, ours = future.result(), score_batch(pipeline, events)
         assert [one.id for one in theirs.rendered(pipeline)] == ["p0", "p1"]
@@ -49,8 +48,8 @@ def test_it_answers_as_this_process_does_with_whichever_pipeline_is_given(scorin
 def test_a_failure_there_leaves_the_later_answers_in_their_places(scoring_process):
     pipeline = pipeline_of(VOCABULARY)
     failing, next_one = (
-        scoring_process.submit(score_batch, pipeline, [None]),
-        scoring_process.submit(score_batch, pipeline, EVENTS[:1]),
+        scoring_process.score(pipeline, [None]),
+        scoring_process.score(pipeline, EVENTS[:1]),
     )
     with pytest.raises(RuntimeError, match="TypeError"):
         failing.result()
@@ -59,7 +58,7 @@ def test_a_failure_there_leaves_the_later_answers_in_their_places(scoring_proces
 
 def test_pauses_cut_no_message_short(scoring_process):
     pipeline, process = pipeline_of(VOCABULARY), process_of(scoring_process)
-    futures = [scoring_process.submit(score_batch, pipeline, EVENTS) for _ in range(20)]
+    futures = [scoring_process.score(pipeline, EVENTS) for _ in range(20)]
     while not futures[-1].done():
         process.send_signal(signal.SIGSTOP)
         process.send_signal(signal.SIGCONT)
@@ -67,17 +66,23 @@ def test_pauses_cut_no_message_short(scoring_process):
     assert [len(future.result().rendered(pipeline)) for future in futures] == [len(EVENTS)] * 20
 
 
-def test_its_death_fails_what_it_held_and_it_takes_no_more(scoring_process):
-    pipeline = pipeline_of(VOCABULARY)
-    assert scoring_process.takes(pipeline)
-    futures = [scoring_process.submit(score_batch, pipeline, EVENTS) for _ in range(2)]
-    process_of(scoring_process).kill()
+def test_its_death_fails_what_it_held_and_a_new_process_takes_over(scoring_process):
+    pipeline, first = pipeline_of(VOCABULARY), process_of(scoring_process)
+    first.suspend()
+    futures = [scoring_process.score(pipeline, EVENTS) for _ in range(2)]
+    first.kill()
     assert all(future.exception() for future in futures)
-    assert not scoring_process.takes(pipeline)
+    assert scoring_process.score(pipeline, EVENTS[:1]).result().scored_steps[0].ids == ["p0"]
+    assert process_of(scoring_process).pid != first.pid
 
 
-def test_it_does_not_take_a_method_that_cannot_be_passed_on(scoring_process):
-    assert not scoring_process.takes(pipeline_of(VOCABULARY, method="manzato"))
+@pytest.mark.parametrize("method", METHOD_MODULES)
+def test_every_method_answers_there_as_here(scoring_process, method):
+    taught = [(["zorb", "puppy"], ["dog", "animals"])] * 30 + [(["road"], ["car"])] * 30
+    pipeline = pipeline_of(VOCABULARY, taught, method=method, explain=True)
+    theirs = scoring_process.score(pipeline, EVENTS[:3]).result().rendered(pipeline)
+    assert theirs == score_batch(pipeline, EVENTS[:3]).rendered(pipeline)
+    assert "dog" in [concept.id for concept in theirs[0].concepts]
 
 
 def test_it_ends_when_its_parent_is_killed():

@@ -216,9 +216,15 @@ def test_an_offset_that_an_operator_set_is_kept_to(outsider, serve, concepts):
     assert outsider.annotations_of("wanted").keys() == {"wanted"}
 
 
+def child_of(worker, name):
+    children = psutil.Process(worker.process.pid).children()
+    [child] = [one for one in children if f"photolore-{name}" in one.cmdline()]
+    return child
+
+
 def test_no_upload_is_lost_with_the_workers_second_process(outsider, serve, concepts):
     worker = serve(*outsider.options, "--vocabulary", concepts).ready()
-    [scoring_process] = psutil.Process(worker.process.pid).children()
+    scoring_process = child_of(worker, "scoring")
     ids = [f"p{number}" for number in range(3000)]
     scoring_process.suspend()
     outsider.send("unlabeled", [{"id": name, "tags": ["dog"]} for name in ids])
@@ -227,3 +233,13 @@ def test_no_upload_is_lost_with_the_workers_second_process(outsider, serve, conc
     scoring_process.kill()
     assert {one["concepts"][0]["id"] for one in outsider.annotations_of(*ids).values()} == {"dog"}
     assert outsider.rejections() == []
+
+    # Either process is replaced.
+    child_of(worker, "fitting").kill()
+    assert (
+        worker.ask("/learn?wait=true", [{"id": "l1", "tags": ["zorb"], "concepts": []}])[0] == 200
+    )
+    assert worker.status()["model_fingerprint"] == worker.status()["fingerprint"]
+    outsider.send("unlabeled", [{"id": "later", "tags": ["dog"]}])
+    assert outsider.annotations_of("later")["later"]["model"] == worker.status()["model"]
+    assert child_of(worker, "scoring").pid != scoring_process.pid

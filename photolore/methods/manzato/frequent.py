@@ -37,6 +37,8 @@ class FrequentConcepts:
         self._candidates.resize((len(terms), len(vocabulary)))
         # WordNet takes milliseconds a term, so each is worked out when a photo first has it.
         self._vote_of = np.where(np.diff(self._candidates.indptr), _NOT_WORKED_OUT, _NO_VOTE)
+
+    def warm_up(self) -> None:
         if self._candidates.nnz:
             open_wordnet()
 

@@ -17,7 +17,7 @@ _READING = Lock()
 
 
 def open_wordnet() -> None:
-    """It takes seconds, which fitting can spare better than the first photo."""
+    """It takes seconds, which the first photo should not wait for."""
     with _READING:
         wordnet()
         information_content()

@@ -1,6 +1,7 @@
 """The paper's figure 2: search, keywords, concepts, further sources, confidence, conflicts."""
 
 from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from photolore.methods.mufin.relations import Linker, Weighing, select_relations
 from photolore.methods.mufin.rules import Rules
 from photolore.methods.mufin.search import Found
 from photolore.methods.mufin.terms import TermRows, photo_terms
-from photolore.vocabulary.model import CUES
+from photolore.vocabulary.model import CUES, Vocabulary
 
 SOURCES = ("keywords", "neighbours", "faces", "exif", "rules", "broader")
 _KEYWORDS, _NEIGHBOURS, _FACES, _EXIF, _RULES, _BROADER = range(len(SOURCES))
@@ -44,7 +45,6 @@ class Mufin(Model):
         self.options: MufinOptions = fitting.options
         self.vocabulary = vocabulary = fitting.dataset.vocabulary
         self.run = RUNS[self.options.preset]
-        self.linker: Linker = _linker(fitting)
         self.collection = collection = Collection(fitting, self.linker)
         self.keywords = Keywords(collection)
         self.rules, self.ontology = Rules(collection, vocabulary), Ontology(vocabulary)
@@ -54,6 +54,13 @@ class Mufin(Model):
         self._cued, self._cues = list(cued), [CUES.index(cue) for cue in cued.values()]
         self._cue_sources = [_FACES if cue in FACE_CUES else _EXIF for cue in cued.values()]
         self._learn_from_trials()
+
+    @cached_property
+    def linker(self) -> Linker:
+        return _linker(self.vocabulary)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "linker"}
 
     def _learn_from_trials(self) -> None:
         """Annotate labeled photos, each left out of its own search, and see what was right."""
@@ -161,11 +168,9 @@ class Mufin(Model):
         return values, conflicts
 
 
-def _linker(fitting: Fitting) -> Linker:
-    """The last model's if it still fits, as it remembers the terms that it has read."""
-    previous, vocabulary = fitting.previous, fitting.dataset.vocabulary
-    if isinstance(previous, Mufin) and previous.vocabulary == vocabulary:
-        return previous.linker
+@lru_cache(1)
+def _linker(vocabulary: Vocabulary) -> Linker:
+    """A process's models share one, as it remembers the terms that it has read."""
     return Linker(vocabulary)
 
 

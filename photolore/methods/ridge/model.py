@@ -29,7 +29,6 @@ _CELLS_PER_STEP = 200_000
 class Ridge(Model):
     sources = ("learned", "broader", "direct", "prior", "image")
     reads_thresholds = True
-    is_portable = True
 
     def __init__(
         self,

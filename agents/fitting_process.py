@@ -1,0 +1,146 @@
+"""Fits models in a process of its own, which reads the state as any other reader does."""
+
+import logging
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from photolore.annotating.pipeline import Pipeline
+from photolore.errors import PhotoloreError
+from photolore.events.image_features import ImageEncoder
+from photolore.settings import Settings
+from photolore.state.store import State
+from photolore.state.tables import SealedSum
+from photolore.system.child_process import ChildProcess, ProcessDied
+from photolore.system.memory import give_back_memory
+from photolore.system.sharing import SharedFile
+
+_ATTEMPTS = 3
+# Where cores are short, annotating goes first, and a fit gets about a quarter of one.
+_NICENESS = 5
+log = logging.getLogger(__name__)
+
+
+class _NeedsText(PhotoloreError):
+    """Its arguments are phrases, which only the parent's image model can embed."""
+
+
+@dataclass
+class _TextEmbeddings:
+    """All that a fit needs of an `ImageEncoder`."""
+
+    model: str
+    phrases: Sequence[str] = ()
+    vectors: NDArray[np.float32] | None = None
+
+    def embed_text(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
+        if tuple(phrases) != self.phrases:
+            raise _NeedsText(*phrases)
+        return self.vectors
+
+
+@dataclass
+class _Fitted:
+    """What the child keeps from one fit to the next."""
+
+    pipeline: Pipeline | None = None
+    sums: dict[str, SealedSum] = field(default_factory=dict)
+
+
+class FittingProcess:
+    """`fit` blocks. The state must not be compacted meanwhile."""
+
+    def __init__(self, state: State, image_encoder: ImageEncoder | None) -> None:
+        self._state, self._image_encoder = state, image_encoder
+        self._text: _TextEmbeddings | None = None
+        self._child: ChildProcess | None = None
+        self._is_closed, self._clearings = False, state.clearings
+
+    def start(self) -> ChildProcess:
+        if self._is_closed:
+            raise ProcessDied("closed")
+        if self._child is None or not self._child.is_alive:
+            if self._child:
+                self._child.close()
+            self._child = ChildProcess("fitting")
+            self._child.submit(_forget)
+        return self._child
+
+    def fit(self, settings: Settings) -> Pipeline | None:
+        """None if the state has been cleared."""
+        for _ in range(_ATTEMPTS):
+            try:
+                return self._fit(settings)
+            except ProcessDied as death:
+                if self._is_closed:
+                    return None
+                log.warning("the fitting process died (%s), and is replaced", death)
+        raise PhotoloreError(
+            f"the process that fits the model died {_ATTEMPTS} times in a row. The usual cause is"
+            " too little memory: give the worker 1.5 GiB or more"
+        )
+
+    def _fit(self, settings: Settings) -> Pipeline | None:
+        child, state, encoder = self.start(), self._state, self._image_encoder
+        if self._clearings != (clearings := state.clearings):
+            self._clearings = clearings
+            child.submit(_forget)
+        if encoder:
+            self._text = self._text or _TextEmbeddings(encoder.model)
+        try:
+            file = child.submit(_fit, state.folder, settings, self._text).result()
+        except _NeedsText as needed:
+            assert encoder is not None
+            self._text = _TextEmbeddings(
+                encoder.model, needed.args, encoder.embed_text(list(needed.args))
+            )
+            return self._fit(settings)
+        if file is None:
+            return None
+        if (sums := child.submit(_long_sums).result()) and clearings == state.clearings:
+            state.store_sums(sums.load())
+            give_back_memory()
+        return Pipeline.load(file, encoder, state.labels)
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._child:
+            self._child.close()
+
+
+# The child's side.
+_last = _Fitted()
+
+
+def _forget() -> None:
+    _last.pipeline, _last.sums = None, {}
+
+
+def _fit(
+    folder: Path, settings: Settings, text: _TextEmbeddings | None
+) -> SharedFile[Pipeline] | None:
+    if _last.pipeline:
+        os.nice(max(0, _NICENESS - os.nice(0)))
+    with closing(State(folder, read_only=True)) as state:
+        if state.vocabulary is None:
+            return None
+        state.sums = _last.sums
+        view = state.view()
+        # The parent does not compact meanwhile, so what is saved cannot outlive an erasure.
+        view.read_only = False
+        pipeline = Pipeline(view, settings, cast(ImageEncoder, text), _last.pipeline, folder)
+    _last.pipeline = pipeline
+    give_back_memory()
+    return SharedFile.of(pipeline)
+
+
+def _long_sums() -> SharedFile[dict[str, SealedSum]] | None:
+    """The sums that are worth storing, which only the writer can do."""
+    sums = {table: one for table, one in _last.sums.items() if one.is_worth_storing}
+    return SharedFile.of(sums) if sums else None
