@@ -13,7 +13,7 @@ _LABEL_COLUMN = re.compile(r"label(?:[_ ](.+))?")
 _FORMS = "write <URI>, a tab and the label; or begin with a header such as uri,label_en,label_fi"
 
 
-class _Header(NamedTuple):
+class _SubjectColumns(NamedTuple):
     line: int
     delimiter: str
     uri: int
@@ -53,15 +53,15 @@ def parse_subject_table(text: str, name: str) -> Source:
     return Source(Vocabulary(name, concepts), places, mistakes)
 
 
-def _find_header(lines: list[tuple[int, str]]) -> _Header:
+def _find_header(lines: list[tuple[int, str]]) -> _SubjectColumns:
     for at, line in lines[: _LINES_ABOVE_HEADER + 1]:
         for delimiter in "\t,;":
             names = _cells(line.lower(), delimiter)
             labels = enumerate(map(_LABEL_COLUMN.fullmatch, names))
             languages = {column: language_code(one[1] or "") for column, one in labels if one}
             if "uri" in names and languages:
-                return _Header(at, delimiter, names.index("uri"), languages)
-    return _Header(0, "\t", 0, {1: ""})
+                return _SubjectColumns(at, delimiter, names.index("uri"), languages)
+    return _SubjectColumns(0, "\t", 0, {1: ""})
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
