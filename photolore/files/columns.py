@@ -5,66 +5,23 @@ from collections.abc import Sequence
 from typing import Any
 
 from photolore.errors import EventError
-from photolore.events.image_features import KEPT_EXIF
-from photolore.files.cells import is_separated_by_spaces, read_exif, read_exif_field, read_list
+from photolore.events.cells import is_separated_by_spaces, read_exif, read_exif_field, read_list
+from photolore.events.field_names import FieldNames
 
-_FILE = "image imagepath imagefile filepath path sourcefile filename file imagename photo"
-# Headers without case, spaces or punctuation. Of those that a table has, the first is used.
-_TEXT_HEADERS = {
-    "id": f"id photoid imageid pictureid assetid mediaid identifier uuid {_FILE}",
-    "title": "title phototitle headline objectname",
-    "description": "description caption captionabstract imagedescription desc",
-    "image": _FILE,
-    "batch": "batch",
-    "exif": "exif",
-}
-_LIST_HEADERS = {
-    "tags": "tags tag keywords keyword usertags phototags taglist tagslist hashtags"
-    " subject hierarchicalsubject",
-    "concepts": "concepts concept labels label classes class categories category",
-    "confirmed": "confirmed",
-    "rejected": "rejected",
-    "cleared": "cleared",
-}
 _ONE_A_ROW = {"tag", "keyword", "concept", "label", "class", "category"}
-_EXIF_HEADERS = {name: name.lower() for name in sorted(KEPT_EXIF)} | {
-    "DateTimeOriginal": "datetimeoriginal datetaken taken takenat capturetime capturedate",
-    "ExposureTime": "exposuretime shutterspeed",
-    "FNumber": "fnumber aperture fstop",
-    "ISO": "iso isospeed isospeedratings",
-}
-_GROUP = re.compile(r"^(?:exif|exififd|iptc|xmp(?:-\w+)?|dc)[\s.:/_-]+(?=\w)")
-_REMARK = re.compile(r"\s*\(.*\)\s*$")
 _NO_VALUE = {"NULL", "\\N", "N/A", "n/a", "#N/A", "NaN", "NA", "#REF!", "#VALUE!", "#NAME?"}
 _TOTAL = re.compile(r"(?:grand |sub)?totals?\b[\s:\d,.]*|sum:?", re.IGNORECASE)
 _ASIDE = re.compile(r"#\s|```|\(\d+ rows?\)")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
-def _plain(header: str) -> str:
-    return re.sub(r"[\W_]", "", _REMARK.sub("", _GROUP.sub("", header[:200].strip().casefold())))
-
-
-class Columns:
+class Columns(FieldNames):
     """A row, read as a header."""
 
     def __init__(self, header: Sequence[str]) -> None:
+        super().__init__(header)
         self.header = header
-        names = list(map(_plain, header))
-        self.texts, self._exif = _first_of(_TEXT_HEADERS, names), _first_of(_EXIF_HEADERS, names)
-        # tag1, tag2 and so on are one list. All kinds of keywords add up; kinds of labels do not.
-        stems = [name.rstrip("0123456789") for name in names]
-        self.lists = {
-            field: [
-                at
-                for at, stem in enumerate(stems)
-                if stem == stems[best] or (field == "tags" and stem in _LIST_HEADERS[field].split())
-            ]
-            for field, best in _first_of(_LIST_HEADERS, stems).items()
-        }
-        listed = {at for columns in self.lists.values() for at in columns}
-        self.known = {*self.texts.values(), *self._exif.values(), *listed}
-        self.has_item_a_row = any(names[at] in _ONE_A_ROW for at in listed)
+        self.has_item_a_row = any(self.plain[at] in _ONE_A_ROW for at in self.listed)
         self.by_spaces: list[int] = []
 
     @property
@@ -73,7 +30,7 @@ class Columns:
 
     @property
     def describe_photos(self) -> bool:
-        return bool(self._exif or {*self.texts, *self.lists} - {"id", "batch", "concepts"})
+        return bool(self.exif or {*self.texts, *self.lists} - {"id", "batch", "concepts"})
 
     def note_spacing(self, rows: Sequence[Sequence[str]]) -> None:
         """Find from some rows the list columns whose items are separated by spaces."""
@@ -113,20 +70,12 @@ class Columns:
                 if at in cells:
                     event.setdefault(name, []).extend(read_list(cells[at], at in self.by_spaces))
         exif = read_exif(event.pop("exif")) if "exif" in event else {}
-        for name, at in self._exif.items():
+        for name, at in self.exif.items():
             if at in cells:
                 exif[name] = read_exif_field(name, cells[at])
         if exif:
             event["exif"] = exif
         return event
-
-
-def _first_of(headers: dict[str, str], names: list[str]) -> dict[str, int]:
-    found = {
-        field: [names.index(name) for name in spellings.split() if name in names]
-        for field, spellings in headers.items()
-    }
-    return {field: columns[0] for field, columns in found.items() if columns}
 
 
 def _only_figures(cells: Sequence[str]) -> bool:
