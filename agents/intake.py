@@ -58,7 +58,7 @@ class IntakeAgent:
             except EventError as error:
                 refused.append((record, error))
             else:
-                is_reference = record.topic == context.names.reference
+                is_reference = context.names.kind_of(record.topic) == "reference"
                 facts.append(
                     Forget(_version(source, record), digest, is_reference, scope.ends, scope.erases)
                 )
@@ -85,7 +85,7 @@ class IntakeAgent:
         admitted = self._intakes[vocabulary.digest].admit(
             [record.value or b"" for record in records],
             lambda at: _version(source, records[at]),
-            reference=records[0].topic == self._context.names.reference,
+            reference=self._context.names.kind_of(records[0].topic) == "reference",
         )
         for fact in admitted.facts if admitted.unseen else ():
             if fact.missed:

@@ -26,9 +26,10 @@ from photolore.streams.connection import BrokerUnavailable, Connection
 from photolore.streams.examples_reader import internal_ends
 from photolore.streams.forgetting import forgetting
 from photolore.streams.group import Shared
+from photolore.streams.group_consumer import GroupConsumer
 from photolore.streams.late_sends import LateSends
 from photolore.streams.leader_epochs import LeaderEpochs
-from photolore.streams.records import Batch, Output
+from photolore.streams.records import Batch, Output, Put
 from photolore.streams.session import Session, open_session
 from photolore.streams.tasks import run_together
 from photolore.streams.topics import routes_to_all
@@ -66,6 +67,7 @@ class KafkaWorker(Worker):
         self._session: Session | None = None
         """The latest to join the group. It stays after its end, for batches still in hand."""
         self._late_sends = LateSends(state.folder / "doubtful-sends")
+        self._late_site_sends = LateSends(state.folder / "doubtful-site-sends")
         self._epochs = LeaderEpochs(state.folder / "leader-epochs")
         self._outage: str | None = "connecting to Kafka"
 
@@ -139,10 +141,22 @@ class KafkaWorker(Worker):
             if self.pipeline is None:
                 await self._catch_up(session, stable=True)
             self._announce_ready()
-            session.uploads.on_late_send = self._late_sends.note
+            feeds = [feed(session.uploads, self._late_sends, annotate_after_site)]
+            if site := session.site_uploads:
+                feeds.append(feed(site, self._late_site_sends, agents.annotator))
+            await run_together(*feeds)
+
+        async def annotate_after_site(batch: Batch) -> None:
+            """A withdrawal of ours must not overtake the upload that waits on the site's topic."""
+            if session.site_uploads and any(one.value is None for one in batch.records):
+                await session.site_uploads.caught_up(stable=True)
+            await agents.annotator(batch)
+
+        async def feed(uploads: GroupConsumer, late_sends: LateSends, put: Put) -> None:
+            uploads.on_late_send = late_sends.note
             await run_together(
-                session.uploads.run(agents.annotator, self._annotator.pace.most_records),
-                self._late_sends.run(session.cluster, session.uploads, agents.annotator),
+                uploads.run(put, self._annotator.pace.most_records),
+                late_sends.run(session.cluster, uploads, put),
             )
 
         try:
@@ -193,7 +207,7 @@ class KafkaWorker(Worker):
     async def _drain(self) -> None:
         if self._outage is None:
             session = self._connected()
-            await session.call(run_together(session.labels.drain(), session.uploads.drain()))
+            await session.call(run_together(*(one.drain() for one in session.consumers)))
 
     def _connected(self) -> Session:
         if self._session is None or self._outage:
@@ -236,14 +250,21 @@ class KafkaWorker(Worker):
 
     def lag(self) -> dict[str, int]:
         session = self._session
-        consumers = (session.labels, session.uploads, session.examples) if session else ()
-        return {topic: lag for one in consumers for topic, lag in one.lag().items()}
+        lags = (
+            [*(one.lag() for one in session.consumers), session.examples.lag()] if session else []
+        )
+        return {topic: count for lag in lags for topic, count in lag.items()}
 
     @property
     def problem(self) -> str | None:
         if self._outage or self._session is None:
             return self._outage
-        return self._session.uploads.outbox.problem or self._session.labels.outbox.problem
+        session = self._session
+        return (
+            session.uploads.outbox.problem
+            or session.labels.outbox.problem
+            or session.cluster.formats.problem
+        )
 
     @property
     def vocabulary(self) -> Vocabulary:

@@ -110,7 +110,7 @@ class Sampler:
             self._sent.pop(digest, None)
             return Unsampled(version, now, digest)
         photo = photo_decoder.decode(record.value)
-        photo.exif = kept_exif(photo.exif)
+        photo.exif, photo.kept = kept_exif(photo.exif), None
         if len(record.value) > _MOST_PHOTO_BYTES and len(_encode(photo)) > _MOST_PHOTO_BYTES:
             return Unsampled(version, now, digest)
         since = version.timestamp if 0 < version.timestamp < now else now

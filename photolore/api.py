@@ -18,6 +18,8 @@ from photolore.decoding import as_event, id_texts, photo_decoder
 from photolore.errors import EventError, UsageError
 from photolore.events import Annotation, Photo, Rejection
 from photolore.events.image_features import ImageEncoder
+from photolore.events.map_files import MapSource
+from photolore.events.mapping import EventMap, open_map, through
 from photolore.learning.dataset import EXAMPLES_PER_COUNT, Dataset, MemoryDataset, batched
 from photolore.learning.intake import Admitted, Intake
 from photolore.settings import DEFAULT_METHOD, Settings
@@ -48,7 +50,8 @@ class Annotator:
     """Learns labeled photos into a state, and annotates others from it.
 
     With no `state`, what is learned lasts until `close`. `settings` are the fields of
-    `photolore.settings.Settings`, such as `thresholds` and `images`.
+    `photolore.settings.Settings`, such as `thresholds` and `images`. With a `map`, photos may
+    come in a site's own shape.
     """
 
     def __init__(
@@ -58,8 +61,10 @@ class Annotator:
         *,
         method: str | None = None,
         read_only: bool = False,
+        map: MapSource | EventMap | None = None,
         **settings: Any,
     ) -> None:
+        self._map = open_map(map)
         self.settings = Settings(method=method or DEFAULT_METHOD, **settings)
         if self.settings.images is not None:
             self.settings = replace(self.settings, images=str(self.settings.images))
@@ -103,7 +108,9 @@ class Annotator:
         """Learn labeled photos, or with `reference` keyworded ones. Bad ones are reported."""
         learned = Learned()
         for events in batched(map(as_event, _many(photos)), EXAMPLES_PER_COUNT):
-            admitted = self.learn_events(events, reference=reference, batch=batch)
+            admitted = self.learn_events(
+                through(self._map, events), reference=reference, batch=batch
+            )
             first = learned.accepted + len(learned.rejections) + 1
             learned.accepted += len(admitted.facts)
             learned.unseen |= admitted.unseen
@@ -182,7 +189,8 @@ class Annotator:
         language: str | None = None,
     ) -> list[Annotation]:
         """One annotation a photo, in order. A bad photo raises `EventError`."""
-        decoded, errors = photo_decoder.decode_batch(list(map(as_event, _many(photos))))
+        events = through(self._map, list(map(as_event, _many(photos))))
+        decoded, errors = photo_decoder.decode_batch(events)
         for at, error in errors.items():
             raise EventError(error.code, f"photo {at + 1}: {error}")
         pipeline = self.pipeline().in_language(language)

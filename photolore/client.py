@@ -11,18 +11,20 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import msgspec
 from msgspec import Struct
 
-from photolore.decoding import as_event, id_texts
+from photolore.decoding import as_event, id_texts, is_framed
 from photolore.errors import EventError, UsageError
 from photolore.events import Annotation, Photo, Place, Rejection
+from photolore.events.mapping import through
 from photolore.streams import rejections as rejected
 from photolore.streams.cluster import Cluster, open_cluster
 from photolore.streams.connection import Connection
 from photolore.streams.forgetting import forgetting, nulls
-from photolore.streams.publishing import KINDS, Kind, sort_events
+from photolore.streams.publishing import sort_events
 from photolore.streams.reannotating import reannotate
 from photolore.streams.records import Header, Output, Record
 from photolore.streams.sending import Sender, open_sender
 from photolore.streams.topic_reader import Offsets, PositionLost, lost, open_reader
+from photolore.streams.topics import KINDS, Kind
 
 if TYPE_CHECKING:
     from photolore.annotating.group_settings import GroupSettings
@@ -70,7 +72,8 @@ class Page(Struct):
 class Client:
     """Use it in `async with`, which creates missing topics. Its errors are `PhotoloreError`s.
 
-    For TLS or SASL, pass a `Connection` as `broker`; it then names the prefix itself.
+    For TLS, SASL, a map or a site's own topics, pass a `Connection` as `broker`. It then names the
+    prefix itself.
     """
 
     _cluster: Cluster
@@ -109,7 +112,8 @@ class Client:
             raise UsageError("pass a list of photos; put a single photo in a list of one")
         published, remaining, first = Published(), iter(photos), 1
         while events := list(map(as_event, islice(remaining, _EVENTS_PER_SEND))):
-            sent, errors = await self.publish_events(events, kind, batch, headers)
+            ours = through(self.connection.event_map, events)
+            sent, errors = await self.publish_events(ours, kind, batch, headers)
             published.sent += sent
             published.rejections += Rejection.of_input(errors, events, first)
             first += len(events)
@@ -122,7 +126,7 @@ class Client:
         batch: str = "",
         headers: Mapping[str, str] | None = None,
     ) -> tuple[Counter[Kind], dict[int, EventError]]:
-        """The same for one batch of JSON events: the counts sent, and the errors by position."""
+        """The same for one batch of our JSON events: the counts sent, and the errors by position."""
         max_bytes = self._sender.max_bytes
         ready = sort_events(events, self._topics, max_bytes, kind, batch, _headers(headers))
         await self._send(ready.outputs.values())
@@ -234,14 +238,17 @@ class Client:
         return rejected.read_rejections(self._cluster)
 
     async def resend(self, rejections: Iterable[Rejection]) -> Published:
-        """Send originals, mended or not, to the topics that they came from.
+        """Send originals, mended or not, to the prefix's topics for their kinds.
 
         One that a later event has replaced, forgotten or withdrawn is left out.
         """
         published, candidates = Published(), []
+        rejections = list(rejections)
+        async with self.connection.explained():
+            again = await rejected.read_again(self._cluster, rejections)
         for one in rejections:
             try:
-                candidates.append(rejected.candidate(one, self._cluster))
+                candidates.append(rejected.candidate(one, self._cluster, again))
             except EventError as error:
                 published.rejections.append(_refusal(error, one.source, one.original.encode()))
         for kind in KINDS:
@@ -293,6 +300,7 @@ def _update(record: Record) -> Update | None:
         annotation = _decode_annotation(record.value or b"")
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         place = Place(record.topic, record.partition, record.offset)
-        log.warning("%s is not an annotation, and was skipped", place)
+        advice = ". It needs --schema-registry" if is_framed(record.value or b"") else ""
+        log.warning("%s is not an annotation, and was skipped%s", place, advice)
         return None
     return Update(annotation.id, annotation, headers)

@@ -104,7 +104,7 @@ class Decoder(Generic[P]):
         return photos, errors
 
     def _mend(self, event: bytes) -> P:
-        """Read envelopes, other names, numbers as text and nulls as absent, or say what is wrong."""
+        """Read envelopes, other names, numbers as text and nulls as absent, or say why not."""
         if isinstance(event, Unusable):
             raise event.error
         event, _ = unwrapped(bytes(event))
@@ -123,7 +123,9 @@ class Decoder(Generic[P]):
         for name in fields.keys() & {"exif", "kept"}:
             fields[name] = _untyped.decode(encode_spelt(fields[name]))
         if fields.get("id", "") == "":
-            raise EventError("no_id", NO_ID if given.keys() <= OWN_FIELDS else f"{NO_ID}. {USE_A_MAP}")
+            raise EventError(
+                "no_id", NO_ID if given.keys() <= OWN_FIELDS else f"{NO_ID}. {USE_A_MAP}"
+            )
         try:
             return msgspec.convert(fields, self._kind)
         except msgspec.ValidationError as error:

@@ -15,6 +15,7 @@ from photolore.streams.aiokafka_internals import ask_epoch_end
 from photolore.streams.brokers import REQUEST_SECONDS, Brokers, started
 from photolore.streams.connection import BrokerUnavailable, Connection
 from photolore.streams.new_topics import create_topics
+from photolore.streams.site_formats import SiteFormats
 from photolore.streams.tasks import run_together
 from photolore.streams.topics import Topic
 
@@ -41,6 +42,7 @@ class Cluster:
 
     def __init__(self, connection: Connection, brokers: Brokers, *, needs_all: bool) -> None:
         self.connection, self.names, self.brokers = connection, connection.topics, brokers
+        self.formats = SiteFormats(connection)
         self._needs_all = needs_all
         self._admin = brokers.client(AIOKafkaAdminClient)
         # They fetch nothing, as a question would wait behind a fetch on the same connection.
@@ -50,10 +52,21 @@ class Cluster:
         self.topics: dict[str, Topic] = _KnownTopics()
         """By name. Asking for one that this login cannot use is a `BrokerError`."""
 
+    async def find_topics(self, names: Sequence[str]) -> list[str]:
+        """Make these the known topics, as far as they exist. Returns the missing ones."""
+        self.topics, missing = await _retrying(lambda: self._describe(names))
+        return missing
+
     async def ensure_topics(self, names: Sequence[str]) -> None:
         """Create those that are missing, and check the others."""
         for attempt in range(_ATTEMPTS_TO_SEE_NEW_TOPICS):
-            self.topics, missing = await _retrying(lambda: self._describe(names))
+            missing = await self.find_topics(names)
+            for name in set(missing).intersection(self.names.site.values()):
+                missing.remove(name)
+                if self._needs_all:
+                    raise BrokerUnavailable(
+                        f"the topic {name} does not exist, and one from --topic is never created"
+                    )
             if not missing or (attempt == 0 and not await self._create(missing)):
                 break
             await asyncio.sleep(0.1)

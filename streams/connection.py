@@ -3,7 +3,7 @@
 import asyncio
 import re
 import ssl
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +15,8 @@ from aiokafka import errors
 from aiokafka.helpers import create_ssl_context
 
 from photolore.errors import BrokerError, UsageError
+from photolore.events.map_files import MapSource
+from photolore.events.mapping import EventMap, open_map
 from photolore.streams.aiokafka_internals import Address, Socket, connect
 from photolore.streams.topics import Topics
 
@@ -28,6 +30,10 @@ _REFUSED_LOGINS = (
 
 class BrokerUnavailable(BrokerError):
     """Kafka cannot be used now, and trying again may work."""
+
+
+class RegistryUnavailable(BrokerUnavailable):
+    """Nor can the schema registry."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,11 @@ class Connection:
     """By default 3, or as many as the cluster is meant to have brokers."""
     sasl_plaintext: bool = False
     """Allows the PLAIN login without TLS beyond this machine."""
+    topic: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """By kind, such as `unlabeled`: a topic of the site's own."""
+    map: MapSource | EventMap | None = field(default=None, hash=False)
+    schema_registry: str | None = field(default=None, repr=False)
+    annotation_format: str = "json"
 
     def __post_init__(self) -> None:
         if "@" in self.broker:
@@ -62,7 +73,14 @@ class Connection:
             raise UsageError("SASL needs both --sasl-username and PHOTOLORE_SASL_PASSWORD")
         if self.tls_key and not self.tls_cert:
             raise UsageError("--tls-key needs --tls-cert")
-        for host, _ in self._addresses:
+        if not re.match(r"https?://\S", self.schema_registry or "http://none"):
+            raise UsageError("--schema-registry takes a URL that starts with http:// or https://")
+        if self.annotation_format != "json" and not self.schema_registry:
+            raise UsageError(
+                f"--annotation-format {self.annotation_format} needs --schema-registry"
+            )
+        _ = self.topics, self.event_map  # a wrong one is named at once
+        for host, _port in self._addresses:
             self.check_host(host)
 
     @property
@@ -84,7 +102,11 @@ class Connection:
 
     @cached_property
     def topics(self) -> Topics:
-        return Topics(self.prefix)
+        return Topics(self.prefix, self.topic)
+
+    @cached_property
+    def event_map(self) -> EventMap | None:
+        return open_map(self.map)
 
     @cached_property
     def security(self) -> dict[str, Any]:

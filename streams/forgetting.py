@@ -51,6 +51,11 @@ async def forgetting(cluster: Cluster, ids: Sequence[str], *, erase: bool = Fals
         topics += [names.reference, names.unlabeled]
     elif names.reference in cluster.topics:  # a producer of labels may have no right to it
         topics.append(names.reference)
+    topics += [
+        name
+        for kind, name in names.site.items()
+        if getattr(names, kind) in topics and name in cluster.topics
+    ]
     scope = Scope(erases=erase)
     for place, end in sorted((await cluster.ends(*topics)).items()):
         scope.ends.setdefault(cluster.topics[place.topic].id, []).append(end)

@@ -226,9 +226,9 @@ class Group:
         await self._write(_ForgottenBatch(batch, await self._label_ends(), int(time() * 1000)))
 
     async def _label_ends(self) -> dict[str, int]:
-        labeled = self.cluster.topics[self.cluster.names.labeled]
-        ends = await self.cluster.ends(labeled.name)
-        return {labeled.source(place.partition): end for place, end in ends.items()}
+        cluster = self.cluster
+        ends = await cluster.ends(*cluster.names.of_kind("labeled"))
+        return {cluster.topics[one.topic].source(one.partition): end for one, end in ends.items()}
 
     async def _write(self, entry: Revision | _ForgottenBatch | _Format) -> None:
         topic, value = self._partition.topic, msgspec.json.encode(entry)

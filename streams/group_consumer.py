@@ -91,7 +91,7 @@ class GroupConsumer(ConsumerRebalanceListener):
         into: str | None = None,
     ) -> None:
         self.outbox, self.lease, self.progress = outbox, lease, asyncio.Event()
-        self._cluster, self._group, self._topics = cluster, group, topics
+        self._cluster, self._group, self.topics = cluster, group, topics
         self._seconds_between_commits = seconds_between_commits
         suffix = f">{cluster.topics[into].id}" if into else ""
         self._marks = {name: cluster.topics[name].id + suffix for name in topics}
@@ -115,7 +115,7 @@ class GroupConsumer(ConsumerRebalanceListener):
         )
         async with opening as self._consumer:
             try:
-                self._consumer.subscribe(self._topics, listener=self)
+                self._consumer.subscribe(self.topics, listener=self)
                 await run_together(self._read(put, most_records), self._keep_committing())
             finally:
                 self._assignment.is_over = True
@@ -134,7 +134,10 @@ class GroupConsumer(ConsumerRebalanceListener):
             )
             if fetched:
                 ends = {place: records[-1].offset + 1 for place, records in fetched.items()}
-                await self._dispatch(put, self._assignment, list(chain(*fetched.values())), ends)
+                assignment, records = self._assignment, list(chain(*fetched.values()))
+                await self._dispatch(
+                    put, assignment, await self._cluster.formats.read(records), ends
+                )
 
     async def _dispatch(
         self, put: Put, assignment: _Assignment, records: list[Record], ends: Offsets
@@ -182,8 +185,8 @@ class GroupConsumer(ConsumerRebalanceListener):
 
     async def starts(self) -> Offsets:
         """Where the group goes on. An offset that an operator has set has no mark, and counts."""
-        starts = await self._cluster.beginnings(*self._topics)
-        committed = await self._cluster.committed(self._group, *self._topics)
+        starts = await self._cluster.beginnings(*self.topics)
+        committed = await self._cluster.committed(self._group, *self.topics)
         for place, (offset, mark) in committed.items():
             if not mark or mark == self._marks[place.topic]:
                 starts[place] = max(starts[place], offset)
@@ -230,7 +233,7 @@ class GroupConsumer(ConsumerRebalanceListener):
 
         If `stable`, but for what waits behind an open transaction.
         """
-        ends, pause = await self._cluster.ends(*self._topics, stable=stable), 0.01
+        ends, pause = await self._cluster.ends(*self.topics, stable=stable), 0.01
         while True:
             starts = await self.starts()
             if all(starts[place] >= end for place, end in ends.items()):
@@ -238,7 +241,7 @@ class GroupConsumer(ConsumerRebalanceListener):
             await asyncio.sleep(pause := min(pause * 1.5, _POLL_SECONDS))
 
     def lag(self) -> dict[str, int]:
-        assignment, lag = self._assignment, dict.fromkeys(self._topics, 0)
+        assignment, lag = self._assignment, dict.fromkeys(self.topics, 0)
         for place, read in () if assignment.is_over else assignment.read.items():
             lag[place.topic] += max(0, self._highwater(place) - assignment.handled.get(place, read))
         return lag

@@ -91,7 +91,7 @@ async def _answered_since(
     late_send: _LateSend, cluster: Cluster, uploads: GroupConsumer
 ) -> list[Record]:
     """The later events about the doubted photos, but for those that the group has yet to answer."""
-    topic, committed = cluster.names.unlabeled, await uploads.starts()
+    [topic], committed = uploads.topics, await uploads.starts()
     beginnings, ends = await cluster.beginnings(topic), await cluster.ends(topic, stable=True)
     found: list[Record] = []
     async with open_reader(cluster, topic) as reader:

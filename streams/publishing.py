@@ -3,17 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Any
 
-from photolore.decoding import NO_LABELS, encode, labeled_decoder, photo_decoder
+from photolore.decoding import (
+    NO_LABELS,
+    Decoder,
+    either_decoder,
+    encode,
+    labeled_decoder,
+    photo_decoder,
+)
 from photolore.errors import EventError, UsageError
 from photolore.events import MAX_EVENT_BYTES, MAX_ID_CHARACTERS, LabeledPhoto
 from photolore.events.image_features import kept_exif
+from photolore.events.mapping import Skipped, Withdrawal
 from photolore.streams.records import Header, Output
-from photolore.streams.topics import Topics
-
-Kind = Literal["labeled", "unlabeled", "reference"]
-KINDS: tuple[Kind, ...] = ("labeled", "unlabeled", "reference")
+from photolore.streams.topics import KINDS, Kind, Topics
 
 
 @dataclass
@@ -40,14 +45,26 @@ def sort_events(
     `refused` are the errors that the caller has found, by position.
     """
     _check_call(kind, batch)
-    decoder = labeled_decoder if kind in (None, "labeled") else photo_decoder
+    decoder: Decoder[Any] = {None: either_decoder, "labeled": labeled_decoder}.get(
+        kind, photo_decoder
+    )
     photos, errors = decoder.decode_batch(events)
-    places = [place for place in range(len(events)) if place not in errors]
+    following = iter(photos)
     header_bytes = sum(len(name) + len(value) for name, value in headers)
     # Only for the topics in use, as a producer may have no right to the others.
     room_for = cache(lambda kind: max_bytes(getattr(topics, kind)) - header_bytes)
-    columns: dict[Kind, tuple[list[bytes], list[bytes]]] = {one: ([], []) for one in KINDS}
-    for place, photo in zip(places, photos, strict=True):
+    columns: dict[Kind, tuple[list[bytes], list[bytes | None]]] = {one: ([], []) for one in KINDS}
+    for place, event in enumerate(events):
+        if place in errors:
+            if isinstance(event, Withdrawal) and event.id:
+                keys, values = columns[kind or "unlabeled"]
+                keys.append(event.id.encode())
+                values.append(None)
+                del errors[place]
+            elif isinstance(event, Skipped):
+                del errors[place]
+            continue
+        photo = next(following)
         if refused and place in refused:
             errors[place] = refused[place]
             continue

@@ -3,7 +3,8 @@
 A copy must never land behind a withdrawal or a newer version of its photo. So copies are written
 in a transaction, which is aborted if such an event got in first. An event that comes later on the
 same partition is handled after the copy. One on another partition could overtake the copy, so it
-is sent once more when the copy has been annotated.
+is sent once more when the copy has been annotated. Copies always go to the prefix's own topic, so
+all events on a site's topic are on another partition.
 """
 
 import asyncio
@@ -18,11 +19,12 @@ from aiokafka import AIOKafkaProducer, TopicPartition, errors
 
 from photolore.decoding import photo_decoder
 from photolore.errors import BrokerError
+from photolore.events import Photo
 from photolore.streams.brokers import started
 from photolore.streams.cluster import Cluster
 from photolore.streams.records import Record
 from photolore.streams.topic_reader import Offsets, TopicReader, identified, open_reader
-from photolore.streams.topics import partition_of
+from photolore.streams.topics import Topic, partition_of
 
 COPY_HEADER = "photolore-again"
 """Marks a copy, and holds the timestamp of the event that it repeats."""
@@ -57,7 +59,9 @@ class _Ledger:
     """Each photo's last event: by offset within a partition, by timestamp across them."""
 
     reader: TopicReader
-    _last: dict[int, dict[str, tuple[int, bool, int]]] = field(
+    ignores_copies: bool
+    """A copy from a site's topic may outlive a withdrawal that compaction has removed there."""
+    _last: dict[tuple[str, int], dict[str, tuple[int, bool, int]]] = field(
         default_factory=lambda: defaultdict(dict)
     )
     """By partition and id: timestamp, whether it is a withdrawal (which wins a tie), offset."""
@@ -65,11 +69,20 @@ class _Ledger:
     def note(self, records: Sequence[Record], watched: Collection[str] = ()) -> ById:
         """Returns the last of these records for each watched id that has one."""
         news = []
-        for photo_id, record, photo in identified(records, photo_decoder):
-            self._last[record.partition][photo_id] = sent_at(record), not photo, record.offset
+        for photo_id, record, photo in self.events(records):
+            self._last[record.topic, record.partition][photo_id] = (
+                sent_at(record),
+                not photo,
+                record.offset,
+            )
             if photo_id in watched:
                 news.append((photo_id, record))
         return {photo_id: record for photo_id, record in news if self.is_last(photo_id, record)}
+
+    def events(self, records: Sequence[Record]) -> list[tuple[str, Record, Photo | None]]:
+        if self.ignores_copies:
+            records = [record for record in records if _copied_from(record) is None]
+        return identified(records, photo_decoder)
 
     async def catch_up(self, watched: Collection[str] = ()) -> ById:
         news: ById = {}
@@ -83,7 +96,7 @@ class _Ledger:
             for partition, last in self._last.items()
             if photo_id in last
         )
-        return (partition, offset) == (record.partition, record.offset)
+        return (partition, offset) == ((record.topic, record.partition), record.offset)
 
 
 @dataclass
@@ -95,6 +108,10 @@ class _Copier:
     """Sees past our own open transaction."""
     size: int
     """Of the next round. It shrinks at an abort, or on a busy topic none would ever commit."""
+
+    @property
+    def topic(self) -> str:
+        return self.cluster.names.unlabeled
 
     async def copy(self, uploads: ById) -> int:
         """Return how many were still current, once they have been annotated."""
@@ -114,7 +131,8 @@ class _Copier:
                 waiting[:0] = [
                     (one, later)
                     for one, later in news.items()
-                    if later.partition != self._partition(one, events[one])
+                    if (later.topic, later.partition)
+                    != (self.topic, self._partition(one, events[one]))
                     and _copied_from(later) is None
                 ]
         return count
@@ -132,12 +150,17 @@ class _Copier:
     async def _write(self, events: ById) -> Offsets:
         acknowledgements = [
             await self.producer.send(
-                record.topic,
+                self.topic,
                 record.value,
                 photo_id.encode(),
                 self._partition(photo_id, record),
                 headers=[
-                    *(header for header in record.headers if header[0] != COPY_HEADER),
+                    # A site's headers may hold credentials, and stay on its topic.
+                    *(
+                        one
+                        for one in record.headers
+                        if record.topic == self.topic and one[0] != COPY_HEADER
+                    ),
                     (COPY_HEADER, b"%d" % max(sent_at(record), 0)),
                 ],
             )
@@ -148,9 +171,9 @@ class _Copier:
 
     def _partition(self, photo_id: str, record: Record) -> int:
         """Where the photo's next event is likeliest to go."""
-        if record.key == photo_id.encode():
+        if record.topic == self.topic and record.key == photo_id.encode():
             return record.partition
-        return partition_of(photo_id.encode(), self.cluster.topics[record.topic].partitions)
+        return partition_of(photo_id.encode(), self.cluster.topics[self.topic].partitions)
 
     async def _arrivals(self) -> set[str]:
         """The ids of the users' events that the ledger has not seen."""
@@ -177,8 +200,8 @@ async def reannotate(
     cluster: Cluster, progress: Callable[[int, int], object], ids: Collection[str] | None = None
 ) -> int:
     """Return how many photos were annotated again. `progress` gets steps done and in all."""
-    topic = cluster.names.unlabeled
-    beginnings, ends = await cluster.beginnings(topic), await cluster.ends(topic, stable=True)
+    topic, topics = cluster.names.unlabeled, cluster.names.of_kind("unlabeled")
+    beginnings, ends = await cluster.beginnings(*topics), await cluster.ends(*topics, stable=True)
     steps = 2 * (sum(ends.values()) - sum(beginnings.values()))
 
     def report(passes: int, reader: TopicReader) -> None:
@@ -192,7 +215,7 @@ async def reannotate(
             )
             for uncommitted in (False, False, True)
         ]
-        ledger = _Ledger(ahead)
+        ledger = _Ledger(ahead, ignores_copies=len(topics) > 1)
         async for records in ahead.until(ends):
             ledger.note(records)
             report(0, ahead)
@@ -206,7 +229,7 @@ async def reannotate(
         )
         await stack.enter_async_context(started(producer))
         copier = _Copier(cluster, producer, ledger, tail, _COPIES_PER_ROUND)
-        count, horizon = 0, _horizon(cluster, beginnings)
+        count, horizon = 0, max(_horizon(cluster.topics[one], beginnings) for one in topics)
         try:
             async for uploads in _current_uploads(behind, ends, ledger, horizon):
                 chosen = {one: it for one, it in uploads.items() if ids is None or one in ids}
@@ -229,16 +252,16 @@ async def _current_uploads(
         ]
         yield {
             photo_id: record
-            for photo_id, record, photo in identified(held, photo_decoder)
+            for photo_id, record, photo in ledger.events(held)
             if photo and sent_at(record) >= horizon and ledger.is_last(photo_id, record)
         }
 
 
-def _horizon(cluster: Cluster, beginnings: Offsets) -> float:
+def _horizon(topic: Topic, beginnings: Offsets) -> float:
     """Partitions expire unevenly, so an upload before this time may outlive its withdrawal."""
-    if not any(beginnings.values()):
+    has_expired = any(first for place, first in beginnings.items() if place.topic == topic.name)
+    if not has_expired or topic.configs.get("cleanup.policy") == "compact":
         return float("-inf")
-    topic = cluster.topics[cluster.names.unlabeled]
     if "retention.ms" not in topic.configs:
         raise BrokerError(f"`reannotate` needs DescribeConfigs on {topic.name}, for its retention")
     retention = int(topic.configs["retention.ms"])

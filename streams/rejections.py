@@ -2,21 +2,23 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
+from aiokafka import TopicPartition
 
 from photolore.decoding import Decoder, encode, labeled_decoder, photo_decoder
 from photolore.errors import EventError
 from photolore.events import LabeledPhoto, Photo, Place, Rejection
+from photolore.events.mapping import through
 from photolore.streams.cluster import Cluster
 from photolore.streams.forgetting import Scope
-from photolore.streams.publishing import KINDS, Kind
 from photolore.streams.records import Record
 from photolore.streams.topic_reader import identified, open_reader
+from photolore.streams.topics import Kind
 
 _CONTENT = ("content", "")
 _decode = msgspec.json.Decoder(Rejection).decode
@@ -32,8 +34,7 @@ async def read_rejections(cluster: Cluster) -> AsyncIterator[Rejection]:
                 try:
                     rejection = _decode(record.value or b"")
                 except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-                    place = Place(record.topic, record.partition, record.offset)
-                    log.warning("%s is not a rejection, and was skipped", place)
+                    log.warning("%s is not a rejection, and was skipped", _place(record))
                     continue
                 if (mark := (rejection.source, hash(rejection.original))) not in seen:
                     seen.add(mark)
@@ -66,17 +67,49 @@ class Candidate:
     photo: Photo
 
 
-def candidate(rejection: Rejection, cluster: Cluster) -> Candidate:
-    """Raises `EventError` if the event is still bad."""
+async def read_again(cluster: Cluster, rejections: Sequence[Rejection]) -> dict[Place, Record]:
+    """The events that rejections hold no copy of, as today's map and registry read them."""
+    wanted = {one.source for one in rejections if not one.original}
+    found: dict[Place, Record] = {}
+    for topic in set(cluster.names.inputs).intersection(place.topic for place in wanted):
+        ends, starts = await cluster.ends(topic), await cluster.beginnings(topic)
+        offsets: dict[TopicPartition, list[int]] = defaultdict(list)
+        for place in wanted:
+            if (partition := TopicPartition(place.topic, place.partition)) in ends:
+                offsets[partition].append(min(place.offset or 0, ends[partition]))
+        starts = {one: max(starts[one], min(some)) for one, some in offsets.items()}
+        ends = {one: min(ends[one], max(some) + 1) for one, some in offsets.items()}
+        async with open_reader(cluster, topic, starts) as reader:
+            async for records in reader.until(ends):
+                found |= {place: one for one in records if (place := _place(one)) in wanted}
+    return found
+
+
+def _place(record: Record) -> Place:
+    return Place(record.topic, record.partition, record.offset)
+
+
+def candidate(rejection: Rejection, cluster: Cluster, again: Mapping[Place, Record]) -> Candidate:
+    """Raises `EventError` if the event is still bad. `again` is from `read_again`."""
     source = rejection.source
-    kind = {getattr(cluster.names, one): one for one in KINDS}.get(source.topic)
+    kind = cluster.names.kind_of(source.topic)
     if kind is None or source.partition is None or source.offset is None:
         prefix = cluster.connection.prefix
-        raise EventError("type", f"it did not come from an input topic of the prefix {prefix!r}")
+        raise EventError(
+            "type", f"it did not come from an input topic of the prefix {prefix!r}, or from --topic"
+        )
     try:
         event = rejection.original_bytes()
     except ValueError:
         raise EventError("type", '"base64" is true, and the original is not base64') from None
+    if event:
+        [event] = through(cluster.connection.event_map, [event])
+    elif source not in again:
+        raise EventError("expired", f"{source.topic} no longer holds it, or --map leaves it out")
+    elif (record := again[source]).value is None:
+        raise EventError("withdrawal", "it is a withdrawal; send it with `photolore withdraw`")
+    else:
+        event = record.value
     try:
         return Candidate(kind, source, event, _decoder(kind).decode(event))
     except EventError as error:
@@ -87,29 +120,29 @@ def candidate(rejection: Rejection, cluster: Cluster) -> Candidate:
 
 async def outdated(cluster: Cluster, kind: Kind, candidates: Sequence[Candidate]) -> set[Place]:
     """Those that a later event has replaced, forgotten or withdrawn. They must stay out."""
-    topic, ids = getattr(cluster.names, kind), {one.photo.id for one in candidates}
+    topics, ids = cluster.names.of_kind(kind), {one.photo.id for one in candidates}
     # One that has expired is older than all that is left.
-    sent_at = {(one.source.partition, one.source.offset): -1 for one in candidates}
+    sent_at = {one.source: -1 for one in candidates}
     # An event that was itself rejected has replaced nothing, unless it is being sent again too.
     void = {one.source async for one in read_rejections(cluster)}
     void -= {one.source for one in candidates}
     history: dict[str, list[tuple[Record, Photo | None]]] = defaultdict(list)
-    async with open_reader(cluster, topic) as reader:
-        async for records in reader.until(await cluster.ends(topic)):
-            for record in records:
-                if (record.partition, record.offset) in sent_at:
-                    sent_at[record.partition, record.offset] = record.timestamp
+    async with open_reader(cluster, topics[0], await cluster.beginnings(*topics)) as reader:
+        async for records in reader.until(await cluster.ends(*topics)):
+            sent_at |= {
+                place: one.timestamp for one in records if (place := _place(one)) in sent_at
+            }
             for photo_id, record, photo in identified(records, _decoder(kind)):
-                if photo_id in ids and Place(topic, record.partition, record.offset) not in void:
+                if photo_id in ids and _place(record) not in void:
                     history[photo_id].append((record, photo))
 
     def precedes(source: Place, record: Record) -> bool:
-        if source.partition == record.partition:
+        if (source.topic, source.partition) == (record.topic, record.partition):
             return (source.offset or 0) < record.offset
         with suppress(EventError):
-            if ends := Scope.of(record).ends.get(cluster.topics[topic].id):
+            if ends := Scope.of(record).ends.get(cluster.topics[source.topic or ""].id):
                 return (source.offset or 0) < dict(enumerate(ends)).get(source.partition or 0, 0)
-        return sent_at[source.partition, source.offset] < record.timestamp
+        return sent_at[source] < record.timestamp
 
     return await _in_forgotten_batches(cluster, candidates) | {
         one.source
@@ -138,11 +171,11 @@ async def _in_forgotten_batches(cluster: Cluster, candidates: Sequence[Candidate
             for rule in group.rules_from(0)
             if isinstance(rule, ForgetBatch)
         }
-    labeled = cluster.topics[cluster.names.labeled]
     return {
         source
         for batch, source in batched
-        if (source.offset or 0) < ends.get((batch, labeled.source(source.partition or 0)), 0)
+        if (source.offset or 0)
+        < ends.get((batch, cluster.topics[source.topic or ""].source(source.partition or 0)), 0)
     }
 
 

@@ -68,7 +68,8 @@ class Sender:
         count = self.partitions.get(output.topic) or self._cluster.topics[output.topic].partitions
         now = int(time() * 1000)
         shares: list[list[_Packed]] = [[] for _ in range(count)]
-        records = zip(output.keys, output.values, output.headers or repeat([]), strict=False)
+        values = self._cluster.formats.written(output)
+        records = zip(output.keys, values, output.headers or repeat([]), strict=False)
         for route, record in zip(output.routes or output.keys, records, strict=True):
             shares[crc32(route or b"") % count].append(record)  # `partition_of`, less a call
         for partition, share in enumerate(shares):

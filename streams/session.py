@@ -7,6 +7,7 @@ state, as a new process would, so every failure is mended in the one way that cr
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from photolore.streams.connection import BrokerUnavailable, Connection
@@ -32,21 +33,25 @@ class Session:
         self.labels = GroupConsumer(
             cluster,
             names.intake_group,
-            [names.labeled, names.reference],
+            names.of_kind("labeled", "reference"),
             Outbox(sender),
             self.lease,
             # Others wait for these commits, to know that a label has been taken in.
             seconds_between_commits=0.02,
             into=names.examples,
         )
-        self.uploads = GroupConsumer(
+        uploads = partial(
+            GroupConsumer,
             cluster,
-            names.annotator_group,
-            [names.unlabeled],
-            Outbox(answers),
-            self.lease,
+            outbox=Outbox(answers),
+            lease=self.lease,
             seconds_between_commits=0.5,
         )
+        self.uploads = uploads(names.annotator_group, [names.unlabeled])
+        # In a group of its own, so that it goes on while a withdrawal of ours waits for it.
+        site = names.site.get("unlabeled")
+        self.site_uploads = uploads(names.site_annotator_group, [site]) if site else None
+        self.consumers = [one for one in (self.labels, self.uploads, self.site_uploads) if one]
         self.examples = ExamplesReader(cluster, group, self.lease)
         self._calls: set[asyncio.Task[Any]] = set()
 
@@ -76,6 +81,7 @@ class Session:
 @asynccontextmanager
 async def open_session(connection: Connection) -> AsyncIterator[Session]:
     async with open_group(connection) as group, open_sender(group.cluster) as answers:
+        await group.cluster.formats.prepare_output()
         session = Session(group, answers)
         try:
             yield session

@@ -18,6 +18,7 @@ from photolore.streams.cluster import Cluster
 from photolore.streams.connection import BrokerUnavailable
 from photolore.streams.record_batches import Unpacker
 from photolore.streams.records import Record
+from photolore.streams.site_formats import SiteFormats
 
 Offsets = Mapping[TopicPartition, int]
 P = TypeVar("P", bound=Photo)
@@ -34,8 +35,10 @@ class PositionLost(BrokerError):
 class TopicReader:
     """Made by `open_reader`. It gives each partition's records in order."""
 
-    def __init__(self, topic: str, consumer: AIOKafkaConsumer, epochs: Offsets) -> None:
-        self._topic, self._consumer = topic, consumer
+    def __init__(
+        self, topic: str, consumer: AIOKafkaConsumer, epochs: Offsets, formats: SiteFormats | None
+    ) -> None:
+        self._topic, self._consumer, self._formats = topic, consumer, formats
         self.epochs = epochs
         """For each partition, the leader epoch of the last record."""
         self.offsets: dict[TopicPartition, int] = {}
@@ -83,7 +86,8 @@ class TopicReader:
             raise lost(self._topic) from None
         for partition in partitions or self.offsets:
             self.offsets[partition] = await self._consumer.position(partition)
-        return list(chain(*fetched.values()))
+        records = list(chain(*fetched.values()))
+        return await self._formats.read(records) if self._formats else records
 
     def _take_in_new_partitions(self) -> None:
         numbers = self._consumer.partitions_for_topic(self._topic) or ()
@@ -113,9 +117,17 @@ async def open_consumer(
 
 @asynccontextmanager
 async def open_reader(
-    cluster: Cluster, topic: str, offsets: Offsets | None = None, *, uncommitted: bool = False
+    cluster: Cluster,
+    topic: str,
+    offsets: Offsets | None = None,
+    *,
+    uncommitted: bool = False,
+    as_sent: bool = False,
 ) -> AsyncIterator[TopicReader]:
-    """Start at `offsets`, or at the oldest record that Kafka holds."""
+    """Start at `offsets`, which may name more topics, or at the oldest record that Kafka holds.
+
+    Records come in our own shape and as JSON, unless they are wanted `as_sent`.
+    """
     epochs: dict[TopicPartition, int] = {}
     opening = open_consumer(
         cluster,
@@ -125,7 +137,7 @@ async def open_reader(
         metadata_max_age_ms=30_000,
     )
     async with cluster.connection.explained(), opening as consumer:
-        reader = TopicReader(topic, consumer, epochs)
+        reader = TopicReader(topic, consumer, epochs, None if as_sent else cluster.formats)
         reader.seek(offsets or await cluster.beginnings(topic))
         yield reader
 

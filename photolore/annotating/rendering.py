@@ -32,6 +32,8 @@ class ScoredPhotos:
     extras: Mapping[int, Mapping[str, Any]]
     """By row, the optional fields of `Annotation`."""
     has_all_scores: bool = False
+    kept: Sequence[Mapping[str, Any] | None] = ()
+    """By row, if any photo has some. Unlike `extras`, they may come with every photo."""
 
     @classmethod
     def of(
@@ -152,7 +154,7 @@ class Renderer:
         picks[ends] = np.minimum(counts, 1) - 2
         fragments, sizes = self._fragments.take(picks), self._sizes.take(picks)
 
-        own = [_OPENING, *_encoder.encode_lines(scored.ids).splitlines()]
+        own = [_OPENING, *_starts(scored)]
         own += [self._ending(fields, not counts[row]) for row, fields in scored.extras.items()]
         own_places = np.concatenate([[0], id_places, ends[list(scored.extras)]])
         fragments[own_places], sizes[own_places] = np.fromiter(own, object, len(own)), _sizes(own)
@@ -163,6 +165,15 @@ class Renderer:
         del lines[-len(_OPENING) :]
         image_errors = sum("image_error" in fields for fields in scored.extras.values())
         return Annotations(bytes(lines), photos, int((counts == 0).sum()), image_errors)
+
+
+def _starts(scored: ScoredPhotos) -> list[bytes]:
+    """Each photo's id, and what is kept of its event."""
+    ids = _encoder.encode_lines(scored.ids).splitlines()
+    if not scored.kept:
+        return ids
+    pairs = zip(ids, _encoder.encode_lines(scored.kept).splitlines(), strict=True)
+    return [pair[0] if pair[1] == b"null" else b',"kept":'.join(pair) for pair in pairs]
 
 
 def _write_scores(lines: bytearray, places: NDArray[np.intp], below: NDArray[np.int64]) -> None:

@@ -25,6 +25,7 @@ COMMANDS = {
     "serve": "serve",
     "settings": "group_settings",
     "broker": "broker",
+    "preview": "preview",
     "publish": "topics",
     "withdraw": "erasing",
     "watch": "topics",

@@ -12,6 +12,7 @@ import click
 from photolore.cli.options import (
     encoding_option,
     files_argument,
+    map_option,
     option,
     settings_options,
     state_option,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from photolore.annotating.rendering import Annotations
     from photolore.cli.outputs import Sidecars
     from photolore.events import Annotation
+    from photolore.events.mapping import EventMap
     from photolore.files import Chunk
 
 _CUES_SHOWN = 5
@@ -35,6 +37,7 @@ _CUES_SHOWN = 5
 @click.command()
 @files_argument
 @encoding_option
+@map_option
 @option(
     "--format",
     "output_format",
@@ -53,6 +56,7 @@ _CUES_SHOWN = 5
 def annotate(
     files: Sequence[str],
     encoding: str | None,
+    event_map: "EventMap | None",
     output_format: str,
     write_xmp: bool,
     state: Path,
@@ -67,7 +71,7 @@ def annotate(
     from photolore.cli.outputs import Sidecars, check_outputs, table_writer
 
     check_outputs(files, settings, as_table=output_format == "csv", write_xmp=write_xmp)
-    chunks, problems = _chunks(files, encoding, settings), Problems()
+    chunks, problems = _chunks(files, encoding, event_map, settings), Problems()
     with _pipeline(state, vocabulary, settings) as pipeline:
         write = table_writer(settings) if output_format == "csv" else _write_lines
         sidecars = Sidecars(pipeline.vocabulary, encoding) if write_xmp else None
@@ -82,6 +86,7 @@ def annotate(
 @click.option("--title", default="", help="The photo's title, to go with its tags.")
 @click.option("--json", "as_json", is_flag=True, help="Write JSON Lines, as `annotate --explain`.")
 @encoding_option
+@map_option
 @state_option
 @vocabulary_option
 @settings_options
@@ -90,6 +95,7 @@ def explain(
     title: str,
     as_json: bool,
     encoding: str | None,
+    event_map: "EventMap | None",
     state: Path,
     vocabulary: str | None,
     settings: Settings,
@@ -104,7 +110,7 @@ def explain(
 
     settings, write = replace(settings, explain=True), _write_lines if as_json else _write_stories
     if all(map(_names_file, photos)):
-        chunks, problems = _chunks(photos, encoding, settings), Problems()
+        chunks, problems = _chunks(photos, encoding, event_map, settings), Problems()
         with _pipeline(state, vocabulary, settings) as pipeline:
             _annotate_chunks(pipeline, chunks, write, problems)
         return problems.finish()
@@ -133,10 +139,14 @@ def _pipeline(state: Path, vocabulary: str | None, settings: Settings) -> Iterat
         yield annotator.pipeline()
 
 
-def _chunks(files: Sequence[str], encoding: str | None, settings: Settings) -> Iterator["Chunk"]:
+def _chunks(
+    files: Sequence[str], encoding: str | None, event_map: "EventMap | None", settings: Settings
+) -> Iterator["Chunk"]:
     from photolore.files import read_events
 
-    return read_events(files, settings.images, not sys.stdout.isatty(), encoding=encoding)
+    return read_events(
+        files, settings.images, not sys.stdout.isatty(), encoding=encoding, event_map=event_map
+    )
 
 
 def _annotate_chunks(

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from photolore.cli.options import (
     encoding_option,
     image_options,
+    map_option,
     option,
     state_option,
     vocabulary_option,
@@ -16,10 +18,14 @@ from photolore.cli.options import (
 from photolore.cli.reporting import Problems
 from photolore.system.memory import collect_rarely
 
+if TYPE_CHECKING:
+    from photolore.events.mapping import EventMap
+
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE...]")
 @encoding_option
+@map_option
 @option(
     "--top",
     type=click.IntRange(min=0),
@@ -34,6 +40,7 @@ from photolore.system.memory import collect_rarely
 def audit(
     files: Sequence[str],
     encoding: str | None,
+    event_map: "EventMap | None",
     top: int,
     as_json: bool,
     state: Path,
@@ -74,7 +81,13 @@ def audit(
                 else None
             )
             labeled = read_examples(
-                files, concepts, image_encoder, images, progress=True, encoding=encoding
+                files,
+                concepts,
+                image_encoder,
+                images,
+                progress=True,
+                encoding=encoding,
+                event_map=event_map,
             )
             problems.add(labeled.problems())
             if not labeled.examples:

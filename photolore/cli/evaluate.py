@@ -12,6 +12,7 @@ from photolore.cli.options import (
     encoding_option,
     files_argument,
     image_options,
+    map_option,
     option,
     set_option,
     state_option,
@@ -25,12 +26,14 @@ from photolore.settings import DEFAULT_METHOD, DEFAULT_VOCABULARY, Settings
 from photolore.system.memory import collect_rarely
 
 if TYPE_CHECKING:
+    from photolore.events.mapping import EventMap
     from photolore.learning.dataset import Dataset
 
 
 @click.command()
 @files_argument
 @encoding_option
+@map_option
 @option(
     "--method",
     "methods",
@@ -62,6 +65,7 @@ if TYPE_CHECKING:
 def evaluate(
     files: Sequence[str],
     encoding: str | None,
+    event_map: "EventMap | None",
     methods: Sequence[str],
     train: Sequence[str],
     stream: bool,
@@ -109,6 +113,7 @@ def evaluate(
                 common.images,
                 progress=True,
                 encoding=encoding,
+                event_map=event_map,
             )
             problems.add(labeled.problems())
             if not labeled.examples:

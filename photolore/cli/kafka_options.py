@@ -6,11 +6,37 @@ from typing import Any
 
 import click
 
-from photolore.cli.options import Command, Decorator, option, together
+from photolore.cli.options import (
+    Command,
+    Decorator,
+    Listed,
+    map_option,
+    option,
+    read_pairs,
+    together,
+)
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _OPTIONS: dict[str, dict[str, Any]] = {
     "prefix": {"default": "photos", "help": "Starts the names of the topics and consumer groups."},
+    "topic": {
+        "type": Listed(),
+        "multiple": True,
+        "callback": read_pairs,
+        "metavar": "KIND=NAME",
+        "help": "Use a topic of your own as unlabeled, labeled, reference, annotations or rejected."
+        " An input is only ever read. May be repeated.",
+    },
+    "schema_registry": {
+        "metavar": "URL",
+        "help": "Read Avro and JSON that name a schema in this registry. With a login in the URL,"
+        " prefer the variable, which `ps` does not show.",
+    },
+    "annotation_format": {
+        "type": click.Choice(["json", "avro", "json-schema"], case_sensitive=False),
+        "default": "json",
+        "help": "How workers write annotations. All but json need --schema-registry.",
+    },
     "tls": {"is_flag": True, "help": "Reach Kafka over TLS."},
     "tls_ca": {"type": _FILE, "help": "The brokers' certificate authority (PEM). Implies --tls."},
     "tls_cert": {"type": _FILE, "help": "This client's certificate (PEM). Implies --tls."},
@@ -45,8 +71,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def kafka_options(*, default_broker: str | None = None) -> Decorator:
-    """Add the options, and pass them on as one `connection`: None if there is no broker."""
+def kafka_options(*, default_broker: str | None = None, passes_map: bool = False) -> Decorator:
+    """Add the options, and pass them on as one `connection`: None if there is no broker.
+
+    A command that needs the map even then gets it as `event_map`, if this `passes_map`.
+    """
     broker_option = option(
         "--broker",
         default=default_broker,
@@ -59,6 +88,7 @@ def kafka_options(*, default_broker: str | None = None) -> Decorator:
         @wraps(command)
         def with_connection(broker: str | None, **given: Any) -> Any:
             fields = {name: given.pop(name) for name in _OPTIONS}
+            fields["map"] = given["event_map"] if passes_map else given.pop("event_map")
             if broker is None:
                 return command(connection=None, **given)
             import logging
@@ -69,6 +99,6 @@ def kafka_options(*, default_broker: str | None = None) -> Decorator:
             logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
             return command(connection=Connection(broker, **fields), **given)
 
-        return together(broker_option, *others)(with_connection)
+        return together(broker_option, map_option, *others)(with_connection)
 
     return decorate

@@ -51,7 +51,7 @@ def read_thresholds(
         raise click.BadParameter(f"a score is a number such as 0.8 ({error})") from None
 
 
-class _Listed(click.types.StringParamType):
+class Listed(click.types.StringParamType):
     # Concept names may hold spaces, which click would split a variable at.
     envvar_list_splitter = ","
 
@@ -91,7 +91,7 @@ image_options = together(
 set_option = option(
     "--set",
     "options",
-    type=_Listed(),
+    type=Listed(),
     multiple=True,
     callback=read_pairs,
     metavar="NAME=VALUE",
@@ -101,7 +101,7 @@ threshold_options = together(
     option(
         "--threshold",
         "thresholds",
-        type=_Listed(),
+        type=Listed(),
         multiple=True,
         callback=read_thresholds,
         metavar="[CONCEPT=]SCORE",
@@ -118,7 +118,7 @@ _answer_options = together(
     threshold_options,
     option(
         "--deny",
-        type=_Listed(),
+        type=Listed(),
         multiple=True,
         metavar="CONCEPT",
         help="Never output this concept. May be repeated.",
@@ -141,6 +141,22 @@ def settings_options(command: Command) -> Command:
     return together(method_option, set_option, image_options, _answer_options)(with_settings)
 
 
+def _open_map(ctx: click.Context, parameter: click.Parameter, given: str | None) -> object:
+    if given is None:
+        return None
+    from photolore.events.mapping import EventMap
+
+    return EventMap(given)
+
+
+map_option = option(
+    "--map",
+    "event_map",
+    callback=_open_map,
+    metavar="FILE|PRESET",
+    help="Says where events of another shape have their fields. The presets are debezium, flickr"
+    " and label-studio.",
+)
 encoding_option = option(
     "--encoding",
     metavar="NAME",

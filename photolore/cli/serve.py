@@ -21,6 +21,7 @@ from photolore.settings import DEFAULT_ERASE_WITHIN, DEFAULT_SAMPLE, Settings
 
 if TYPE_CHECKING:
     from photolore.agents.worker import Worker
+    from photolore.events.mapping import EventMap
     from photolore.state.store import State
     from photolore.streams.connection import Connection
 
@@ -60,7 +61,7 @@ _web_options = together(
 )
 @_web_options
 @option("--log-format", type=click.Choice(["text", "json"]), default="text", help="Of the logs.")
-@kafka_options()
+@kafka_options(passes_map=True)
 @click.option(
     "--change-group",
     is_flag=True,
@@ -76,6 +77,7 @@ def serve(
     token: str | None,
     log_format: str,
     connection: "Connection | None",
+    event_map: "EventMap | None",
     change_group: bool,
 ) -> None:
     """Run the service: on Kafka with --broker, else embedded.
@@ -112,7 +114,7 @@ def serve(
             if connection
             else EmbeddedWorker(held, settings, asked, image_encoder, erase_within=erase_within)
         )
-        asyncio.run(_serve(worker, web_host, web_port, token))
+        asyncio.run(_serve(worker, web_host, web_port, token, event_map))
 
 
 def _open_state(folder: Path, settings: Settings, is_on_kafka: bool) -> "State":
@@ -129,12 +131,14 @@ def _open_state(folder: Path, settings: Settings, is_on_kafka: bool) -> "State":
         raise
 
 
-async def _serve(worker: "Worker", host: str, port: int, token: str | None) -> None:
+async def _serve(
+    worker: "Worker", host: str, port: int, token: str | None, event_map: "EventMap | None"
+) -> None:
     import logging
 
     from photolore.agents.process import run_until_signalled
     from photolore.web import serve_web
 
-    async with serve_web(worker, host=host, port=port, token=token) as url:
+    async with serve_web(worker, host=host, port=port, token=token, event_map=event_map) as url:
         logging.getLogger(__name__).info("the page and the HTTP API are at %s", url)
         await run_until_signalled(worker)

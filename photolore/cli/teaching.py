@@ -12,6 +12,7 @@ from photolore.cli.options import (
     encoding_option,
     files_argument,
     image_options,
+    map_option,
     option,
     state_option,
     vocabulary_option,
@@ -25,6 +26,7 @@ from photolore.system.memory import collect_rarely
 if TYPE_CHECKING:
     from photolore.api import Annotator
     from photolore.events import Rejection
+    from photolore.events.mapping import EventMap
     from photolore.files.chunk import Chunk
     from photolore.streams.connection import Connection
 
@@ -41,6 +43,7 @@ _kept_method_option = option(
 @click.command()
 @files_argument
 @encoding_option
+@map_option
 @click.option("--reference", is_flag=True, help="These are keyworded photos with no labels.")
 @click.option("--batch", default="", metavar="NAME", help="The batch of labels that name none.")
 @state_option
@@ -50,6 +53,7 @@ _kept_method_option = option(
 def learn(
     files: Sequence[str],
     encoding: str | None,
+    event_map: "EventMap | None",
     reference: bool,
     batch: str,
     state: Path,
@@ -66,7 +70,7 @@ def learn(
     from photolore.api import Annotator
     from photolore.files import read_events
 
-    chunks = read_events(files, images, progress=True, encoding=encoding)
+    chunks = read_events(files, images, progress=True, encoding=encoding, event_map=event_map)
     problems, accepted = Problems(), 0
     with Annotator(
         state, vocabulary, method=method, images=images, image_model=image_model

@@ -18,7 +18,7 @@ from photolore.errors import BrokerError, EventError, UsageError
 if TYPE_CHECKING:
     from photolore.client import Client, Connection
     from photolore.events import Rejection
-    from photolore.streams.publishing import Kind
+    from photolore.streams.topics import Kind
 
 Run = Callable[[Coroutine[Any, Any, Any]], Any]
 
@@ -73,7 +73,9 @@ def publish(
     if reference + unlabeled + bool(batch) > 1:
         raise UsageError("give only one of --reference, --unlabeled and --batch")
     kind: Kind | None = "reference" if reference else "unlabeled" if unlabeled else None
-    chunks = read_events(files, images, progress=True, encoding=encoding)
+    chunks = read_events(
+        files, images, progress=True, encoding=encoding, event_map=connection.event_map
+    )
     problems = Problems()
     sent: Counter[Kind] = Counter()
     with connected(connection) as (client, run):

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 import click
 
 from photolore.cli.kafka_options import kafka_options
-from photolore.cli.options import encoding_option, files_argument, state_option
+from photolore.cli.options import encoding_option, files_argument, map_option, state_option
 from photolore.cli.reporting import Problems, counted, say
 from photolore.cli.topics import connected
 from photolore.errors import UsageError, VocabularyError
 
 if TYPE_CHECKING:
+    from photolore.events.mapping import EventMap
     from photolore.streams.connection import Connection
     from photolore.vocabulary.changes import Changes
     from photolore.vocabulary.model import Vocabulary
@@ -56,8 +57,11 @@ def show(name: str | None, state: Path, connection: "Connection | None") -> None
 @vocabulary.command()
 @files_argument
 @encoding_option
+@map_option
 @click.option("--name", default="draft", show_default=True, help="The vocabulary's name.")
-def draft(files: Sequence[str], encoding: str | None, name: str) -> None:
+def draft(
+    files: Sequence[str], encoding: str | None, event_map: "EventMap | None", name: str
+) -> None:
     """Write a vocabulary, as YAML, from labeled photos.
 
     It holds their concepts, the tags that tell of each, and the broader and exclusive relations
@@ -73,7 +77,7 @@ def draft(files: Sequence[str], encoding: str | None, name: str) -> None:
     problems = Problems()
     samples: dict[str, ListedPhoto] = {}
     reviewed: dict[str, None] = {}
-    for chunk in read_events(files, None, progress=True, encoding=encoding):
+    for chunk in read_events(files, None, progress=True, encoding=encoding, event_map=event_map):
         photos, errors = labeled_decoder.decode_batch(chunk.events)
         problems.add(chunk.rejected(errors))
         for photo in photos:

@@ -6,6 +6,7 @@ from functools import partial
 
 from photolore.events import Rejection
 from photolore.events.image_features import ImageEncoder
+from photolore.events.mapping import EventMap
 from photolore.files import read_events
 from photolore.learning.examples import Example
 from photolore.learning.facts import LOCAL, PhotoFact, Version, living, settle
@@ -36,12 +37,13 @@ def read_examples(
     reference: bool = False,
     progress: bool = False,
     encoding: str | None = None,
+    event_map: EventMap | None = None,
 ) -> LabeledFiles:
     """Read labeled (or reference) photos. A later list replaces an earlier one; verdicts add up."""
     intake, labeled = Intake(vocabulary, image_encoder), LabeledFiles()
     facts: dict[str, list[PhotoFact]] = {}
     first = 0
-    for chunk in read_events(paths, images_root, progress, encoding=encoding):
+    for chunk in read_events(paths, images_root, progress, encoding=encoding, event_map=event_map):
         admitted = intake.admit(chunk.events, partial(_version, first), reference=reference)
         first += len(chunk.events)
         labeled.rejections += chunk.rejected(admitted.errors)

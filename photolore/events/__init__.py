@@ -20,7 +20,13 @@ PhotoId = Annotated[str, Meta(min_length=1, max_length=MAX_ID_CHARACTERS)]
 Tag = Annotated[str, Meta(max_length=MAX_TAG_CHARACTERS)]
 
 
-class Photo(Struct, omit_defaults=True, gc=False):
+class _Keeping(Struct, kw_only=True, gc=False):
+    """Its field comes after those of any subclass, which may be given by position."""
+
+    kept: dict[str, Any] | None = None
+
+
+class Photo(_Keeping, omit_defaults=True, gc=False):
     """A photo to annotate, or a reference photo."""
 
     id: PhotoId
@@ -94,6 +100,7 @@ class Annotation(Struct, omit_defaults=True, gc=False):
     image_error: str | None = None
     keywords: list[Keyword] | None = None
     explanation: Explanation | None = None
+    kept: dict[str, Any] | None = None
 
 
 class Place(Struct, omit_defaults=True, frozen=True):

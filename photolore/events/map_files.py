@@ -43,8 +43,11 @@ def read_map(source: MapSource) -> MapFile:
         entries = _entries(source)
         return MapFile(
             {name: _paths(entries, name) for name in entries if name in _FIELDS},
-            **{name: _paths(entries, name) for name in ("keep", "within", "key")},
-            **{name: _conditions(entries, name) for name in ("only", "withdraw")},  # type: ignore[arg-type]
+            keep=_paths(entries, "keep"),
+            within=_paths(entries, "within"),
+            only=_conditions(entries, "only"),
+            withdraw=_conditions(entries, "withdraw"),
+            key=_paths(entries, "key"),
         )
     except UsageError as error:
         where = "the map" if isinstance(source, Mapping) else f"--map {source}"
@@ -74,7 +77,9 @@ def _load(source: str | PathLike[str]) -> Any:
         # All values stay text, as a key may be called `no` or `2024`.
         return yaml.load(PRESETS.get(str(source), Path(source)).read_bytes(), yaml.BaseLoader)
     except FileNotFoundError:
-        raise UsageError(f"there is no such file, and the presets are {', '.join(PRESETS)}") from None
+        raise UsageError(
+            f"there is no such file, and the presets are {', '.join(PRESETS)}"
+        ) from None
     except OSError as error:
         raise UsageError(f"it cannot be read: {error.strerror}") from None
     except (yaml.YAMLError, RecursionError) as error:

@@ -1,6 +1,7 @@
 """Rewrites a site's own events as Photolore's, for Kafka, HTTP, files and Python alike."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
@@ -31,8 +32,6 @@ KEY = "kafka_key"
 """The path of the id in a record's key."""
 
 _Errors = dict[int, EventError]
-_FIELDS = LabeledPhoto.__struct_fields__
-_Event = msgspec.defstruct("_Event", [(name, Any, UNSET) for name in _FIELDS], gc=False)
 
 
 class Withdrawal(Unusable):
@@ -109,7 +108,9 @@ class EventMap:
         if "\0" in value:
             raise EventError("type", "the key is binary. If it is Avro, give --schema-registry")
         if len(value) > MAX_ID_CHARACTERS:
-            raise EventError("limit", f"the key is past the limit of {MAX_ID_CHARACTERS:,} characters")
+            raise EventError(
+                "limit", f"the key is past the limit of {MAX_ID_CHARACTERS:,} characters"
+            )
         return value
 
     def _id_in_object(self, key: bytes) -> Any:
@@ -180,11 +181,22 @@ class EventMap:
 
     def _no_id(self) -> EventError:
         if paths := self._fields.get("id"):
-            return EventError("no_id", f"the event has no id at {_listed(paths)}, where --map looks")
+            return EventError(
+                "no_id", f"the event has no id at {_listed(paths)}, where --map looks"
+            )
         return EventError("no_id", f"{NO_ID}. {USE_A_MAP}")
 
 
 PLAIN = EventMap()
+
+
+def open_map(source: MapSource | EventMap | None) -> EventMap | None:
+    return source if source is None or isinstance(source, EventMap) else EventMap(source)
+
+
+def through(event_map: EventMap | None, events: list[bytes]) -> list[bytes]:
+    """Events as a map rewrites them, if there is one."""
+    return event_map.apply(events).events if event_map else events
 
 
 def _is_our_own(event: bytes) -> bool:
@@ -256,12 +268,16 @@ def _written(columns: dict[str, Column], count: int) -> Mapped:
     for name, column in columns.items():
         if not set(map(type, column)) <= {list if name in LIST_FIELDS else str}:
             columns[name] = [_settled(name, value) for value in column]
-    ids = columns.get("id") or [UNSET] * count
-    used = _FIELDS[: max(map(_FIELDS.index, columns), default=0) + 1]
-    events = map(_Event, ids, *(columns.get(name) or repeat(UNSET) for name in used[1:]))
-    return Mapped(
-        list(map(encode_spelt, events)), [one or None if type(one) is str else None for one in ids]
-    )
+    ids = columns.pop("id", None) or [UNSET] * count
+    names = tuple(name for name in LabeledPhoto.__struct_fields__ if name in columns)
+    events = map(_event_type(names), ids, *map(columns.__getitem__, names))
+    good_ids = [one or None if type(one) is str else None for one in ids]
+    return Mapped(list(map(encode_spelt, events)), good_ids)
+
+
+@cache
+def _event_type(names: tuple[str, ...]) -> type:
+    return msgspec.defstruct("Event", ["id", *names], gc=False)
 
 
 def _settled(name: str, value: Any) -> Any:

@@ -99,20 +99,23 @@ class _Reader:
             except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
                 errors.setdefault(len(rows), _in_words(events[len(rows)], error))
                 rows.append(UNSET)
-        return {path: self._follow(rows, steps) for path, steps in self._paths.items()}
+        return {
+            path: self._follow(rows, steps, path.endswith(_EACH))
+            for path, steps in self._paths.items()
+        }
 
-    def _follow(self, values: Column, steps: list[str]) -> Column:
+    def _follow(self, values: Column, steps: list[str], ends_in_list: bool) -> Column:
         for at, step in enumerate(steps):
             if step == _EACH:
-                return self._through_lists(values, steps[at + 1 :])
+                return self._through_lists(values, steps[at + 1 :], ends_in_list)
             values = list(map(getattr, values, repeat(self._names[step]), repeat(UNSET)))
         return values
 
-    def _through_lists(self, lists: Column, steps: list[str]) -> Column:
+    def _through_lists(self, lists: Column, steps: list[str], ends_in_list: bool) -> Column:
         filled = [items or () for items in lists]
-        found = self._follow(list(chain.from_iterable(filled)), steps)
+        found = self._follow(list(chain.from_iterable(filled)), steps, ends_in_list)
         groups = [found[a:b] for a, b in pairwise(accumulate(map(len, filled), initial=0))]
-        is_last = _EACH not in steps
+        is_last = not (ends_in_list or _EACH in steps)
         if set(map(type, found)) <= {str} and is_last:
             return [group or items for group, items in zip(groups, lists, strict=True)]
         # No annotations at all say nothing of a photo, while an empty list of choices does.

@@ -6,7 +6,8 @@ from typing import Any
 
 from photolore.errors import EventError
 from photolore.events.cells import is_separated_by_spaces, read_exif, read_exif_field, read_list
-from photolore.events.field_names import FieldNames
+from photolore.events.field_names import LIST_FIELDS, FieldNames
+from photolore.events.map_files import EXIF_FIELD, MapFile
 
 _ONE_A_ROW = {"tag", "keyword", "concept", "label", "class", "category"}
 _NO_VALUE = {"NULL", "\\N", "N/A", "n/a", "#N/A", "NaN", "NA", "#REF!", "#VALUE!", "#NAME?"}
@@ -18,11 +19,33 @@ _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 class Columns(FieldNames):
     """A row, read as a header."""
 
-    def __init__(self, header: Sequence[str]) -> None:
+    def __init__(self, header: Sequence[str], map_file: MapFile | None = None) -> None:
         super().__init__(header)
         self.header = header
+        self._kept: dict[str, int] = {}
+        if map_file:
+            self._follow(map_file)
         self.has_item_a_row = any(self.plain[at] in _ONE_A_ROW for at in self.listed)
         self.by_spaces: list[int] = []
+
+    def _follow(self, map_file: MapFile) -> None:
+        """A path that is a column's name takes that column, in place of the usual names."""
+        for name, paths in map_file.fields.items():
+            if not (places := [at for path in paths for at in self._named(path)]):
+                continue
+            if name in LIST_FIELDS:
+                self.lists[name] = places
+            elif name.startswith(EXIF_FIELD):
+                self.exif[name.removeprefix(EXIF_FIELD)] = places[0]
+            else:
+                self.texts[name] = places[0]
+            self.known.update(places)
+        self._kept = {path: at for path in map_file.keep for at in self._named(path)}
+        self.known.update(self._kept.values())
+
+    def _named(self, path: str) -> list[int]:
+        name = path.removesuffix("[]").casefold()
+        return [at for at, cell in enumerate(self.header) if cell.casefold() == name]
 
     @property
     def unknown(self) -> list[str]:
@@ -75,6 +98,8 @@ class Columns(FieldNames):
                 exif[name] = read_exif_field(name, cells[at])
         if exif:
             event["exif"] = exif
+        if kept := {path: cells[at] for path, at in self._kept.items() if at in cells}:
+            event["kept"] = kept
         return event
 
 

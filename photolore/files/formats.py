@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import PurePath
 
+from photolore.events.mapping import EventMap, Skipped
 from photolore.files.arrays import read_documents
 from photolore.files.chunk import NOT_UTF8, Chunk, in_chunks, refusal
 from photolore.files.jsonlines import read_json_lines
@@ -22,7 +23,9 @@ _OTHER_FORMATS = {
 }
 
 
-def read_stream(file: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:
+def read_stream(
+    file: str, blocks: Iterator[bytes], event_map: EventMap | None = None
+) -> Iterator[Chunk]:
     head = b""
     for block in blocks:
         head = (head + block).removeprefix(codecs.BOM_UTF8)
@@ -32,8 +35,19 @@ def read_stream(file: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:
     if reason := _unreadable(head):
         return in_chunks(file, [refusal("format", reason, file, None, head[:100])])
     if _is_table(file, head):
-        return in_chunks(file, read_table(file, head, blocks))
-    return (read_documents if _spans_lines(head) else read_json_lines)(file, blocks)
+        return in_chunks(
+            file, read_table(file, head, blocks, event_map.file if event_map else None)
+        )
+    chunks = (read_documents if _spans_lines(head) else read_json_lines)(file, blocks)
+    return (_mapped(chunk, event_map) for chunk in chunks) if event_map else chunks
+
+
+def _mapped(chunk: Chunk, event_map: EventMap) -> Chunk:
+    events, origins = event_map.apply(chunk.events).events, chunk.origins
+    if event_map.file.only:
+        places = [at for at, event in enumerate(events) if not isinstance(event, Skipped)]
+        events, origins = [events[at] for at in places], [origins[at] for at in places]
+    return Chunk(events, chunk.file, origins, chunk.rejections)
 
 
 def _is_telling(head: bytes) -> bool:

@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from photolore.errors import UsageError
+from photolore.events.mapping import EventMap
 from photolore.files import images, mirflickr
 from photolore.files.blocks import READ_ERRORS, read_blocks
 from photolore.files.chunk import Chunk, in_chunks, refusal
@@ -23,17 +24,20 @@ def read_events(
     progress: bool = False,
     *,
     encoding: str | None = None,
+    event_map: EventMap | None = None,
 ) -> Iterator[Chunk]:
     """The events of all `paths` in order. `-` is standard input.
 
     Raises `UsageError` at once for a path that cannot be read. What goes wrong later becomes a
     rejection. With `progress`, a terminal shows a bar. `encoding` is that of text files, and of
-    IPTC that is not UTF-8.
+    IPTC that is not UTF-8. `event_map` is for JSON and tables.
     """
     paths = list(map(os.fspath, paths))
     check_paths(paths)
     _check_encoding(encoding)
-    inputs = list(_inputs(paths, images_root, encoding, progress and sys.stderr.isatty()))
+    inputs = list(
+        _inputs(paths, images_root, encoding, event_map, progress and sys.stderr.isatty())
+    )
     return (chunk for chunks in inputs for chunk in chunks)
 
 
@@ -58,7 +62,11 @@ def _check_encoding(encoding: str | None) -> None:
 
 
 def _inputs(
-    paths: Sequence[str], root: str | None, encoding: str | None, shown: bool
+    paths: Sequence[str],
+    root: str | None,
+    encoding: str | None,
+    event_map: EventMap | None,
+    shown: bool,
 ) -> Iterator[Iterator[Chunk]]:
     folders = [Path(path) for path in paths if path != "-" and Path(path).is_dir()]
     collections = {one: found for one in folders if (found := mirflickr.find_collection(one))}
@@ -84,14 +92,16 @@ def _inputs(
                 records = mirflickr.read_collection(collection, labels, root, encoding)
                 yield _with_progress(in_chunks(path, records, _FILES_PER_CHUNK), shown)
             else:
-                yield _read_file(path, encoding, shown)
+                yield _read_file(path, encoding, event_map, shown)
 
 
-def _read_file(path: str, encoding: str | None, shown: bool) -> Iterator[Chunk]:
+def _read_file(
+    path: str, encoding: str | None, event_map: EventMap | None, shown: bool
+) -> Iterator[Chunk]:
     name = STANDARD_INPUT if path == "-" else path
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as source:
-            chunks = read_stream(name, read_blocks(source, encoding))
+            chunks = read_stream(name, read_blocks(source, encoding), event_map)
             if source.seekable():
                 size = os.fstat(source.fileno()).st_size
                 yield from _with_progress(chunks, shown, size, source.tell)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from photolore.decoding import encode
 from photolore.errors import EventError
 from photolore.events import MAX_EVENT_BYTES, MAX_TAGS, Rejection
+from photolore.events.map_files import MapFile
 from photolore.files.chunk import Record, refusal
 from photolore.files.columns import Columns
 from photolore.files.rows import TableRows, first_rows, line_text
@@ -29,13 +30,13 @@ class _Row(NamedTuple):
     event: dict[str, Any]
 
 
-def find_header(head: bytes) -> Header | None:
+def find_header(head: bytes, map_file: MapFile | None = None) -> Header | None:
     """The line near the top that names an id column and the most others."""
     lines = map(line_text, head.split(b"\n", LINES_ABOVE_HEADER + 1)[: LINES_ABOVE_HEADER + 1])
     best = None
     for number, line in enumerate(lines, 1):
         for delimiter in DELIMITERS:
-            columns = Columns(next(first_rows([line[:100_000]], delimiter), []))
+            columns = Columns(next(first_rows([line[:100_000]], delimiter), []), map_file)
             if "id" in columns.texts and (not best or len(columns.known) > len(best.columns.known)):
                 best = Header(columns, delimiter, number)
         if best and len(best.columns.known) > 1:
@@ -43,20 +44,25 @@ def find_header(head: bytes) -> Header | None:
     return best
 
 
-def read_table(file: str, head: bytes, blocks: Iterable[bytes]) -> Iterator[Record]:
+def read_table(
+    file: str, head: bytes, blocks: Iterable[bytes], map_file: MapFile | None = None
+) -> Iterator[Record]:
     """`head` is the start of `blocks`."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_EVENT_BYTES))
-    header = find_header(head)
+    header = find_header(head, map_file)
     if header is None:
         reason = (
             f"the table has no header with an id column in its first {LINES_ABOVE_HEADER} lines;"
-            " name its columns id, tags and concepts"
+            " name its columns id, tags and concepts, or say which they are with --map"
         )
         yield refusal("table", reason, file, None, head.lstrip().partition(b"\n")[0])
         return
     columns = header.columns
     if columns.unknown and not columns.describe_photos:
-        reason = f'no column holds tags; rename one of {_named(columns.unknown)} to "tags"'
+        reason = (
+            f'no column holds tags; rename one of {_named(columns.unknown)} to "tags", or name it'
+            " with --map"
+        )
         yield refusal("table", reason, file, header.line, b"")
         return
     sample = head.split(b"\n", _SAMPLE_LINES)[header.line : _SAMPLE_LINES]

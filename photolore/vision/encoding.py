@@ -27,7 +27,7 @@ from photolore.vision.health import Health
 from photolore.vision.image_models import ImageModel, load_image_model
 from photolore.vision.limits import READ_SECONDS, ImageError, SlowImageError, check_bytes
 from photolore.vision.pictures import opened, small_picture
-from photolore.vision.roots import Root, open_root, parts_of
+from photolore.vision.roots import Root, open_root
 
 _READERS = 16
 _IMAGES_A_PASS = 16
@@ -127,9 +127,9 @@ class ModelEncoder:
             if len(time_outs) >= _MAX_TIME_OUTS or is_over():
                 return _NOT_READ
             try:
-                parts = parts_of(image)
+                location = root.locate(image)
                 with self._store.watching():
-                    file = root.open(parts)
+                    file = root.open(location)
                 with file:
                     return _NOT_READ if is_over() else self._glimpse(file)
             except ImageError as error:

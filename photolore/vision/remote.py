@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from http import HTTPStatus
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, NamedTuple
 from urllib.parse import quote
 
 import aiohttp
@@ -14,15 +14,19 @@ from fsspec.implementations.local import LocalFileSystem
 from yarl import URL
 
 from photolore.errors import UsageError
+from photolore.vision.image_paths import below_url, parts_of
 from photolore.vision.limits import FORBIDDEN, MISSING, ImageError, SlowImageError, check_bytes
 
 _CHUNK_BYTES = 1 << 20
 _BYTES_IN_MEMORY = 8 << 20
-# Credentials expire, and are renewed.
-_PASSING_STATUSES = (
-    *(HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN),
-    *(HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS),
-)
+_PASSING_STATUSES = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+_DENIED_STATUSES = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+
+
+class _Request(NamedTuple):
+    url: URL
+    is_signed: bool
+    """By the event, and not by the root."""
 
 
 class WebServer:
@@ -38,23 +42,31 @@ class WebServer:
         self._prefix = str(url.with_query(None).with_fragment(None)).rstrip("/")
         # As typed, since a signature covers the query's exact spelling.
         self._query = "".join(root.partition("#")[0].partition("?")[1:])
-        self._seconds = seconds
+        self._root, self._seconds = root, seconds
         self._server = fsspec.filesystem("http", client_kwargs={"trust_env": True})
         self._session = sync(self._server.loop, self._server.set_session)
 
-    def open(self, parts: list[str]) -> IO[bytes]:
+    def locate(self, image: str) -> _Request:
+        if image.lower().startswith(("http://", "https://")):
+            path, query = below_url(self._root, image)
+        else:
+            path, query = "/".join(quote(part, safe="") for part in parts_of(image)), ""
+        # The root's own query may be what confines it, so no event replaces that.
+        is_signed = bool(query) and not self._query
+        query = f"?{query}" if is_signed else self._query
+        return _Request(URL(f"{self._prefix}/{path}{query}", encoded=True), is_signed)
+
+    def open(self, request: _Request) -> IO[bytes]:
         def download(file: IO[bytes]) -> None:
-            path = "/".join(quote(part, safe="") for part in parts)
-            url = URL(f"{self._prefix}/{path}{self._query}", encoded=True)
-            sync(self._server.loop, self._download, url, file)
+            sync(self._server.loop, self._download, request, file)
 
         return _downloaded(download, self._seconds)
 
     # fsspec's own calls follow redirects, and read a body of any length.
-    async def _download(self, url: URL, file: IO[bytes]) -> None:
-        timeout = aiohttp.ClientTimeout(total=self._seconds)
+    async def _download(self, request: _Request, file: IO[bytes]) -> None:
+        url, timeout = request.url, aiohttp.ClientTimeout(total=self._seconds)
         async with self._session.get(url, allow_redirects=False, timeout=timeout) as response:
-            _check_status(response.status)
+            _check_status(response.status, request.is_signed)
             check_bytes(response.content_length or 0)
             async for chunk in response.content.iter_chunked(_CHUNK_BYTES):
                 check_bytes(file.tell() + len(chunk))
@@ -81,6 +93,10 @@ class ObjectStore:
         if not prefix:
             raise UsageError(f"--images: give a bucket or folder after {scheme}://")
         self._prefix, self._seconds = prefix.rstrip("/"), seconds
+        self._url = root.rstrip("/") + "/"
+
+    def locate(self, image: str) -> list[str]:
+        return parts_of(image.removeprefix(self._url))
 
     def open(self, parts: list[str]) -> IO[bytes]:
         def download(file: IO[bytes]) -> None:
@@ -105,14 +121,16 @@ class ObjectStore:
         return {"timeout": left} if self._store.async_impl else {}
 
 
-def _check_status(status: int) -> None:
+def _check_status(status: int, is_signed: bool) -> None:
     if status == HTTPStatus.OK:
         return
     if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
         raise ImageError(MISSING)
     if status // 100 == 3:
         raise ImageError(f"the image server redirects (HTTP {status}), which is never followed")
-    passing = status in _PASSING_STATUSES or status >= 500
+    # The root's credentials are renewed when they expire, and an event's signature is not.
+    is_denied_for_now = status in _DENIED_STATUSES and not is_signed
+    passing = is_denied_for_now or status in _PASSING_STATUSES or status >= 500
     raise ImageError(f"the image server answered HTTP {status}", passing=passing)
 
 

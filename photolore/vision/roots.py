@@ -1,26 +1,23 @@
-"""The place below which images are read, and the rule that nothing outside it is."""
+"""The place below which images are read."""
 
 import errno
 import os
-import re
 import stat
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, Any, Protocol
 from urllib.parse import unquote
 
 from photolore.errors import UsageError
+from photolore.vision.image_paths import OUTSIDE, parts_of
 from photolore.vision.limits import FETCH_SECONDS, FORBIDDEN, MISSING, ImageError, check_bytes
-
-_MAX_PATH_CHARACTERS = 2048
-_MAX_DECODINGS = 4
-# A start that is absolute, a drive or a URL; a step up, as any server might read one; a control.
-_ESCAPE = re.compile(r"^[/\\]|^[a-zA-Z]:[/\\]|://|(^|[/\\])\.\.\s*($|[/\\;?#])|[\x00-\x1f]")
-_OUTSIDE = "the image's path must be relative, and stay below the image root"
 
 
 class Root(Protocol):
-    def open(self, parts: list[str]) -> IO[bytes]:
-        """A seekable file of allowed size, or an ImageError. `parts` come from `parts_of`."""
+    def locate(self, image: str) -> Any:
+        """Where an event's path or URL leads. An ImageError if that is not below the root."""
+
+    def open(self, location: Any, /) -> IO[bytes]:
+        """A seekable file of allowed size, or an ImageError."""
 
 
 def open_root(root: str, seconds: float = FETCH_SECONDS) -> Root:
@@ -34,21 +31,6 @@ def open_root(root: str, seconds: float = FETCH_SECONDS) -> Root:
     return ObjectStore(root, seconds)
 
 
-def parts_of(image: str) -> list[str]:
-    """The steps of an event's `image`, none of which can lead upwards."""
-    if len(image) > _MAX_PATH_CHARACTERS:
-        raise ImageError(f"the image's path is past the limit of {_MAX_PATH_CHARACTERS} characters")
-    parts = [part for part in image.split("/") if part not in ("", ".")]
-    decoded = image
-    for _ in range(_MAX_DECODINGS):  # each proxy on the way to a store may decode once more
-        if not parts or _ESCAPE.search(decoded):
-            break
-        if unquote(decoded) == decoded:
-            return parts
-        decoded = unquote(decoded)
-    raise ImageError(_OUTSIDE)
-
-
 class Folder:
     """A local folder. Links are followed as long as they end inside it."""
 
@@ -57,12 +39,17 @@ class Folder:
             raise UsageError(f"--images: {folder} is not a folder")
         self._folder = folder.absolute()
 
+    def locate(self, image: str) -> list[str]:
+        if image.startswith("file://"):
+            image = unquote(image).removeprefix(f"file://{self._folder}/")
+        return parts_of(image)
+
     def open(self, parts: list[str]) -> IO[bytes]:
         try:
             folder = self._folder.resolve()
             path = Path(os.path.realpath(folder.joinpath(*parts)))
             if folder not in path.parents:
-                raise ImageError(_OUTSIDE)
+                raise ImageError(OUTSIDE)
             return _open_without_links(folder, path.relative_to(folder).parts)
         except (OSError, UnicodeError) as error:
             refusal = _refusal(error)

@@ -5,7 +5,7 @@ from io import BytesIO
 
 from photolore.vision.limits import ImageError
 from photolore.vision.pictures import opened, small_picture
-from photolore.vision.roots import open_root, parts_of
+from photolore.vision.roots import open_root
 
 _root = lru_cache(maxsize=4)(open_root)
 
@@ -13,7 +13,8 @@ _root = lru_cache(maxsize=4)(open_root)
 def thumbnail(root: str, image: str, size: int) -> bytes | None:
     """An upright JPEG with no metadata, at most `size` pixels a side; None for a bad image."""
     try:
-        with _root(root).open(parts_of(image)) as file, opened(file) as source:
+        images = _root(root)
+        with images.open(images.locate(image)) as file, opened(file) as source:
             picture = small_picture(source, size)
     except ImageError:
         return None

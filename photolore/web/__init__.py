@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from photolore.agents.service import Observer, Service
+from photolore.events.mapping import EventMap
 from photolore.web import assets, openapi
 from photolore.web.accuracy import Accuracy
 from photolore.web.annotating import Threads
@@ -21,7 +22,7 @@ __all__ = ["check_address", "serve_web"]
 
 @asynccontextmanager
 async def serve_web(
-    service: Service, *, host: str, port: int, token: str | None
+    service: Service, *, host: str, port: int, token: str | None, event_map: EventMap | None = None
 ) -> AsyncIterator[str]:
     """Serve `service` for as long as the block runs, and yield the URL. Port 0 takes a free one."""
     check_address(host, token)
@@ -33,7 +34,7 @@ async def serve_web(
     files = assets.routes(guard)
     routes = (
         files
-        | Api(service, api_threads, meter, board).routes()
+        | Api(service, api_threads, meter, board, event_map).routes()
         | PageApi(service, page_threads, meter, board, history).routes()
         | openapi.routes(service, needs_token=bool(token))
     )

@@ -15,6 +15,8 @@ from photolore.annotating.rendering import Annotations
 from photolore.decoding import encode, photo_decoder
 from photolore.errors import UsageError
 from photolore.events import MAX_ID_CHARACTERS, Photo, PhotoId, Rejection
+from photolore.events.envelopes import header_attributes
+from photolore.events.mapping import EventMap
 from photolore.files.csv_output import AnnotationTable
 from photolore.web.annotating import LIGHT_BYTES, Annotating, Threads, ready_pipeline
 from photolore.web.exchange import (
@@ -82,8 +84,14 @@ class Concepts(Struct, omit_defaults=True):
 
 class Api:
     def __init__(
-        self, service: Service, threads: Threads, meter: Meter, board: RecentPhotos
+        self,
+        service: Service,
+        threads: Threads,
+        meter: Meter,
+        board: RecentPhotos,
+        event_map: EventMap | None = None,
     ) -> None:
+        self._map = event_map
         self._service, self._threads, self._meter, self._board = service, threads, meter, board
         self._annotating = Annotating(threads, self._tell_annotated)
 
@@ -133,7 +141,7 @@ class Api:
             switches = read_switches(request, ("all_scores",), ("language",)) | {"explain": True}
         else:
             switches = read_switches(request, ("explain", "all_scores"), ("language",))
-        events, is_list = await read_events(request)
+        events, is_list = await self._events(request)
         pipeline = self._pipeline_for(request)
         is_short = sum(map(len, events)) <= LIGHT_BYTES
         photos, rejections = _decode(events) if is_short else await self._decode_aside(events)
@@ -196,7 +204,7 @@ class Api:
 
     async def _learn(self, request: web.BaseRequest, reference: bool = False) -> web.Response:
         switches = read_switches(request, ("wait",))
-        events, _ = await read_events(request)
+        events, _ = await self._events(request)
         rejections = await self._service.learn(events, reference=reference)
         _refuse_if_all_bad(rejections, len(events))
         if switches.get("wait"):
@@ -230,7 +238,7 @@ class Api:
 
     async def _upload(self, request: web.BaseRequest) -> web.Response:
         read_switches(request, ())
-        events, _ = await read_events(request)
+        events, _ = await self._events(request)
         rejections = await self._service.publish(events, "unlabeled")
         _refuse_if_all_bad(rejections, len(events))
         return _receipt(len(events), rejections)
@@ -253,6 +261,18 @@ class Api:
         if switches.get("wait"):
             await self._service.refreshed()
         return answer(settings)
+
+    async def _events(self, request: web.BaseRequest) -> tuple[list[bytes], bool]:
+        """The events of a body in our own shape, and whether they came as a list."""
+        events, is_list = await read_events(request)
+        if self._map is None:
+            return events, is_list
+        headers = [
+            (name, value.encode(errors="replace")) for name, value in request.headers.items()
+        ]
+        apply = partial(self._map.apply, events, [header_attributes(headers)] * len(events))
+        is_short = sum(map(len, events)) <= LIGHT_BYTES
+        return (apply() if is_short else await self._threads.run(apply)).events, is_list
 
     async def _decode_aside(self, events: list[bytes]) -> tuple[list[Photo], list[Rejection]]:
         return await self._threads.run(partial(_decode, events))

@@ -66,7 +66,11 @@ def test_a_photo_with_no_tags_is_still_a_photo(keywords):
 @pytest.mark.parametrize(
     ("event", "code", "words"),
     [
-        ({"asset": {"uuid": "p1", "words": ["dog"]}}, "shape", r'none of "asset.keywords\[\].name"'),
+        (
+            {"asset": {"uuid": "p1", "words": ["dog"]}},
+            "shape",
+            r'none of "asset.keywords\[\].name"',
+        ),
         (asset(keywords=[{"label": "dog"}]), "shape", "--map"),
         (asset(keywords="dog"), "shape", '"asset.keywords" does not fit --map: expected `array`'),
         (asset(uuid=None), "no_id", 'no id at "asset.uuid"'),
@@ -177,8 +181,31 @@ def test_a_wrong_map_is_refused_in_words(tmp_path, text, words):
 
 
 keys = st.sampled_from(
-    "asset uuid keywords name caption exif tenant id tags op after before data annotations result"
-    " value choices specversion type schema payload date_taken Keywords".split()
+    [
+        "asset",
+        "uuid",
+        "keywords",
+        "name",
+        "caption",
+        "exif",
+        "tenant",
+        "id",
+        "tags",
+        "op",
+        "after",
+        "before",
+        "data",
+        "annotations",
+        "result",
+        "value",
+        "choices",
+        "specversion",
+        "type",
+        "schema",
+        "payload",
+        "date_taken",
+        "Keywords",
+    ]
 )
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(-9, 9) | st.sampled_from(["", "d", "c"]),

@@ -12,7 +12,7 @@ from photolore.errors import UsageError
 from photolore.events.image_features import ImageFailure, ImageFeatures
 from photolore.vision import limits
 from photolore.vision.limits import ImageError
-from photolore.vision.roots import open_root, parts_of
+from photolore.vision.roots import open_root
 from tests.support import free_port
 from tests.vision.samples import encoded, features_of, scene
 
@@ -35,7 +35,8 @@ ESCAPES = [
 
 
 def read(root, image):
-    with open_root(str(root)).open(parts_of(image)) as file:
+    root = open_root(str(root))
+    with root.open(root.locate(image)) as file:
         return file.read()
 
 
@@ -159,6 +160,42 @@ def test_a_web_server_is_asked_only_below_the_prefix(encoder_on, server):
     ]
 
 
+def test_a_full_url_below_the_root_is_read_with_its_signature(server):
+    signed = "/photos/a%2Bb(1).jpg?X-Amz-Credential=k%2F2027&X-Amz-Signature=ab%3D"
+    server.routes |= {signed.partition("?")[0]: b"inside", "/photos/old.jpg": 403}
+    assert read(f"{server.url}/photos", server.url + signed) == b"inside"
+    assert read(f"{server.url}/photos/?key=ours", server.url + signed) == b"inside"
+    paths = [request.path for request in server.requests]
+    assert paths == [signed, "/photos/a%2Bb(1).jpg?key=ours"]
+    with pytest.raises(ImageError, match="HTTP 403") as expired:
+        read(f"{server.url}/photos", f"{server.url}/photos/old.jpg?signature=1")
+    assert not expired.value.passing
+
+
+def test_no_full_url_leads_outside_the_root(server):
+    host = server.url.removeprefix("http://")
+    paths = ["", "/photos", "/photos-private/a.jpg", "/photos%2f../a.jpg", "//photos/a.jpg"]
+    paths += [f"/photos/{escape}" for escape in ESCAPES if ".." in escape or "%" in escape]
+    others = [f"https://{host}", f"http://127.0.0.1:{free_port()}", f"http://{host}x"]
+    root = open_root(f"{server.url}/photos")
+    for image in [server.url + path for path in paths] + [f"{one}/photos/a.jpg" for one in others]:
+        with pytest.raises(ImageError, match="below the image root"):
+            root.locate(image)
+
+
+def test_a_folder_and_an_object_store_take_their_own_urls(folder, tmp_path):
+    import fsspec
+
+    assert read(folder, (folder / "in.jpg").as_uri()) == b"inside"
+    fsspec.filesystem("memory").pipe(f"/{tmp_path.name}/photos/in.jpg", b"inside")
+    bucket = f"memory://{tmp_path.name}/photos"
+    assert read(bucket, f"{bucket}/in.jpg") == b"inside"
+    for root in (bucket, folder.as_uri()):
+        for image in (f"{root}/../secret.jpg", f"{root}-private/secret.jpg"):
+            with pytest.raises(ImageError, match="below the image root"):
+                read(root, image)
+
+
 def test_credentials_reach_the_server_and_never_a_reason(encoder_on, server):
     server.routes |= {"/p/busy": 503, "/p/denied": 403, "/p/rude": lambda it: it.wfile.write(b"?")}
     root = "http://ann:hunter2@127.0.0.1:{}/p?sig=hunter2%2B"
@@ -230,6 +267,8 @@ def test_a_driver_that_hangs_is_left_behind(dino):
     released = threading.Event()
 
     class Hanging:
+        locate = str
+
         def open(self, parts):
             released.wait(60)
             raise ImageError("too late")
