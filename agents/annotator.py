@@ -14,7 +14,7 @@ from photolore.agents.sampler import Sampler
 from photolore.agents.service import Observer
 from photolore.annotating.pipeline import Pipeline
 from photolore.annotating.rendering import Annotations
-from photolore.annotating.scored_batch import Looks, ScoredBatch, score_batch
+from photolore.annotating.scored_batch import ImagesByPath, ScoredBatch, score_batch
 from photolore.annotating.scoring_process import ScoringProcess
 from photolore.decoding import EncodedPhotos, encode
 from photolore.errors import EventError
@@ -40,7 +40,7 @@ class _Begun:
     batch: Batch
     pipeline: Pipeline
     events: list[bytes]
-    looks: Looks
+    images: ImagesByPath
     answers: asyncio.Future[ScoredBatch]
 
 
@@ -70,16 +70,16 @@ class AnnotatorAgent:
             else BatchSizer(_SECONDS_PER_BATCH, _MOST_RECORDS)
         )
 
-    async def handle(self, batch: Batch, looks: Looks | None = None) -> None:
+    async def handle(self, batch: Batch, images: ImagesByPath | None = None) -> None:
         pipeline, events = self._context.pipeline, _events_of(batch.records)
         assert pipeline is not None, "uploads are fed only once the worker is ready"
         if self.scoring_process:
-            answers = asyncio.wrap_future(self.scoring_process.score(pipeline, events, looks))
+            answers = asyncio.wrap_future(self.scoring_process.score(pipeline, events, images))
         else:
-            answers = self._thread.run(partial(score_batch, pipeline, events, looks))
+            answers = self._thread.run(partial(score_batch, pipeline, events, images))
         # A stop may leave it unawaited, and asyncio would then log its failure.
         answers.add_done_callback(lambda _: answers.cancelled() or answers.exception())
-        await self._begun.put(_Begun(batch, pipeline, events, looks or {}, answers))
+        await self._begun.put(_Begun(batch, pipeline, events, images or {}, answers))
 
     async def warm_up(self, pipeline: Pipeline) -> None:
         """Return once the first batch would not have to wait for the pipeline to load."""
@@ -103,7 +103,7 @@ class AnnotatorAgent:
             parts = await self._thread.run(partial(list, in_parts))
         outputs = [part.output for part in parts]
         for part in parts:
-            facts = self._sampler.take(part.answered, part.output.keys, begun.looks)
+            facts = self._sampler.take(part.answered, part.output.keys, begun.images)
             outputs += [facts] if facts.keys else []
         refused += [one for part in parts for one in part.refused]
         rejections: list[Rejection] = []
@@ -117,7 +117,7 @@ class AnnotatorAgent:
     def _annotate(self, begun: _Begun, records: Sequence[Record]) -> _Annotated:
         pipeline, events = begun.pipeline, _events_of(records)
         return self._annotated(
-            pipeline, records, events, score_batch(pipeline, events, begun.looks)
+            pipeline, records, events, score_batch(pipeline, events, begun.images)
         )
 
     def _annotated(

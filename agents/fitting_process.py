@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +32,7 @@ class _NeedsText(PhotoloreError):
 
 @dataclass
 class _TextEmbeddings:
-    """All that a fit needs of an `ImageEncoder`."""
+    """Is an `EmbeddingSpace`, in a process that has no image model."""
 
     model: str
     phrases: Sequence[str] = ()
@@ -134,7 +133,7 @@ def _fit(
         view = state.view()
         # The parent does not compact meanwhile, so what is saved cannot outlive an erasure.
         view.read_only = False
-        pipeline = Pipeline(view, settings, cast(ImageEncoder, text), _last.pipeline, folder)
+        pipeline = Pipeline(view, settings, previous=_last.pipeline, folder=folder, space=text)
     _last.pipeline = pipeline
     give_back_memory()
     return SharedFile.of(pipeline)

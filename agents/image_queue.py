@@ -11,7 +11,7 @@ from functools import partial
 from time import monotonic
 
 from photolore.agents.context import Thread
-from photolore.annotating.scored_batch import Looks
+from photolore.annotating.scored_batch import ImagesByPath
 from photolore.decoding import photo_decoder
 from photolore.events import Photo
 from photolore.events.image_features import ImageEncoder
@@ -45,7 +45,9 @@ class ImageQueue:
     """Stands before the annotator, which it gives each batch together with its images."""
 
     def __init__(
-        self, image_encoder: ImageEncoder, annotate: Callable[[Batch, Looks], Awaitable[None]]
+        self,
+        image_encoder: ImageEncoder,
+        annotate: Callable[[Batch, ImagesByPath], Awaitable[None]],
     ) -> None:
         self._image_encoder, self._annotate, self._thread = (
             image_encoder,
@@ -92,9 +94,9 @@ class ImageQueue:
                 batches += 1
             give_up = partial(self._should_give_up, self._waiting[0].since)
             seen = await self._thread.run(partial(self._image_encoder.encode, photos, give_up))
-            looks = {photo.image: one for photo, one in zip(photos, seen, strict=True)}
+            images = {photo.image: one for photo, one in zip(photos, seen, strict=True)}
             for _ in range(batches):
-                await self._pass_on(looks)
+                await self._pass_on(images)
 
     def _should_give_up(self, since: float) -> bool:
         """A queue that is long only because the model is busy is worth its wait."""
@@ -102,9 +104,9 @@ class ImageQueue:
             self._is_full or monotonic() - since > _SECONDS_TO_WAIT
         ) and self._image_encoder.is_slow
 
-    async def _pass_on(self, looks: Looks) -> None:
+    async def _pass_on(self, images: ImagesByPath) -> None:
         first = self._waiting[0]
-        await (first.batch.finish() if first.batch.is_void else self._annotate(first.batch, looks))
+        await (first.batch.finish() if first.batch.is_void else self._annotate(first.batch, images))
         self._waiting.popleft()
         for key in first.keys:
             self._keys[key] -= 1

@@ -13,7 +13,7 @@ from msgspec import msgpack
 from xxhash import xxh3_128_digest
 
 from photolore.agents.context import Context
-from photolore.annotating.scored_batch import Looks
+from photolore.annotating.scored_batch import ImagesByPath
 from photolore.decoding import photo_decoder
 from photolore.events.image_features import ImageFeatures, kept_exif
 from photolore.learning.facts import (
@@ -52,7 +52,7 @@ class Sampler:
         self._lowest: list[bytes] = []
         self._allowance = PICKS_PER_SECOND
 
-    def take(self, records: Sequence[Record], ids: Sequence[Any], looks: Looks) -> Output:
+    def take(self, records: Sequence[Record], ids: Sequence[Any], images: ImagesByPath) -> Output:
         """The facts to send with the answers to these good uploads and withdrawals."""
         size, lowest, known = self._context.settings.sample, self._lowest, self._known
         if not size:
@@ -66,7 +66,7 @@ class Sampler:
         facts: list[SampleFact] = []
         now, cutoff = int(time() * 1000), sample_cutoff()
         for record, digest in picked:
-            fact = self._fact(record, digest, looks, now)
+            fact = self._fact(record, digest, images, now)
             # What takes out or replaces a held upload must not be lost in a crash.
             if record.value is None or digest in known:
                 self._waiting.pop(digest, None)
@@ -103,7 +103,7 @@ class Sampler:
         self._sent |= dict.fromkeys(digests, monotonic())
         return [self._waiting.pop(digest) for digest in digests]
 
-    def _fact(self, record: Record, digest: bytes, looks: Looks, now: int) -> SampleFact:
+    def _fact(self, record: Record, digest: bytes, images: ImagesByPath, now: int) -> SampleFact:
         source = self._context.source(record.topic, record.partition)
         version = Version(source, record.offset, sent_at(record))
         if record.value is None:
@@ -114,7 +114,7 @@ class Sampler:
         if len(record.value) > _MOST_PHOTO_BYTES and len(_encode(photo)) > _MOST_PHOTO_BYTES:
             return Unsampled(version, now, digest)
         since = version.timestamp if 0 < version.timestamp < now else now
-        seen = looks.get(photo.image)
+        seen = images.get(photo.image)
         features = seen if isinstance(seen, ImageFeatures) else None
         return Sampled(version, since, photo, features, Missed.of(seen))
 

@@ -162,18 +162,8 @@ class Worker(ABC):
 
     def status(self) -> dict[str, Any]:
         # From the summary, as a view would wait for a write in progress.
-        held, pipeline = self.state.summary, self.pipeline
-        vocabulary = self.state.vocabulary or self.vocabulary
-        status = Status(
-            held.photos,
-            held.fingerprint,
-            held.references,
-            held.references_fingerprint,
-            vocabulary.name,
-            len(vocabulary),
-            held.sampled,
-            held.awaited_images,
-        )
+        status = Status.of(self.state.summary, self.state.vocabulary or self.vocabulary)
+        pipeline = self.pipeline
         return msgspec.to_builtins(status) | {
             "model_fingerprint": pipeline and pipeline.fingerprint,
             "model": pipeline and pipeline.name,

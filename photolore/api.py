@@ -221,7 +221,7 @@ class Annotator:
         return self._state.view(self.vocabulary) if self._state else MemoryDataset(self.vocabulary)
 
     def status(self) -> Status:
-        return Status.of(self.dataset())
+        return Status.of(self.dataset(), self.vocabulary)
 
     def _writable(self) -> State:
         if self._state is None or self._read_only:

@@ -26,10 +26,10 @@ def late_images(
     digests = (digest for start in starts for digest in state.awaiting_images(start))
     for some in batched(digests, _PHOTOS_PER_LOOK):
         facts = state.awaited_facts(some)
-        looks = image_encoder.encode([fact.photo for fact in facts], give_up)
+        images = image_encoder.encode([fact.photo for fact in facts], give_up)
         answered = [
             _with_image(fact, seen)
-            for fact, seen in zip(facts, looks, strict=True)
+            for fact, seen in zip(facts, images, strict=True)
             if not (isinstance(seen, ImageFailure) and seen.passing)
         ]
         if answered:

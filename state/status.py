@@ -3,6 +3,8 @@
 from msgspec import Struct
 
 from photolore.learning.dataset import Dataset
+from photolore.state.layout import Summary
+from photolore.vocabulary.model import Vocabulary
 
 
 class Status(Struct):
@@ -16,14 +18,14 @@ class Status(Struct):
     awaited_images: int
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Status":
+    def of(cls, held: Dataset | Summary, vocabulary: Vocabulary) -> "Status":
         return cls(
-            dataset.photos,
-            dataset.fingerprint,
-            dataset.references,
-            dataset.references_fingerprint,
-            dataset.vocabulary.name,
-            len(dataset.vocabulary),
-            dataset.sampled,
-            dataset.awaited_images,
+            held.photos,
+            held.fingerprint,
+            held.references,
+            held.references_fingerprint,
+            vocabulary.name,
+            len(vocabulary),
+            held.sampled,
+            held.awaited_images,
         )

@@ -17,7 +17,12 @@ from xxhash import xxh32_hexdigest
 from photolore.annotating.rendering import Annotations, Renderer, ScoredPhotos
 from photolore.errors import UsageError
 from photolore.events import Explanation, Photo
-from photolore.events.image_features import ImageEncoder, ImageFailure, ImageFeatures
+from photolore.events.image_features import (
+    EmbeddingSpace,
+    ImageEncoder,
+    ImageFailure,
+    ImageFeatures,
+)
 from photolore.learning.dataset import Dataset
 from photolore.methods import find_method
 from photolore.methods.base import Fitting, Method, Model, Scores, threshold_overrides
@@ -48,13 +53,16 @@ class Pipeline:
         previous: "Pipeline | None" = None,
         folder: Path | None = None,
         labels: LabelLookup | None = None,
+        space: EmbeddingSpace | None = None,
     ) -> None:
-        """With `labels`, a photo's own hold in its annotation, as they are when it is written."""
+        """With `labels`, a photo's own hold in its annotation, as they are when it is written.
+        A `space` takes the encoder's place where images are only to be learned, and not opened."""
+        space = space or image_encoder
         method = find_method(settings.method)
         options = read_options(method, settings.options)
         self.vocabulary = vocabulary = dataset.vocabulary
         self.settings, self.image_encoder = settings, image_encoder
-        most = _IMAGES_PER_STEP if image_encoder else _PHOTOS_PER_STEP
+        most = _IMAGES_PER_STEP if space else _PHOTOS_PER_STEP
         self.photos_per_step = min(most, max(1, _CELLS_PER_STEP // len(vocabulary)))
         self.fingerprint = dataset.fingerprint
         self.references_fingerprint = dataset.references_fingerprint
@@ -62,13 +70,11 @@ class Pipeline:
         self._thresholds = threshold_overrides(settings, vocabulary)
         self._labels = labels
         earlier = previous.model if previous and previous.settings == settings else None
-        self.model: Model = method.fit(
-            Fitting(dataset, settings, options, image_encoder, earlier, folder)
-        )
+        self.model: Model = method.fit(Fitting(dataset, settings, options, space, earlier, folder))
         self.fitted_at = time()
         made_from = (
             (self.fingerprint, self.references_fingerprint, vocabulary.digest),
-            (method.version, options, image_encoder and image_encoder.model),
+            (method.version, options, space and space.model),
             (settings.thresholds, settings.precision, sorted(settings.deny)),
         )
         digest = xxh32_hexdigest(msgspec.json.encode(made_from, order="sorted"))
@@ -161,12 +167,12 @@ class Pipeline:
         step = self.photos_per_step
         for start in range(0, len(photos), step):
             some = photos[start : start + step]
-            looks = (
+            images = (
                 seen[start : start + step]
                 if seen
                 else self.image_encoder and self.image_encoder.encode(some)
             )
-            yield self._step(some, looks or (), explain, all_scores)
+            yield self._step(some, images or (), explain, all_scores)
 
     def render(self, scored: ScoredPhotos) -> Annotations:
         if self._labels and (own := self._labels.of(scored.ids)):
@@ -186,18 +192,18 @@ class Pipeline:
     def _step(
         self,
         photos: Sequence[Photo],
-        looks: Sequence[ImageFeatures | ImageFailure | None],
+        images: Sequence[ImageFeatures | ImageFailure | None],
         explain: bool,
         all_scores: bool,
     ) -> ScoredPhotos:
-        image_features = [one if isinstance(one, ImageFeatures) else None for one in looks] or None
+        image_features = [one if isinstance(one, ImageFeatures) else None for one in images] or None
         scores = self.score(photos, image_features)
         listed = scores.chosen
         if all_scores:
             listed = np.ones_like(listed)
             listed[:, self._denied] = False
         extras: dict[int, dict[str, Any]] = defaultdict(dict)
-        for row, one in enumerate(looks):
+        for row, one in enumerate(images):
             if isinstance(one, ImageFailure):
                 extras[row]["image_error"] = one.reason
         for row, keywords in enumerate(scores.keywords or ()):

@@ -11,7 +11,7 @@ from photolore.decoding import photo_decoder
 from photolore.errors import EventError
 from photolore.events.image_features import ImageFailure, ImageFeatures
 
-Looks = Mapping[str | None, ImageFeatures | ImageFailure | None]
+ImagesByPath = Mapping[str | None, ImageFeatures | ImageFailure | None]
 """What was seen of some images, by a photo's `image`."""
 
 
@@ -27,12 +27,12 @@ class ScoredBatch(Struct):
 
 
 def score_batch(
-    pipeline: Pipeline, events: Sequence[bytes], looks: Looks | None = None
+    pipeline: Pipeline, events: Sequence[bytes], images: ImagesByPath | None = None
 ) -> ScoredBatch:
-    """Pass `looks` if the images were already looked at."""
+    """Pass `images` if the images were already looked at."""
     started = perf_counter()
     photos, errors = photo_decoder.decode_batch(events)
-    seen = [looks.get(photo.image) for photo in photos] if looks else None
+    seen = [images.get(photo.image) for photo in photos] if images else None
     return ScoredBatch(
         list(pipeline.scored_steps(photos, seen=seen)), errors, perf_counter() - started
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 
 from photolore.annotating.pipeline import Pipeline
-from photolore.annotating.scored_batch import Looks, ScoredBatch, score_batch
+from photolore.annotating.scored_batch import ImagesByPath, ScoredBatch, score_batch
 from photolore.system.child_process import ChildProcess
 from photolore.system.sharing import SharedFile
 
@@ -23,7 +23,7 @@ class ScoringProcess:
         self._held: Pipeline | None = None
 
     def score(
-        self, pipeline: Pipeline, events: Sequence[bytes], looks: Looks | None = None
+        self, pipeline: Pipeline, events: Sequence[bytes], images: ImagesByPath | None = None
     ) -> Future[ScoredBatch]:
         """The future fails if the process dies. The next batch then gets a new one."""
         if not self._child.is_alive:
@@ -32,7 +32,7 @@ class ScoringProcess:
             self._child, self._held = ChildProcess("scoring"), None
         new = None if pipeline is self._held else pipeline.file
         self._held = pipeline
-        return self._child.submit(_score, new, events, looks)
+        return self._child.submit(_score, new, events, images)
 
     def close(self) -> None:
         self._child.close()
@@ -43,7 +43,7 @@ def _start() -> None:
 
 
 def _score(
-    new: SharedFile[Pipeline] | None, events: Sequence[bytes], looks: Looks | None
+    new: SharedFile[Pipeline] | None, events: Sequence[bytes], images: ImagesByPath | None
 ) -> ScoredBatch:
     global _pipeline
     if new:
@@ -51,4 +51,4 @@ def _score(
         _last, _pipeline = _pipeline, None
         _pipeline = Pipeline.load(new)
     assert _pipeline is not None
-    return score_batch(_pipeline, events, looks)
+    return score_batch(_pipeline, events, images)

@@ -56,12 +56,19 @@ class ImageFailure(Struct, frozen=True):
     """The store or the model failed, and not the image: trying again later may work."""
 
 
-class ImageEncoder(Protocol):
-    """Looks at the images that photos name. `photolore.vision.open_image_encoder` makes one."""
+class EmbeddingSpace(Protocol):
+    """All that a fit needs of an image model."""
 
     @property
     def model(self) -> str:
         """What `ImageFeatures.model` will be."""
+
+    def embed_text(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
+        """Unit vectors of phrases among the embeddings, if the model knows text."""
+
+
+class ImageEncoder(EmbeddingSpace, Protocol):
+    """Looks at the images that photos name. `photolore.vision.open_image_encoder` makes one."""
 
     @property
     def problem(self) -> str | None:
@@ -84,9 +91,6 @@ class ImageEncoder(Protocol):
 
     def encode_file(self, image: bytes) -> ImageFeatures | ImageFailure:
         """The same for an image file's content."""
-
-    def embed_text(self, phrases: Sequence[str]) -> NDArray[np.float32] | None:
-        """Unit vectors of phrases among the embeddings, if the model knows text."""
 
 
 def usual_names(exif: dict[str, Any]) -> dict[str, Any]:

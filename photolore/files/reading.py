@@ -82,10 +82,10 @@ def _inputs(
     for are_images, run in groupby(paths, holds_images):
         if are_images:
             tops = [top for top in map(Path, run) if not lists.get(top)]
-            if found := [image for top in tops for image in images.find_images(top)]:
-                records = images.read_images(found, root, encoding)
-                chunks = in_chunks(str(found[0].parent), records, _FILES_PER_CHUNK)
-                yield _with_progress(chunks, shown, len(found))
+            if pictures := [image for top in tops for image in images.find_images(top)]:
+                records = images.read_images(pictures, root, encoding)
+                chunks = in_chunks(str(pictures[0].parent), records, _FILES_PER_CHUNK)
+                yield _with_progress(chunks, shown, len(pictures))
             continue
         for path in run:
             if collection := collections.get(Path(path)):

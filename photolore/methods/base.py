@@ -11,7 +11,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from photolore.events import Evidence, Explanation, Keyword, Photo
-from photolore.events.image_features import ImageEncoder, ImageFeatures
+from photolore.events.image_features import EmbeddingSpace, ImageFeatures
 from photolore.learning.dataset import Dataset, Tally
 from photolore.settings import Settings
 from photolore.vocabulary.model import Vocabulary
@@ -67,7 +67,7 @@ class Fitting:
     settings: Settings
     options: Any
     """An instance of the method's `options`."""
-    image_encoder: ImageEncoder | None = None
+    image_encoder: EmbeddingSpace | None = None
     previous: Model | None = None
     """The same method's last model. It may save time, and must not change the result."""
     folder: Path | None = None

@@ -11,8 +11,6 @@ from scipy.special import logsumexp
 
 from photolore.annotating.pipeline import Pipeline
 from photolore.evaluation.audit.report import Doubt, Suspect
-from photolore.events import Photo
-from photolore.events.image_features import ImageFailure, ImageFeatures
 from photolore.learning.dataset import Dataset, MemoryDataset
 from photolore.learning.examples import Example, label_matrices
 from photolore.methods.base import Model
@@ -38,22 +36,9 @@ class ScoredLabels:
 
 @dataclass(frozen=True)
 class _StoredFeatures:
-    """An image encoder that loads no model, as the examples hold their images' features."""
+    """Is an `EmbeddingSpace` that loads no model, as the examples hold their images' features."""
 
     model: str
-    problem: None = None
-    is_slow: bool = False
-
-    def encode(
-        self, photos: Sequence[Photo], give_up: object = None
-    ) -> list[ImageFeatures | ImageFailure | None]:
-        return [None] * len(photos)
-
-    def close(self) -> None:
-        pass
-
-    def encode_file(self, image: bytes) -> ImageFeatures | ImageFailure:
-        return ImageFailure("an audit opens no image")
 
     def embed_text(self, phrases: Sequence[str]) -> None:
         return None
@@ -72,14 +57,14 @@ def cross_validate(
     suspicion = np.zeros(len(examples))
     step = FOLDS * max(1, _CELLS_PER_STEP // len(vocabulary))
     seen_by = Counter(example.features.model for example in examples if example.features)
-    image_encoder = _StoredFeatures(seen_by.most_common(1)[0][0]) if seen_by else None
+    space = _StoredFeatures(seen_by.most_common(1)[0][0]) if seen_by else None
     pipeline = None
     suspects: dict[int, Suspect] = {}
     is_bare = np.fromiter(map(_is_bare, examples), bool)
     for fold in range(min(FOLDS, len(examples))):
         others = [example for at, example in enumerate(examples) if at % FOLDS != fold]
         held = MemoryDataset(vocabulary, others, judged_sets=dataset.judged_sets)
-        pipeline = Pipeline(held, Settings(), image_encoder, previous=pipeline)
+        pipeline = Pipeline(held, Settings(), previous=pipeline, space=space)
         for start in range(fold, len(examples), step):
             rows = slice(start, start + step, FOLDS)
             photos, image_features = zip(
@@ -93,7 +78,7 @@ def cross_validate(
         worst = [row for row in np.argsort(-suspicion, kind="stable")[:top] if suspicion[row] > 0]
         for row in set(worst) - suspects.keys():
             example = examples[row]
-            doubts = _late_sends(example, labels, row, shares, vocabulary.ids, pipeline.model)
+            doubts = _doubts(example, labels, row, shares, vocabulary.ids, pipeline.model)
             concepts = [vocabulary.ids[column] for column in np.flatnonzero(shown[row])]
             photo, rounded = example.photo, round(float(suspicion[row]), 2)
             suspects[row] = Suspect(
@@ -128,7 +113,7 @@ def _suspicion(
     return logsumexp([misplaced, np.log(slipped + 1e-9)], axis=0) - np.log(2)
 
 
-def _late_sends(
+def _doubts(
     example: Example,
     labels: ScoredLabels,
     row: int,

@@ -61,8 +61,8 @@ class Collection:
         uses = np.bincount(self.word_weights.indices, minlength=len(self.words))
         self._idf = np.log1p(len(self.ids) / uses).astype(np.float32)
         texts = self._tf_idf(self.word_weights)
-        self._labeled_shelf = SearchIndex(0, texts[: self.labeled], labeled_images)
-        self._reference_shelf = SearchIndex(self.labeled, texts[self.labeled :], reference_images)
+        self._labeled_index = SearchIndex(0, texts[: self.labeled], labeled_images)
+        self._reference_index = SearchIndex(self.labeled, texts[self.labeled :], reference_images)
 
     def _add(
         self, examples: Sequence[Example], terms: TermRows, words: TermRows, images: ImageIndex
@@ -92,8 +92,8 @@ class Collection:
         texts = self._tf_idf(TermRows(map(with_parts, terms)).matrix_over(self._column_of_word))
         usable = list(map(self.usable, image_features))
         labeled, references = (
-            shelf.search(texts, usable, options.neighbours, options.text_weight, left_out)
-            for shelf in (self._labeled_shelf, self._reference_shelf)
+            index.search(texts, usable, options.neighbours, options.text_weight, left_out)
+            for index in (self._labeled_index, self._reference_index)
         )
         return merged(labeled, references), labeled
 

@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.events.image_features import ImageEncoder
+from photolore.events.image_features import EmbeddingSpace
 from photolore.learning.counts import numbered
 from photolore.methods.ridge import tables
 from photolore.methods.ridge.log_odds import Floats
@@ -101,7 +101,7 @@ def _solve(
     )
 
 
-def prompted_weights(vocabulary: Vocabulary, image_encoder: ImageEncoder) -> Floats | None:
+def prompted_weights(vocabulary: Vocabulary, image_encoder: EmbeddingSpace) -> Floats | None:
     """Weights from an image-text model: how much more an image is a concept than anything."""
     subjects = [(concept.aliases or (concept.id,))[0] for concept in vocabulary.concepts]
     vectors = image_encoder.embed_text(
