@@ -188,10 +188,13 @@ def _tracing(headers: Sequence[Header]) -> list[Header]:
 
 
 def _within(max_bytes: int, annotation: Annotation) -> bytes:
-    """Encode an annotation that may not fit: the explanation goes, then the weakest concepts."""
+    """Encode an annotation that may not fit: the explanation goes, then what is kept, then
+    the weakest concepts."""
     while len(value := encode(annotation)) > max_bytes:
         if annotation.explanation or annotation.keywords:
             annotation.explanation = annotation.keywords = None
+        elif annotation.kept:
+            annotation.kept = None
         elif annotation.concepts:
             del annotation.concepts[len(annotation.concepts) // 2 :]
         else:

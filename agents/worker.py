@@ -35,9 +35,9 @@ from photolore.settings import Settings
 from photolore.state.status import Status
 from photolore.state.store import State
 from photolore.streams.forgetting import nulls
-from photolore.streams.publishing import Kind, Sorted, sort_events
+from photolore.streams.publishing import Sorted, sort_events
 from photolore.streams.records import Output
-from photolore.streams.topics import Topics
+from photolore.streams.topics import Kind, Topics
 from photolore.vocabulary.model import Vocabulary
 
 # Docker and Kubernetes wait 10 and 30 seconds. What is left undone is handled again.

@@ -126,7 +126,7 @@ class Client:
         batch: str = "",
         headers: Mapping[str, str] | None = None,
     ) -> tuple[Counter[Kind], dict[int, EventError]]:
-        """The same for one batch of our JSON events: the counts sent, and the errors by position."""
+        """The same for a batch of our JSON events: the counts sent, and the errors by position."""
         max_bytes = self._sender.max_bytes
         ready = sort_events(events, self._topics, max_bytes, kind, batch, _headers(headers))
         await self._send(ready.outputs.values())

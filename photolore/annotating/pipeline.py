@@ -212,7 +212,10 @@ class Pipeline:
             extras[row]["explanation"] = self._explain(
                 photo, image_features[row] if image_features else None
             )
-        return ScoredPhotos.of([photo.id for photo in photos], scores, listed, extras)
+        scored = ScoredPhotos.of([photo.id for photo in photos], scores, listed, extras)
+        if any(kept := [photo.kept for photo in photos]):
+            scored.kept = kept
+        return scored
 
     def predict(
         self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None]
