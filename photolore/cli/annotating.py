@@ -73,7 +73,7 @@ def annotate(
     check_outputs(files, settings, as_table=output_format == "csv", write_xmp=write_xmp)
     chunks, problems = _chunks(files, encoding, event_map, settings), Problems()
     with _pipeline(state, vocabulary, settings) as pipeline:
-        write = table_writer(settings) if output_format == "csv" else _write_lines
+        write = table_writer(settings, event_map) if output_format == "csv" else _write_lines
         sidecars = Sidecars(pipeline.vocabulary, encoding) if write_xmp else None
         _annotate_chunks(pipeline, chunks, write, problems, sidecars)
     if sidecars:

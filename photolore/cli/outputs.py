@@ -8,6 +8,7 @@ from pathlib import Path
 from photolore.cli.reporting import counted
 from photolore.errors import EventError, UsageError
 from photolore.events import Annotation, Place
+from photolore.events.mapping import EventMap
 from photolore.files.csv_output import AnnotationTable
 from photolore.files.images import is_image
 from photolore.files.mirflickr import find_collection
@@ -29,14 +30,16 @@ def check_outputs(
             raise UsageError(f"--write-xmp takes images and folders of them, and not {path}")
 
 
-def table_writer(settings: Settings) -> Callable[[Iterable[Annotation]], None]:
+def table_writer(
+    settings: Settings, event_map: EventMap | None
+) -> Callable[[Iterable[Annotation]], None]:
     """Writes the header at once."""
 
     def write(annotations: Iterable[Annotation]) -> None:
         sys.stdout.buffer.write(table.rows(annotations))
         sys.stdout.buffer.flush()
 
-    table = AnnotationTable(names=bool(settings.language))
+    table = AnnotationTable.fitting(settings, event_map)
     sys.stdout.buffer.write(table.header())
     return write
 

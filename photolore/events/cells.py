@@ -12,6 +12,7 @@ from unicodedata import normalize
 import msgspec
 
 from photolore.errors import EventError
+from photolore.events.keywords import is_concept
 
 # The first that a cell holds separates it, so `Paris, France; Places|Europe` is two items.
 _SEPARATORS = "\n;,|\t"
@@ -30,7 +31,7 @@ def read_list(cell: str, by_spaces: bool = False) -> list[Any]:
             return items
         cell = cell[1:-1]
     separator = next((mark for mark in _SEPARATORS if mark in cell), " " if by_spaces else "")
-    if not separator:
+    if not separator or (separator == "|" and is_concept(cell, "|")):
         return cell.replace("#", " #").split() if _HASHTAGS.fullmatch(cell) else _tidy([cell])
     if separator != "\n" and _QUOTED.search(cell):
         return _tidy(next(csv.reader([cell], delimiter=separator, skipinitialspace=True)))

@@ -8,6 +8,7 @@ from typing import Any
 from photolore.events import LabeledPhoto
 from photolore.events.cells import read_list
 from photolore.events.image_features import KEPT_EXIF
+from photolore.events.keywords import DIGIKAM, LIGHTROOM, ROOT, SEPARATORS, is_concept, owners_flat
 
 OWN_FIELDS = frozenset(LabeledPhoto.__struct_fields__)
 TEXT_FIELDS = ("id", "title", "description", "image", "batch")
@@ -38,6 +39,7 @@ _EXIF_NAMES = {name: name.lower() for name in sorted(KEPT_EXIF)} | {
     "FNumber": "fnumber aperture fstop",
     "ISO": "iso isospeed isospeedratings",
 }
+_HIERARCHIES = {"hierarchicalsubject": LIGHTROOM, "tagslist": DIGIKAM}
 _GROUP = re.compile(r"^(?:exif|exififd|iptc|xmp(?:-\w+)?|dc)[\s.:/_-]+(?=\w)")
 _REMARK = re.compile(r"\s*\(.*\)\s*$")
 _MOST_CHARACTERS_REMEMBERED = 20_000
@@ -62,6 +64,21 @@ class FieldNames:
         self.listed = {at for places in self.lists.values() for at in places}
         self.known = {*self.texts.values(), *self.exif.values(), *self.listed}
 
+    def joined(self, field: str, lists: dict[int, list[Any]]) -> list[Any]:
+        """One list of those at several positions. Concepts that Photolore wrote are no tags."""
+        items = [item for some in lists.values() for item in some]
+        if field != "tags" or not any(str(item).startswith(ROOT) for item in items):
+            return items
+        flat: list[str] = []
+        paths: dict[str, list[str]] = {}
+        for at, some in lists.items():
+            name = _HIERARCHIES.get(self.plain[at])
+            (paths.setdefault(name, []) if name else flat).extend(map(str, some))
+        own = (
+            one for name in paths for one in paths[name] if not is_concept(one, SEPARATORS[name])
+        )
+        return [*owners_flat(flat, paths), *own]
+
 
 _remembered = lru_cache(1000)(FieldNames)
 
@@ -85,11 +102,14 @@ def under_own_names(event: dict[str, Any]) -> dict[str, Any]:
     for field, places in names.lists.items():
         if fields.get(field):
             continue
-        for value in (values[at] for at in places):
-            if value is None:
+        lists = {}
+        for at in places:
+            if values[at] is None:
                 fields.setdefault(field, None)
-            elif (items := as_list(value)) is not None and dict not in map(type, items):
-                fields[field] = (fields.get(field) or []) + items
+            elif (items := as_list(values[at])) is not None and dict not in map(type, items):
+                lists[at] = items
+        if lists:
+            fields[field] = names.joined(field, lists)
     if names.exif and not fields.get("exif"):
         fields["exif"] = {name: values[at] for name, at in names.exif.items()}
     return fields

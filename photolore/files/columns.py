@@ -89,9 +89,11 @@ class Columns(FieldNames):
         if "id" in event:
             event["id"] = _photo_id(event["id"])
         for name, columns in self.lists.items():
-            for at in columns:
-                if at in cells:
-                    event.setdefault(name, []).extend(read_list(cells[at], at in self.by_spaces))
+            lists = {
+                at: read_list(cells[at], at in self.by_spaces) for at in columns if at in cells
+            }
+            if lists:
+                event[name] = self.joined(name, lists)
         exif = read_exif(event.pop("exif")) if "exif" in event else {}
         for name, at in self.exif.items():
             if at in cells:

@@ -4,23 +4,31 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from typing import Self
 
 from photolore.decoding import encode
 from photolore.events import Annotation
+from photolore.events.mapping import EventMap
+from photolore.settings import Settings
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
 
 class AnnotationTable:
-    """A row for each photo. With `names`, a column holds the concepts' names."""
+    """A row for each photo. `names` adds a column for the concepts' names, and `kept` one for
+    the values that a map keeps."""
 
-    def __init__(self, *, names: bool = False) -> None:
-        self._names = names
+    def __init__(self, *, names: bool = False, kept: bool = False) -> None:
+        self._names, self._kept = names, kept
+
+    @classmethod
+    def fitting(cls, settings: Settings, event_map: EventMap | None) -> Self:
+        return cls(names=bool(settings.language), kept=bool(event_map and event_map.file.keep))
 
     def header(self) -> bytes:
         """With a byte-order mark, without which Excel does not read UTF-8."""
-        names = ["names"] * self._names
-        columns = ["id", "concepts", *names, "scores", "model", "image_error"]
+        names, kept = ["names"] * self._names, ["kept"] * self._kept
+        columns = ["id", "concepts", *names, "scores", "model", "image_error", *kept]
         return _written([columns], csv.QUOTE_MINIMAL).encode("utf-8-sig")
 
     def rows(self, annotations: Iterable[Annotation]) -> bytes:
@@ -36,6 +44,8 @@ class AnnotationTable:
         yield "; ".join(f"{concept.score:.4f}" for concept in concepts)
         yield annotation.model
         yield annotation.image_error or ""
+        if self._kept:
+            yield encode(annotation.kept or {}).decode()
 
 
 def _listed(items: list[str]) -> str:

@@ -17,8 +17,7 @@ from pikepdf.models.metadata import (
 
 from photolore.errors import EventError
 from photolore.events import Annotation
-from photolore.system.atomic_files import clear_pending, replacing
-from photolore.vision.keywords import (
+from photolore.events.keywords import (
     DIGIKAM,
     FLAT,
     LIGHTROOM,
@@ -28,6 +27,7 @@ from photolore.vision.keywords import (
     owners_flat,
     owners_paths,
 )
+from photolore.system.atomic_files import clear_pending, replacing
 from photolore.vision.limits import ImageError
 from photolore.vision.metadata import embedded_keywords, read_sidecar
 from photolore.vision.sidecars import sidecars_to_write

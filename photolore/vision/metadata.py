@@ -10,9 +10,9 @@ import msgspec
 from PIL.ExifTags import Base as Tag
 
 from photolore.errors import EventError
+from photolore.events.keywords import FLAT, SEPARATORS, owners_flat, owners_paths
 from photolore.vision.exposure import exposure_of
 from photolore.vision.file_metadata import FileMetadata, embedded_in, legacy_text
-from photolore.vision.keywords import FLAT, SEPARATORS, owners_flat, owners_paths
 from photolore.vision.limits import MAX_XMP_BYTES, ImageError
 from photolore.vision.pictures import opened, small_picture
 from photolore.vision.roots import check_file

@@ -195,7 +195,7 @@ class Api:
         for first in rejections:
             raise Refusal(400, first.code, f"photo {first.source.line}: {first.reason}", rejections)
         response = web.StreamResponse(headers=CSV_HEADERS)
-        table = AnnotationTable(names=bool(pipeline.settings.language))
+        table = AnnotationTable.fitting(pipeline.settings, self._map)
         with suppress(ConnectionError):
             await write_part(request, response, table.header())
             async for annotations in self._annotating.in_pieces(pipeline, photos, switches):

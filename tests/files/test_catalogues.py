@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from photolore import Annotator
+from photolore.decoding import photo_decoder
 from photolore.errors import UsageError
 from photolore.events import Annotation, ScoredConcept
 from photolore.files import read_events
@@ -112,3 +113,28 @@ def test_shared_cases(case):
     for annotation, expected in zip(annotations, SHARED_CASES[case], strict=True):
         given = {concept["id"] for concept in annotation["concepts"]}
         assert all((name.lstrip("-") in given) != name.startswith("-") for name in expected), given
+
+
+@pytest.mark.parametrize(
+    ("flat", "paths", "tags"),
+    [
+        ("rex", "Photolore|sky", ["rex"]),
+        ("Photolore, pet, dog, rex", "Photolore|pet|dog, Home|rex", ["rex", "Home|rex"]),
+        ("Photolore, pet, dog", "Photolore|pet|dog, dog", ["dog", "dog"]),
+    ],
+)
+def test_written_concepts_are_no_tags_in_exiftools_exports(tmp_path, flat, paths, tags):
+    fields = {"SourceFile": "a.xmp", "Subject": flat, "HierarchicalSubject": paths}
+    (tmp_path / "a.json").write_text(json.dumps([fields]))
+    (tmp_path / "a.csv").write_text(f'{",".join(fields)}\na.xmp,"{flat}","{paths}"\n')
+    for chunk in read_events([tmp_path / "a.json", tmp_path / "a.csv"]):
+        [photo], _ = photo_decoder.decode_batch(chunk.events)
+        assert list(photo.tags) == tags
+
+
+def test_a_table_has_a_column_for_what_a_map_keeps(tmp_path):
+    (tmp_path / "map.yaml").write_text("id: uuid\ntags: words\nkeep: [tenant]\n")
+    event = as_json_lines([{"uuid": "a", "words": ["dog"], "tenant": "=x"}])
+    asked = ("annotate", "-", "--format", "csv", "--map", "map.yaml")
+    [row] = csv.DictReader(io.StringIO(photolore(*asked, stdin=event, cwd=tmp_path).stdout))
+    assert json.loads(row["kept"]) == {"tenant": "=x"}
