@@ -2,20 +2,26 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from time import perf_counter
 from typing import Protocol, TypeVar
 
+from msgspec import msgpack
+
 from photolore.agents.service import Observer
 from photolore.annotating.pipeline import Pipeline
 from photolore.events.image_features import ImageEncoder
+from photolore.learning.facts import PhotoFact, SampleFact, digest_of, fact_key
 from photolore.settings import Settings
+from photolore.streams.records import Output
 from photolore.streams.topics import Topics
 from photolore.vocabulary.model import Vocabulary
 
 T = TypeVar("T")
+F = TypeVar("F", bound=PhotoFact | SampleFact)
 _FEWEST_RECORDS = 16
+_encode = msgpack.Encoder().encode
 log = logging.getLogger(__name__)
 
 
@@ -49,6 +55,22 @@ def tell(context: Context, news: Callable[[Observer], None]) -> None:
             news(observer)
         except Exception:
             log.exception("an observer failed")
+
+
+def facts_output(context: Context, facts: Iterable[F], shrink: Callable[[F], F | None]) -> Output:
+    """Facts as records. One that is too large gives way to what `shrink` returns, if anything."""
+    topic, keys, values, digests = context.names.examples, [], [], []
+    max_bytes = context.max_bytes(topic)
+    for fact in facts:
+        key, value = fact_key(digest := digest_of(fact), fact.version), _encode(fact)
+        if len(key) + len(value) > max_bytes:
+            if (smaller := shrink(fact)) is None:
+                continue
+            value = _encode(smaller)
+        keys.append(key)
+        values.append(value)
+        digests.append(digest)
+    return Output(topic, keys, values, routes=digests)
 
 
 class Thread:

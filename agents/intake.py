@@ -5,20 +5,17 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 
-from msgspec import msgpack
-
-from photolore.agents.context import BatchSizer, Context, Thread, tell
+from photolore.agents.context import BatchSizer, Context, Thread, facts_output, tell
 from photolore.agents.rejecting import Refused, id_of_null, isolating, rejections_of
 from photolore.errors import EventError
 from photolore.events import Rejection
 from photolore.learning.dataset import photo_digest
-from photolore.learning.facts import Forget, Missed, PhotoFact, Version, digest_of, fact_key
+from photolore.learning.facts import Forget, Missed, PhotoFact, Version
 from photolore.learning.intake import Intake
 from photolore.streams.forgetting import Scope
 from photolore.streams.records import Batch, Output, Record
 from photolore.vocabulary.model import Vocabulary
 
-_encode = msgpack.Encoder().encode
 log = logging.getLogger(__name__)
 
 
@@ -71,7 +68,14 @@ class IntakeAgent:
             if vocabulary.digest != context.vocabulary.digest:
                 errors = self._admit(context.vocabulary, source, [one for one, _ in errors], facts)
             refused += errors
-        return self._output(facts, records, refused), refused
+
+        def refuse(fact: PhotoFact) -> None:
+            topic = context.names.examples
+            limit = f"the limit of {context.max_bytes(topic):,} bytes that {topic} has"
+            record = next(one for one in records if one.offset == fact.version.offset)
+            refused.append((record, EventError("limit", f"the photo is past {limit}")))
+
+        return facts_output(context, facts, refuse), refused
 
     def _admit(
         self, vocabulary: Vocabulary, source: str, records: list[Record], facts: list[PhotoFact]
@@ -94,25 +98,6 @@ class IntakeAgent:
                 log.warning("%r is learned without its image%s: %s", fact.photo.id, until, reason)
         facts += admitted.facts
         return [(records[at], error) for at, error in sorted(admitted.errors.items())]
-
-    def _output(
-        self, facts: list[PhotoFact], records: Sequence[Record], refused: Refused
-    ) -> Output:
-        topic = self._context.names.examples
-        max_bytes = self._context.max_bytes(topic)
-        keys, values, digests = [], [], []
-        for fact in facts:
-            digest, value = digest_of(fact), _encode(fact)
-            key = fact_key(digest, fact.version)
-            if len(key) + len(value) > max_bytes:
-                record = next(one for one in records if one.offset == fact.version.offset)
-                reason = f"the photo is past the limit of {max_bytes:,} bytes that {topic} has"
-                refused.append((record, EventError("limit", reason)))
-                continue
-            keys.append(key)
-            values.append(value)
-            digests.append(digest)
-        return Output(topic, keys, values, routes=digests)
 
 
 def _version(source: str, record: Record) -> Version:

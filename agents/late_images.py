@@ -6,16 +6,12 @@ import random
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from msgspec import msgpack
-from msgspec.structs import replace
-
 from photolore.agents.context import Thread
 from photolore.errors import BrokerError
 from photolore.events.image_features import ImageEncoder
-from photolore.learning.facts import ImageFact, Missed, digest_of, fact_key
+from photolore.learning.facts import ImageFact
 from photolore.state.awaited import late_images
 from photolore.state.store import State
-from photolore.streams.records import Output
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 1, 8
 log = logging.getLogger(__name__)
@@ -37,15 +33,3 @@ async def fetch_late_images(
                 log.info("the wait is over for %d images", len(facts))
         except BrokerError as error:
             log.warning("could not pass on late images, and will try again: %s", error)
-
-
-def late_output(facts: list[ImageFact], topic: str, max_bytes: int) -> Output:
-    """The facts under the keys that they had. One that its pixels make too large goes without."""
-    keys, values, digests = [], [], list(map(digest_of, facts))
-    for fact, digest in zip(facts, digests, strict=True):
-        key, value = fact_key(digest, fact.version), msgpack.encode(fact)
-        if len(key) + len(value) > max_bytes:
-            value = msgpack.encode(replace(fact, features=None, missed=Missed.FOR_GOOD))
-        keys.append(key)
-        values.append(value)
-    return Output(topic, keys, values, routes=digests)

@@ -8,16 +8,18 @@ from contextlib import closing, suppress
 from functools import partial
 from time import monotonic
 
-from photolore.agents import rebuilding
+from msgspec.structs import replace
+
 from photolore.agents.app import Agents, App
-from photolore.agents.late_images import late_output
+from photolore.agents.context import facts_output
+from photolore.agents.rebuilding import rebuild_needed, refuse_local_photos
 from photolore.agents.worker import Worker
 from photolore.annotating.group_settings import GroupSettings, SettingsChange
 from photolore.annotating.pipeline import check_settings
 from photolore.annotating.scoring_process import ScoringProcess
 from photolore.errors import BrokerError
 from photolore.events.image_features import ImageEncoder
-from photolore.learning.facts import DIGEST_BYTES, ImageFact
+from photolore.learning.facts import DIGEST_BYTES, ImageFact, Missed
 from photolore.settings import DEFAULT_ERASE_WITHIN, Settings
 from photolore.state.store import State
 from photolore.state.teaching import resolve_vocabulary
@@ -56,7 +58,7 @@ class KafkaWorker(Worker):
         erase_within: float = DEFAULT_ERASE_WITHIN,
     ) -> None:
         """With `change_group`, its vocabulary, method and other settings become the group's."""
-        rebuilding.refuse_local_photos(state)
+        refuse_local_photos(state)
         if vocabulary:
             check_settings(settings, vocabulary)
         super().__init__(state, settings, image_encoder, connection.topics, erase_within)
@@ -122,7 +124,7 @@ class KafkaWorker(Worker):
         tombstone_seconds = session.cluster.topics[self.names.examples].tombstone_seconds
         ends = await internal_ends(session.cluster)
         ends |= await self._epochs.cuts(session.cluster, self.state.summary.offsets)
-        check = partial(rebuilding.look_at, self.state, session.stream, ends, tombstone_seconds)
+        check = partial(rebuild_needed, self.state, session.stream, ends, tombstone_seconds)
         if rebuild := await self._learner.thread.run(check):
             self._model.reset()
             self.is_ready.clear()
@@ -219,11 +221,12 @@ class KafkaWorker(Worker):
         await session.call(session.sender.send([events]))
 
     async def _add_late_images(self, facts: list[ImageFact]) -> None:
-        session, topic = self._connected(), self.names.examples
+        session = self._connected()
         # So that the words of a photo that was forgotten meanwhile are not sent again.
         await session.call(session.examples.caught_up())
         if facts := await self._learner.thread.run(partial(self.state.still_waiting, facts)):
-            await self._submit(late_output(facts, topic, self.max_bytes(topic)))
+            without_pixels = partial(replace, features=None, missed=Missed.FOR_GOOD)
+            await self._submit(facts_output(self, facts, without_pixels))
 
     async def _sync_vocabulary(self) -> None:
         session = self._connected()

@@ -54,7 +54,7 @@ def refuse_local_photos(state: State) -> None:
         )
 
 
-def look_at(
+def rebuild_needed(
     state: State, stream: str, ends: Mapping[int, int], tombstone_seconds: float
 ) -> Rebuild | None:
     """None if the state can go on. `ends` are the offsets of one that has read everything."""

@@ -12,7 +12,7 @@ from typing import Any
 from msgspec import msgpack
 from xxhash import xxh3_128_digest
 
-from photolore.agents.context import Context
+from photolore.agents.context import Context, facts_output
 from photolore.annotating.scored_batch import ImagesByPath
 from photolore.decoding import photo_decoder
 from photolore.events.image_features import ImageFeatures, kept_exif
@@ -24,7 +24,6 @@ from photolore.learning.facts import (
     Unsampled,
     Version,
     digest_of,
-    fact_key,
     sample_cutoff,
 )
 from photolore.state.sample import Sample
@@ -119,14 +118,6 @@ class Sampler:
         return Sampled(version, since, photo, features, Missed.of(seen))
 
     def _output(self, facts: Sequence[SampleFact]) -> Output:
-        topic = self._context.names.examples
-        keys, values, digests = [], [], []
-        for fact in facts:
-            digest, value = digest_of(fact), _encode(fact)
-            key = fact_key(digest, fact.version)
-            if len(key) + len(value) > self._context.max_bytes(topic):
-                value = _encode(Unsampled(fact.version, fact.since, digest))
-            keys.append(key)
-            values.append(value)
-            digests.append(digest)
-        return Output(topic, keys, values, routes=digests)
+        return facts_output(
+            self._context, facts, lambda fact: Unsampled(fact.version, fact.since, digest_of(fact))
+        )

@@ -2,7 +2,7 @@
 
 Kafka does not fence a worker that has lost its partitions. A send that it had begun can arrive
 after the new owner has answered later events about the same photos, such as their withdrawals. So
-after any doubtful send, the worker looks for such events and answers them once more.
+after any send that may have been late, the worker looks for such events and answers them once more.
 """
 
 import asyncio
@@ -17,6 +17,7 @@ from photolore.streams.cluster import Cluster
 from photolore.streams.group_consumer import GroupConsumer, Offsets
 from photolore.streams.records import Output, Put, Record
 from photolore.streams.topic_reader import open_reader
+from photolore.system.atomic_files import replacing
 
 # By then the send has arrived or never will, and what was answered before it is committed.
 _SECONDS_TO_SETTLE = 4
@@ -26,17 +27,18 @@ log = logging.getLogger(__name__)
 class _LateSend(Struct):
     keys: set[bytes | None] = set()
     starts: Offsets = {}
-    """Where the events after the doubtful ones begin."""
+    """Where the events after the late ones begin."""
 
 
 class LateSends:
-    """Doubts are kept in a file until they are settled, as a crash may follow a pause."""
+    """They are kept in a file until they are repaired, as a crash may follow a pause."""
 
     def __init__(self, file: Path) -> None:
         self._file, self._is_noted = file, asyncio.Event()
         self._late_sends: list[_LateSend] = []
         try:
-            file.with_suffix(".new").unlink(missing_ok=True)
+            for half_written in file.parent.glob(f"*{file.name}.*"):  # it holds photos' ids
+                half_written.unlink()
             if file.exists():
                 self._late_sends = msgpack.decode(file.read_bytes(), type=list[_LateSend])
         except (OSError, DecodeError) as error:
@@ -45,9 +47,8 @@ class LateSends:
     def _save(self) -> None:
         try:
             if self._late_sends:
-                pending = self._file.with_suffix(".new")
-                pending.write_bytes(msgpack.encode(self._late_sends))
-                pending.replace(self._file)
+                with replacing(self._file) as pending:
+                    pending.write(msgpack.encode(self._late_sends))
             else:
                 self._file.unlink(missing_ok=True)
         except OSError as error:
@@ -90,7 +91,7 @@ async def _repair(late_send: _LateSend, cluster: Cluster, uploads: GroupConsumer
 async def _answered_since(
     late_send: _LateSend, cluster: Cluster, uploads: GroupConsumer
 ) -> list[Record]:
-    """The later events about the doubted photos, but for those that the group has yet to answer."""
+    """The later events about the same photos, but for those that the group has yet to answer."""
     [topic], committed = uploads.topics, await uploads.starts()
     beginnings, ends = await cluster.beginnings(topic), await cluster.ends(topic, stable=True)
     found: list[Record] = []

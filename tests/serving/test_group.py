@@ -11,7 +11,7 @@ from photolore import Annotator
 from photolore.agents import on_kafka
 from photolore.agents.on_kafka import KafkaWorker
 from photolore.agents.process import running
-from photolore.agents.rebuilding import look_at
+from photolore.agents.rebuilding import rebuild_needed
 from photolore.client import Client
 from photolore.errors import BrokerError, UsageError, VocabularyError
 from photolore.settings import Settings
@@ -247,9 +247,8 @@ def test_tombstones_that_are_kept_for_ever_never_cost_a_state():
     # Redpanda has said "never" in this way. Apache Kafka does not take the value.
     topic = Topic("examples", "id", 1, {"delete.retention.ms": "-1"})
     summary = SimpleNamespace(stream="ours", offsets={0: 1}, followed_at=0)
-    assert (
-        look_at(SimpleNamespace(summary=summary), "ours", {0: 2}, topic.tombstone_seconds) is None
-    )
+    state = SimpleNamespace(summary=summary)
+    assert rebuild_needed(state, "ours", {0: 2}, topic.tombstone_seconds) is None
 
 
 async def test_labels_behind_an_open_transaction_are_waited_for(work, outsider, client):
