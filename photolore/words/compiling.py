@@ -6,18 +6,23 @@ from collections import defaultdict
 from pathlib import Path
 
 import emoji
+import numpy as np
 from wordfreq import get_frequency_list
 
 from photolore.words.entries import Entries
 from photolore.words.lexicon import Links, Word
+from photolore.words.sense_vectors import defining_words, sense_vectors
 from photolore.words.spelling import key_of, normalise
 from photolore.words.tables import write_table
+from photolore.words.topics import read_topics, topical_words
+from photolore.words.translations import Translations
 from photolore.words.typos import is_corrected_to, remnants
 from photolore.words.usage import FILLERS, LINKS, SELDOM_LITERAL
 from photolore.words.wordnet_files import Nouns, Use, read_uses
 
 _NEIGHBOURS = ("es", "fr", "de", "it", "pt", "nl")
 _OTHER_LANGUAGES = ("ca", "sv", "da", "nb", "fi", "pl", "cs", "hu", "ro", "tr", "id")
+_SEEN = ("noun.animal", "noun.plant", "noun.object", "noun.artifact", "noun.food", "noun.act")
 
 
 def compile_lexicon(folder: Path) -> None:
@@ -29,13 +34,23 @@ def compile_lexicon(folder: Path) -> None:
     entries = Entries(nouns, uses, english, foreign)
     words = entries.compile()
     write_table(folder / "numbered", entries.numbered)
-    del entries
+    topics = read_topics(entries.sense_named)
+    translations = Translations(words, entries.sense_named)
+    write_table(folder / "translations", translations.compile())
+    write_table(folder / "languages", translations.languages())
+    del entries, translations
     for language in _OTHER_LANGUAGES:
         _raise_to(foreign, _frequencies(language, "small", least=30))
     _raise_to(foreign, english)
 
     write_table(folder / "words", words)
-    write_table(folder / "senses", {sense: _links(sense, nouns) for sense in nouns.links})
+    links = {sense: _links(sense, nouns, words) for sense in nouns.links}
+    senses = write_table(folder / "senses", {topic.sense: Links() for topic in topics} | links)
+    del links
+    vectors = sense_vectors(senses, nouns, topics, words)
+    np.save(folder / "vectors.npy", vectors.astype(np.float16))
+    np.save(folder / "topic_vectors.npy", vectors[[senses.index(one.sense) for one in topics]])
+    write_table(folder / "topical", topical_words(topics))
     write_table(
         folder / "frequencies", {k: n for k, n in foreign.items() if n >= 15 and k not in words}
     )
@@ -59,11 +74,13 @@ def _raise_to(highest: dict[str, int], frequencies: dict[str, int]) -> None:
     highest.update({key: n for key, n in frequencies.items() if n > highest.get(key, 0)})
 
 
-def _links(sense: str, nouns: Nouns) -> Links:
+def _links(sense: str, nouns: Nouns, words: dict[str, Word]) -> Links:
     about, above = nouns.links[sense], sorted(nouns.above(sense) - {sense})
     if not about.is_name:
         wholes = sorted({one for whole in about.wholes for one in nouns.above(whole)})
-        return Links(kinds=above, wholes=wholes, parts=list(about.parts))
+        defining = filter(None, map(words.get, defining_words(sense, nouns)))
+        mentions = {word.senses[0][0] for word in defining if word.senses and word.kind in _SEEN}
+        return Links(above, wholes, list(about.parts), mentions=sorted(mentions))
     if about.kind == "noun.artifact":
         return Links(famous=above)
     return Links(places=above if about.kind in ("noun.location", "noun.object") else [])

@@ -19,9 +19,14 @@ from tokenizers.models import Model
 WIDTH = 256
 
 
-def embed(terms: Sequence[str]) -> NDArray[np.float32]:
+def embed(terms: Sequence[str], width: int = WIDTH) -> NDArray[np.float32]:
     """A row of unit length for each term, and of zeros for an empty one."""
-    return embed_tokens(tokens_of(terms))
+    return embed_tokens(tokens_of(terms), width)
+
+
+def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Each row at length 1, or else 0."""
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-9)[:, None]
 
 
 def tokens_of(terms: Sequence[str]) -> list[tuple[int, ...]]:
@@ -33,16 +38,15 @@ def tokens_of(terms: Sequence[str]) -> list[tuple[int, ...]]:
     ]
 
 
-def embed_tokens(tokens: Sequence[Sequence[int]]) -> NDArray[np.float32]:
+def embed_tokens(tokens: Sequence[Sequence[int]], width: int = WIDTH) -> NDArray[np.float32]:
+    """The model was trained so that its first columns serve on their own."""
     weights = _model()[1]
     starts = np.array([0, *accumulate(map(len, tokens))], np.int32)
     columns = np.fromiter(chain.from_iterable(tokens), np.int32, starts[-1])
     counts = csr_array(
         (np.ones(len(columns), np.float32), columns, starts), shape=(len(tokens), len(weights))
     )
-    sums: NDArray[np.float32] = counts @ weights
-    sums /= np.maximum(np.sqrt(np.vecdot(sums, sums)), 1e-9)[:, None]
-    return sums
+    return unit((counts @ weights)[:, :width])
 
 
 @cache

@@ -41,7 +41,7 @@ class Entries:
                 self.numbered[f"{lemma}.{use.sense[0]}"].append(use.sense)
                 if use.is_satellite:
                     self.numbered[f"{lemma}.s"].append(use.sense)
-        for sense in map(self._sense_named, NO_KIND_OF_ITS_PARENT):
+        for sense in map(self.sense_named, NO_KIND_OF_ITS_PARENT):
             nouns.links[sense] = replace(nouns.links[sense], parents=())
 
     def compile(self) -> dict[str, Word]:
@@ -65,7 +65,7 @@ class Entries:
                 words[key] = replace(word, senses=senses)
         return words
 
-    def _sense_named(self, name: str) -> str:
+    def sense_named(self, name: str) -> str:
         lemma, _, number = name.rpartition(".")
         return self.numbered[lemma][int(number) - 1]
 
@@ -116,7 +116,7 @@ class Entries:
 
     def _favour(self, name: str, weights: dict[str, float]) -> None:
         if "." in name:
-            senses = [self._sense_named(name)]
+            senses = [self.sense_named(name)]
             weights[senses[0]] += 1
         else:
             senses = [sense for sense in weights if self._nouns.is_a(sense, name)]

@@ -5,15 +5,17 @@ from collections.abc import Container, Iterable, Mapping
 
 from msgspec import Struct
 
-from photolore.words.lexicon import Lexicon, Word
+from photolore.words.lexicon import Lexicon, Topical, Word
 from photolore.words.spelling import key_of
 from photolore.words.splitting import is_plain, split
 from photolore.words.stopwords import STOP_WORDS
 from photolore.words.typos import corrected
-from photolore.words.usage import EMOJI_OF_FEELING, SELDOM_LITERAL
+from photolore.words.usage import DESCRIPTIONS, EMOJI_OF_FEELING, SELDOM_LITERAL
 
-MENDED = 0.8
+MENDED = 0.76
 """How far a split or a correction is trusted."""
+A_WORD_OF_ITS_OWN = 18
+"""From this frequency, what looks run together is more often a name: `chromebook`."""
 
 _EMOJI = 0.9
 _SPLIT_IN_MANY = 0.65
@@ -139,6 +141,14 @@ def spelled(text: str, lexicon: Lexicon) -> tuple[str, Word | None]:
     return key, word
 
 
+def topical_of(token: Token, lexicon: Lexicon) -> Topical | None:
+    """What the list of topics says of the word, or else of its singular."""
+    found = lexicon.topical.get(token.key)
+    if not found and token.word and token.word.singular:
+        return lexicon.topical.get(token.word.singular)
+    return found
+
+
 def regular_singulars(key: str) -> tuple[str, ...]:
     """What a plural that the lexicon lacks might come from."""
     if len(key) < 4 or key[-1] != "s" or key[-2] == "s":
@@ -163,7 +173,13 @@ def _mend(phrase: Phrase, mendings: Mapping[str, Phrase], forms: Forms) -> None:
 
 def _mendings(keys: list[str], lexicon: Lexicon) -> dict[str, Phrase]:
     """What those of some unknown words mean that are plurals, typos or run together."""
-    frequencies = {key: lexicon.frequencies.of(key) for key in keys if key not in SELDOM_LITERAL}
+    frequencies = {
+        key: lexicon.frequencies.of(key)
+        for key in keys
+        if not (
+            key in SELDOM_LITERAL or key in lexicon.translations.keys or lexicon.known_name(key)
+        )
+    }
     mendings: dict[str, Phrase] = {}
     for key in [key for key in frequencies if key[-1] == "s" and frequencies[key] < 30]:
         for singular in regular_singulars(key):
@@ -181,5 +197,7 @@ def _mendings(keys: list[str], lexicon: Lexicon) -> dict[str, Phrase]:
         elif pieces:
             tokens = [Token(piece, piece, lexicon.words.get(piece)) for piece in pieces]
             trust = MENDED if sum(p not in STOP_WORDS for p in pieces) <= 3 else _SPLIT_IN_MANY
+            if frequency >= A_WORD_OF_ITS_OWN and pieces[0] not in DESCRIPTIONS:
+                trust = _HINT
             mendings[key] = Phrase(tokens, trust, f"read as {' '.join(pieces)}")
     return mendings

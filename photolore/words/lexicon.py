@@ -5,23 +5,35 @@ Frequencies are in tenths of a Zipf unit: 30 is once in a million words, and 40 
 """
 
 import logging
+import re
 import subprocess
 import sys
+from collections.abc import Sequence
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from photolore.errors import PhotoloreError
 from photolore.words.compiled import compiled_folder
-from photolore.words.spelling import key_of
+from photolore.words.lists import digest_of_lists
+from photolore.words.spelling import folded, key_of
 from photolore.words.tables import Frequencies, Table
 
-LEXICON_VERSION = 4
-"""Raise it with any change to what is compiled."""
+_LIBRARIES = ("wn", "wordfreq", "inflect", "emoji", "wordllama")
+LEXICON_VERSION = "-".join(["5", digest_of_lists(), *map(version, _LIBRARIES)])
+"""Raise its first part with any change to the code that compiles it."""
 
+VECTOR_WIDTH = 128
 NAME = "name"
 PERSONS_NAME = "person's name"
+TEAM = "sports team"
+"""One of the topics."""
+
+_ELIDED = re.compile("^(?:l|d|un|dell|all|nell|sull)'")
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +67,29 @@ class Links(Struct, array_like=True, gc=False):
     """What a named artifact is, as the Eiffel Tower is a tower."""
     places: list[str] = []
     """What a named place is."""
+    mentions: list[str] = []
+    """The things that its definition speaks of."""
+
+
+class Topical(Struct, array_like=True, gc=False):
+    """What the lists of topics and of names say of a word or phrase."""
+
+    goes_with: list[str] = []
+    borrowed_by: list[str] = []
+    """The topics in which it means something else, as `apple` does among computers."""
+    name: str = ""
+    """How it is spelled, if it is a well-known name or saying."""
+
+
+class Translation(Struct, array_like=True, gc=False):
+    """What a word means in one language other than English."""
+
+    sense: str
+    english: str
+    language: str
+    chance: float
+    """That a tag with this spelling is this word, before its neighbours are read. It is 0 if the
+    word means the same in English."""
 
 
 class Lexicon:
@@ -62,6 +97,17 @@ class Lexicon:
         self.words: Table[Word] = Table(folder / "words", Word)
         """By `key_of`."""
         self.senses: Table[Links] = Table(folder / "senses", Links)
+        """Of nouns, and an empty entry for each topic."""
+        self._vectors = np.load(folder / "vectors.npy", mmap_mode="r").view(np.ndarray)
+        self.topic_vectors: NDArray[np.float32] = np.load(folder / "topic_vectors.npy")
+        self.topical: Table[Topical] = Table(folder / "topical", Topical)
+        """By `key_of`."""
+        self.translations: Table[list[Translation]] = Table(
+            folder / "translations", list[Translation]
+        )
+        """By `folded`. A word that only holds another, as 上海 holds 海, has an empty list."""
+        self.languages: Table[int] = Table(folder / "languages", int)
+        """The `signs` of the languages that a word is typical of."""
         self.numbered: Table[tuple[str, ...]] = Table(folder / "numbered", tuple[str, ...])
         """From `dog.n` to the ids of `dog.n.01`, `dog.n.02` and so on."""
         self.frequencies = Frequencies(folder / "frequencies")
@@ -76,6 +122,20 @@ class Lexicon:
 
     def word(self, term: str) -> Word | None:
         return self.words.get(key_of(term))
+
+    def vectors_of(self, senses: Sequence[str]) -> NDArray[np.float32]:
+        """A row for each, of zeros for what is no noun's sense and no topic."""
+        number_of = self.senses.keys.get
+        rows = np.array([number_of(sense, -1) for sense in senses], np.intp)
+        return self._vectors[rows] * (rows >= 0).astype(np.float32)[:, None]
+
+    def translated(self, term: str) -> list[Translation]:
+        return self.translations.get(folded(_ELIDED.sub("", term) if "'" in term else term)) or []
+
+    def known_name(self, key: str) -> str:
+        """A well-known name or saying shows nothing of what its words say."""
+        found = self.topical.get(key)
+        return found.name if found else ""
 
     def sense_named(self, name: str) -> str | None:
         """The id of a sense such as `dog.n.01`."""

@@ -7,12 +7,14 @@ from msgspec.structs import replace
 
 from photolore.words import usage
 from photolore.words.forms import Token, regular_singulars
-from photolore.words.lexicon import NAME, PERSONS_NAME, Lexicon, Word
+from photolore.words.lexicon import NAME, PERSONS_NAME, TEAM, Lexicon, Topical, Word
+from photolore.words.signs import ENGLISH
 from photolore.words.spelling import without_accents
 from photolore.words.stopwords import STOP_WORDS
 
 HEAD = 0.9
 _DESCRIPTION = 0.8
+_FOREIGN_HEAD = 0.75
 _MODIFIER = 0.4
 _IN_A_SET_PHRASE = 0.25
 _LONGEST_UNIT = 5
@@ -51,6 +53,7 @@ def units_of(tokens: list[Token], lexicon: Lexicon, names: Container[str] = ()) 
 
 
 def _joined(tokens: list[Token], lexicon: Lexicon, names: Container[str]) -> Token | None:
+    text = " ".join([token.text for token in tokens])
     start = "".join([token.key for token in tokens[:-1]])
     last = tokens[-1]
     endings = [last.key]
@@ -61,7 +64,9 @@ def _joined(tokens: list[Token], lexicon: Lexicon, names: Container[str]) -> Tok
     for ending in endings:
         word = lexicon.words.get(key := start + ending)
         if key in names or (word and _is_one_word(tokens, word)):
-            return Token(" ".join([token.text for token in tokens]), key, word)
+            return Token(text, key, word)
+    if " " in lexicon.known_name(start + last.key) or lexicon.translated(text):
+        return Token(text, start + last.key, None)
     return None
 
 
@@ -101,10 +106,42 @@ def mentions_in(tokens: list[Token], lexicon: Lexicon, names: Container[str]) ->
         return [Mention(units[0].token, 1.0, ""), *_parts_of(units[0], 1.0, lexicon)]
     mentions = []
     for group, strength in _noun_groups(units):
+        if len(group) > 1 and (model := _as_a_model(group[-2].token, group[-1].token, lexicon)):
+            group[-1] = Unit(model, [])
         for unit, (share, role) in zip(group, _roles(group), strict=True):
+            if role == "modifier" and _is_foreign_head(unit.token, group[-1].token, lexicon):
+                share, role = _FOREIGN_HEAD, "head"
             mentions.append(Mention(unit.token, strength * share, role))
             mentions += _parts_of(unit, strength * share, lexicon)
     return mentions
+
+
+def _as_a_model(before: Token, head: Token, lexicon: Lexicon) -> Token | None:
+    """The head as its modifier's topic means it: `ford mustang`, `usb mouse`, `denver broncos`."""
+    if not (topical := lexicon.topical.get(head.key)):
+        return None
+    topics = (lexicon.topical.get(before.key) or Topical()).goes_with
+    if before.word and before.word.kind == NAME and head.word and head.word.singular:
+        topics = [*topics, TEAM] if _is_a_town(before.word, lexicon) else topics
+    for topic in topical.borrowed_by:
+        if topic in topics:
+            word = Word(head.text, 0, ((topic, 1.0),), "noun.artifact")
+            return Token(head.text, f"{before.key} {head.key}", word)
+    return None
+
+
+def _is_a_town(word: Word, lexicon: Lexicon) -> bool:
+    links = lexicon.senses.get(word.senses[0][0])
+    return bool(links and lexicon.sense_named("municipality.n.01") in links.places)
+
+
+def _is_foreign_head(token: Token, last: Token, lexicon: Lexicon) -> bool:
+    """Many languages put the noun first: `chat noir`, `playa blanca`."""
+    return (
+        not (last.word and last.word.kind.startswith("noun"))
+        and lexicon.languages.get(last.text) != 1 << ENGLISH
+        and any(one.chance for one in lexicon.translated(token.text))
+    )
 
 
 def _parts_of(unit: Unit, most: float, lexicon: Lexicon) -> list[Mention]:
@@ -113,7 +150,7 @@ def _parts_of(unit: Unit, most: float, lexicon: Lexicon) -> list[Mention]:
     parts = unit.parts
     if word and word.parts and not parts:
         parts = [Token(part, part, lexicon.words.get(part)) for part in word.parts]
-    if len(parts) < 2:
+    if len(parts) < 2 or lexicon.known_name(unit.token.key):
         return []
     strengths = [_IN_A_SET_PHRASE] * len(parts)
     first = parts[0].text
@@ -162,7 +199,9 @@ def _roles(group: list[Unit]) -> list[tuple[float, str]]:
     ] + [(HEAD, "head")] * (len(tokens) - head)
     if head:
         before = tokens[head - 1].text
-        is_surname = kinds[head - 1] == PERSONS_NAME and kinds[head] not in _PLACES
+        is_surname = before in usage.TITLES or (
+            kinds[head - 1] == PERSONS_NAME and kinds[head] not in _PLACES
+        )
         if is_surname or any(token.text in usage.IMITATIONS for token in tokens[:head]):
             roles[head] = _MODIFIER, "part"
         if before in usage.NAMED_FEATURES and not kinds[head].startswith("noun"):

@@ -13,6 +13,7 @@ _LEADING_HASHES = re.compile(r"(?<!\S)#+")
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _JOINTS = re.compile(r"[ .'‐–-]")
 _STROKED_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_OPTIONAL_MARKS = str.maketrans("ёأإآँ-", "еاااं ", "ًٌٍَُِّْـ़")
 
 
 def normalise(tag: str) -> str:
@@ -34,6 +35,11 @@ def without_accents(term: str) -> str:
         return term
     decomposed = unicodedata.normalize("NFD", term).translate(_STROKED_LETTERS)
     return unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", decomposed))
+
+
+def folded(term: str) -> str:
+    """Without hyphens, and the marks that Russian, Arabic and Hindi writers may leave out."""
+    return term if term.isascii() and term.isalpha() else term.translate(_OPTIONAL_MARKS)
 
 
 def key_of(term: str) -> str:

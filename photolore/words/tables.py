@@ -39,16 +39,19 @@ class Frequencies:
         return 0 if number is None else self.by_number[number]
 
 
-def write_table(path: Path, records: Mapping[str, object]) -> None:
+def write_table(path: Path, records: Mapping[str, object]) -> list[str]:
+    """Returns the keys, in the order of their numbers."""
     keys = Trie(records, num_tries=1)  # the quickest to search, and a little larger
     encode = msgpack.Encoder().encode
-    encoded = [b""] * len(keys)
+    ordered = [""] * len(keys)
     for key, number in keys.iteritems():
-        encoded[number] = encode(records[key])
+        ordered[number] = key
+    encoded = [encode(records[key]) for key in ordered]
     keys.save(f"{path}.keys")
     starts = array("I", accumulate(map(len, encoded), initial=0))
     path.with_suffix(".starts").write_bytes(starts)
     path.with_suffix(".records").write_bytes(b"".join(encoded))
+    return ordered
 
 
 def _mapped(path: Path) -> memoryview:

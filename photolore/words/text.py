@@ -4,6 +4,7 @@ import html
 import re
 
 from photolore.words import usage
+from photolore.words.camera_captions import is_camera_caption
 from photolore.words.forms import LETTERS, SYMBOLS, Token, emoji_in, token_of
 from photolore.words.lexicon import PERSONS_NAME, lexicon
 from photolore.words.phrases import units_of
@@ -34,6 +35,8 @@ _NEGATES_THROUGH = frozenset({"a", "an", "any", "the", "more", "one", "single", 
 
 def text_terms(text: str) -> list[str]:
     """Each term once, from the first `MOST_CHARACTERS` of the text."""
+    if is_camera_caption(text):
+        return []
     text = _NOT_PROSE.sub(" . ", _MARKUP.sub(_gap_for, html.unescape(text[:MOST_CHARACTERS])))
     terms = [normalise(hashtag) for hashtag in _HASHTAG.findall(text)]
     text = normalise(_HASHTAG.sub(" . ", text).replace("\n", " . "))

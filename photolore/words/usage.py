@@ -38,6 +38,9 @@ EMOJI_OF_FEELING = _words("""
 """)
 """An emoji with one of these in its name comments on a photo, and does not describe it."""
 
+TITLES = _words("mr mrs ms miss dr doctor sir dame captain professor president senator dj")
+"""What follows is a name: `dr house`."""
+
 NAMED_FEATURES = _words("lake loch lough mount mt river cape isle castle fort")
 """They come before the name: `lake bled`."""
 
@@ -73,6 +76,10 @@ SELDOM_LITERAL = _words("""
     jumper jumpers champion softie scrabble zodiac commuter photostream lensbaby ministry
     cayman coca napa quad saratoga bravo titan bot cheat cameo survivor survivors
     creature creatures beast beasts pinwheel pinwheels bypass ringway evergreen
+    van vans pin pins bean beans gum needle needles nursery commons headquarters rapid folk sir
+    watcher passenger guardian ward pops mill mills resort grill lounge buffet counter plaque pest
+    pests flea merino nutrition sub racer clarion fife cocoa rosewood cinnamon tangerine grocery
+    shower showers user member leader beginner escort superman batman stormtrooper
 """)
 """Makers, gear, jargon, places and teams: as a tag, not often the thing that WordNet knows."""
 
@@ -91,3 +98,60 @@ PEOPLES_NAMES = _words("""
     vanessa veronica victor victoria wally warner warren weaver whistler willy
 """)
 """As a tag, more often someone's name than the bird, plant or trade that WordNet knows."""
+
+OF_ANIMALS_TOO = _words("""
+    male female adult juvenile immature baby infant newborn young youngster subadult yearling
+    teenager mother father mom mum mommy mama momma parent sibling twin offspring orphan king queen
+    prince princess emperor monarch admiral worker
+""")
+"""Beside an animal they are said of it: an `adult female` falcon, a `queen` bee."""
+
+PHOTO_SOFTWARE = _words("""
+    darktable digikam lightroom photoshop rawtherapee shotwell gimp picasa captureone luminar
+    photoprism immich acdsee xnview dxo on1 affinity adobe excire imatch photomechanic mylio
+    exiftool hugin snapseed vsco lr dt
+""")
+
+HEADINGS_OF_BOOKKEEPING = _words("""
+    format filetype file export exported import imported workflow status rating label colorlabel
+    pick preset profile filter lut camera lens gear equipment device source scanner filmstock
+    software app orientation aspect aspectratio photographer author creator credit copyright
+    license licence owner client publish published uploaded upload sync backup todo meta metadata
+    exif iptc xmp admin internal processing edit editing edited version watermark
+    agency printed color colour
+""")
+"""What follows one of these in a keyword path is about the file, and not about the picture."""
+
+HEADINGS_OF_PEOPLE = _words("""
+    people person persons who family friends faces names relatives colleagues kids children models
+    personen personnes personas persone pessoas mensen personer osoby familie famille familia
+    famiglia freunde amis amigos люди
+""")
+
+HEADINGS_OF_PLACES = _words("""
+    places place location locations where country countries cities geography orte lieux lugares
+    luoghi
+""")
+
+HEADINGS_OF_PETS = _words("pets pet dogs cats horses mypets ourpets")
+
+PETS = _words("""
+    dog cat puppy kitten horse pony foal rabbit hamster gerbil guineapig mouse rat ferret bird
+    parrot budgie canary fish goldfish turtle tortoise snake lizard chicken goat
+""")
+"""Under a heading of pets, any other word but a breed is the pet's name: `Pets|Tiger`."""
+
+FALSE_FRIENDS = {
+    "es": _words("pie red once pan arena fin sale tuna mole"),
+    "pt": _words("boa pasta time data mate"),
+    "fr": _words("chair coin four car bras bride pain sale store pie pin ours crane cane habit"),
+    "de": _words("rat gift hut rock bad kind boot hell mist ass brief angel stern tag wand hose"),
+    "it": _words("dove sale cane ape camera burro pane fame mare pace ore sole"),
+    "nl": _words("pet room brand rug stout boom kip slang brood beer bad lever mug rook hen"),
+    "sv": _words("barn bra glass kiss gift mat bad hall fart tall slug"),
+    "pl": _words("pies most las pan ten list brat kit pole lot bat"),
+    "cs": _words("pes most led list had pole plot host"),
+    "tr": _words("at fare kale art pasta boy bay ray son top bin ant fil mum"),
+    "id": _words("cat air ban jam tang gang"),
+}
+"""English words that are other words in another language, whatever those mean."""

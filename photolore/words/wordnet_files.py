@@ -30,6 +30,8 @@ class Sense(Struct, frozen=True):
     is_name: bool
     wholes: tuple[str, ...]
     parts: tuple[str, ...]
+    fields: tuple[str, ...]
+    """Such as music or computing."""
 
 
 class Nouns:
@@ -59,6 +61,7 @@ class Nouns:
                 is_name=bool(linked["@i"]),
                 wholes=tuple(linked["#p"]),
                 parts=(*linked["%p"], *linked["%m"], *linked["%s"]),
+                fields=tuple(linked[";c"]),
             )
 
     def above(self, sense: str, steps: int = 20) -> set[str]:

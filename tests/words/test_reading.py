@@ -88,7 +88,7 @@ def test_the_surer_the_link_the_stronger_the_match():
     reader = reader_of(Concept("dog", ("dog",), synonyms=("perro",), related=("leash",)))
     terms = ["dogs", "perros", "beagle", "muddydog", "leash", "dog biscuit"]
     found = [strengths(reader, term)[0] for term in terms]
-    assert found[:4] == [1, 1, 0.9, 0.8]
+    assert found[:4] == [1, 1, 0.9, 0.76]
     assert 0.5 >= found[4] > found[5]
 
 

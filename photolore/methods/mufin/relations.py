@@ -1,6 +1,7 @@
 """From keywords to concepts, and which relations to trust for each concept."""
 
 from functools import lru_cache
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,21 +9,10 @@ from scipy.sparse import csr_array
 
 from photolore.methods.mufin.terms import CACHED_TERMS, TermRows
 from photolore.vocabulary.model import Vocabulary
-from photolore.words.reading import Match, TagReader
+from photolore.words.concepts import Relation
+from photolore.words.reading import TagReader
 
-# Each relation, and how `Match.how` tells of it. The first that fits counts.
-_TOLD_AS = {
-    "hyponym": ("a kind of",),
-    "meronym": ("a part of",),
-    "holonym": ("made up of",),
-    "instance": ("a famous", "names one"),
-    "synset": ("another word for",),
-    "derivation": ("form of",),
-    "related": ("related word",),
-    "name": ("",),
-}
-RELATIONS = tuple(_TOLD_AS)
-_TELLINGS = [(told, at) for at, ways in enumerate(_TOLD_AS.values()) for told in ways]
+RELATIONS = get_args(Relation)
 
 # Before any label, a relation is taken to succeed this often, on this much evidence.
 _PRESUMED_SUCCESS, _PRESUMED_EVIDENCE = 0.5, 2.0
@@ -43,11 +33,15 @@ class Linker:
         def links(term: str) -> tuple[tuple[int, int, float], ...]:
             matches = reader.read([term])[0].matches
             return tuple(
-                (match.column, _relation(match), match.strength**_DOUBT) for match in matches
+                (match.column, RELATIONS.index(match.relation), match.strength**_DOUBT)
+                for match in matches
             )
 
         self.links = links
         """A term's concepts, each with the relation's position in `RELATIONS` and a strength."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return linker_of, (self.vocabulary,)
 
     def contributions(self, photos: TermRows) -> csr_array:
         """Photos by concepts, with a column for each relation of each concept."""
@@ -62,8 +56,9 @@ class Linker:
         return photos.matrix() @ csr_array((strengths.astype(np.float32), places), shape)
 
 
-def _relation(match: Match) -> int:
-    return next(at for told, at in _TELLINGS if told in match.how)
+@lru_cache(1)
+def linker_of(vocabulary: Vocabulary) -> Linker:
+    return Linker(vocabulary)
 
 
 def select_relations(

@@ -6,10 +6,11 @@ from scipy import sparse
 from photolore.learning.counts import row_numbers
 from photolore.methods.ridge.background import common_tags
 from photolore.methods.ridge.log_odds import Floats
+from photolore.methods.ridge.matching import NAMES_FROM
 from photolore.methods.ridge.rows import TrainingRows
 from photolore.methods.ridge.table_sums import TermCounts
 from photolore.methods.ridge.tables import EVERY
-from photolore.methods.ridge.terms import NAMES_FROM, Meanings
+from photolore.methods.ridge.terms import Meanings
 from photolore.methods.ridge.words import POOLING_SQUARINGS, for_pooling, pooled, strength
 
 # A few photos that all show one concept say little about how common it is.

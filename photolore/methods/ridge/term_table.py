@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import iconcat
 from threading import Lock
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +12,16 @@ from scipy import sparse
 
 from photolore.events import Photo
 from photolore.methods.ridge.bounds import CACHED_TERMS
+from photolore.methods.ridge.context.correcting import apply_choices, apply_hints, mark
+from photolore.methods.ridge.context.uses import Changes, Uses
+from photolore.methods.ridge.growing import Growing
 from photolore.methods.ridge.log_odds import Floats
+from photolore.methods.ridge.matching import NAMES_FROM
 from photolore.methods.ridge.tables import EVERY, MAX_TERMS_A_PHOTO, written_terms
-from photolore.methods.ridge.terms import NAMES_FROM, TermBank
+from photolore.methods.ridge.terms import TermBank
 from photolore.methods.ridge.words import WordWeights, for_pooling, pooled
 
 _CELLS_PER_STEP = 500_000
-_FIRST_CELLS = 1 << 24
 
 
 @dataclass
@@ -36,23 +38,9 @@ class TermScores:
     """Photos by the table's rows: 1 for each term that a photo has."""
     sizes: NDArray[np.integer]
     """How many terms each photo has."""
-
-
-class Growing:
-    """An array that rows are appended to. What `rows` has returned never changes."""
-
-    def __init__(self, width: int, kind: type) -> None:
-        # Memory is taken only as it is written to, and starting roomy saves copying.
-        self._room: NDArray[Any] = np.empty((_FIRST_CELLS // width, width), kind)
-        self.rows = self._room[:0]
-
-    def extend(self, rows: NDArray[Any]) -> None:
-        old, new = len(self.rows), len(self.rows) + len(rows)
-        if new > len(self._room):
-            self._room = np.empty((max(new, 2 * old), self.rows.shape[1]), self.rows.dtype)
-            self._room[:old] = self.rows
-        self._room[old:new] = rows
-        self.rows = self._room[:new]
+    chosen: Changes | None
+    hinted: Changes | None
+    """What reading the terms in context changed. Their `uses` are the cells of `terms`."""
 
 
 class TermTable:
@@ -65,12 +53,16 @@ class TermTable:
         self.powers = Growing(concepts, np.float32)
         self._flag_words = -(-2 * concepts // 64)
         self._flags = Growing(self._flag_words, np.uint64)
-        self.in_bank: list[int] = []
-        """By row, the term's row in the bank."""
+        self._in_bank = Growing(1, np.int32, 1024)
         self._row_of = np.zeros(0, np.int32)
-        """The other way round, with -1 for the terms that have none."""
+        """By row in the bank, with -1 for the terms that have none."""
         self._lock = Lock()
         self._rows([EVERY])
+
+    @property
+    def in_bank(self) -> NDArray[np.int32]:
+        """By row, the term's row in the bank."""
+        return self._in_bank.rows[:, 0]
 
     @property
     def is_full(self) -> bool:
@@ -102,7 +94,7 @@ class TermTable:
             self.weights.extend(weights)
             self.powers.extend(powers)
             self._flags.extend(np.packbits(flags).view(np.uint64).reshape(len(some), -1))
-            self.in_bank += some.tolist()
+            self._in_bank.extend(some[:, None])
             self._row_of[some] = np.arange(len(self.in_bank) - len(some), len(self.in_bank))
 
     def score_terms(self, photos: Sequence[Photo]) -> TermScores:
@@ -116,9 +108,17 @@ class TermTable:
         terms = _distinct(rows, np.fromiter(map(len, written), np.intp, len(photos)), width)
         sizes = terms.indptr[1:] - terms.indptr[:-1]
         sums = terms @ self.weights.rows[:width]
+        powers = terms @ self.powers.rows[:width]
+        owners = np.arange(len(photos)).repeat(sizes)
+        uses = Uses(self.in_bank.take(terms.indices), owners, terms.indptr, sizes)
+        if chosen := self.bank.choices.changes(uses):
+            own_powers = self.powers.rows[terms.indices[chosen.uses], chosen.columns]
+            apply_choices(chosen, owners[chosen.uses], own_powers, sums, powers)
+        if hinted := self.bank.hints.changes(uses):
+            apply_hints(hinted, owners[hinted.uses], powers)
         sums *= scale_of(sizes)[:, None]
         sums += self.weights.rows[0]
-        strongest = pooled(terms @ self.powers.rows[:width])
+        strongest = pooled(powers)
 
         words = np.zeros((len(photos), self._flag_words), np.uint64)
         [tagged] = sizes.nonzero()
@@ -126,7 +126,9 @@ class TermTable:
         words[tagged] = np.bitwise_or.reduceat(flags, terms.indptr[tagged])
         halves = words.view(np.uint8).reshape(-1, 2, 4 * self._flag_words).swapaxes(0, 1)
         named, implied = np.unpackbits(halves, axis=2, count=self._concepts)
-        return TermScores(sums, strongest, named, implied, terms, sizes)
+        for changes in filter(None, (chosen, hinted)):
+            mark(changes, owners[changes.uses], strongest, named, implied)
+        return TermScores(sums, strongest, named, implied, terms, sizes, chosen, hinted)
 
 
 def scale_of(sizes: NDArray[np.integer]) -> Floats:

@@ -13,19 +13,18 @@ from scipy import sparse
 
 from photolore.learning.counts import positions
 from photolore.learning.dataset import batched
+from photolore.methods.ridge.context.choices import ChoiceTable
+from photolore.methods.ridge.context.hints import HintTable
+from photolore.methods.ridge.matching import BROADER_STRENGTH, MATCH_WEIGHT
 from photolore.methods.ridge.tables import EVERY
 from photolore.vocabulary.model import Vocabulary
-from photolore.words.embedding import embed, embed_tokens, tokens_of
+from photolore.words.embedding import embed, embed_tokens, tokens_of, unit
 from photolore.words.reading import Reading, TagReader
 from photolore.words.spelling import normalise
 
-NAMES_FROM = 0.6
-"""A match of this strength names its concept."""
 _MOST_TERMS = 200_000
 _TERMS_PER_STEP = 1000
 _SLOTS = 1 << 20
-_BROADER_STRENGTH = 0.97
-_MATCH_WEIGHT = 0.5
 _SIMILAR_FROM = 0.05
 _SIMILARITY_WEIGHT = 0.5
 
@@ -59,7 +58,8 @@ class TermReader:
             + _mean_embeddings([concept.synonyms for concept in concepts])
             + _mean_embeddings([concept.related for concept in concepts])
         )
-        return _unit(directions)
+        directions[list(self.vocabulary.groupings)] = 0
+        return unit(directions)
 
     def matches(self, readings: Sequence[Reading]) -> tuple[NDArray[np.float32], ...]:
         """Terms by concepts: without and with what follows for the broader ones."""
@@ -69,7 +69,7 @@ class TermReader:
             for match in reading.matches:
                 own[row, match.column] = match.strength
                 for broader in ancestors[match.column]:
-                    raised = match.strength * _BROADER_STRENGTH
+                    raised = match.strength * BROADER_STRENGTH
                     inherited[row, broader] = max(inherited.item(row, broader), raised)
         return own, np.maximum(own, inherited)
 
@@ -81,6 +81,8 @@ class TermBank:
         self.reader = reader
         self.terms: list[str] = []
         self.readings: list[Reading] = []
+        self.choices = ChoiceTable(reader.vocabulary, reader.tags.concepts)
+        self.hints = HintTable(reader.vocabulary)
         self._lock = Lock()
         self._tokens: list[tuple[int, ...]] = []
         self._row_of: dict[str, int] = {}
@@ -122,6 +124,8 @@ class TermBank:
         new = [term for term in dict.fromkeys(term_of.values()) if term not in row_of]
         if new:
             readings, tokens, first = self.reader.tags.read(new), tokens_of(new), len(self.terms)
+            self.choices.extend(readings)
+            self.hints.extend(readings)
             self._tokens += tokens
             self.readings += readings
             self.terms += new
@@ -134,7 +138,7 @@ class TermBank:
         vectors = embed_tokens([self._tokens[row] for row in listed])
         own, matches = self.reader.matches(readings)
         similarity = np.maximum(vectors @ self.reader.concept_embeddings.T - _SIMILAR_FROM, 0)
-        prior = _MATCH_WEIGHT * matches + _SIMILARITY_WEIGHT * similarity
+        prior = MATCH_WEIGHT * matches + _SIMILARITY_WEIGHT * similarity
         forms = [reading.words for reading in readings]
         return Meanings([self.terms[row] for row in listed], forms, vectors, own, matches, prior)
 
@@ -156,8 +160,4 @@ def _mean_embeddings(groups: Sequence[Sequence[str]]) -> NDArray[np.float32]:
     members = sparse.csr_array(
         (np.ones(len(words), np.float32), np.arange(len(words)), bounds), (len(groups), len(words))
     )
-    return _unit(members @ embed(words))
-
-
-def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    return unit(members @ embed(words))

@@ -1,0 +1,44 @@
+"""What each term tells the others, and the sum of that over a photo."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from photolore.methods.ridge.context.uses import Integers, Uses
+from photolore.methods.ridge.growing import Growing, spread
+from photolore.methods.ridge.log_odds import Floats
+from photolore.words.clues import clue_vectors
+from photolore.words.lexicon import VECTOR_WIDTH, lexicon
+from photolore.words.reading import Reading
+from photolore.words.signs import SIGNS
+
+
+class ClueSums(NamedTuple):
+    """A row for each photo."""
+
+    topics: Floats
+    lengths: Floats
+    """Near enough the length of `topics` without any one term."""
+    signs: Floats
+
+
+class ClueTable:
+    def __init__(self) -> None:
+        self._clues = Growing(VECTOR_WIDTH + SIGNS, np.float32)
+
+    def extend(self, readings: Sequence[Reading]) -> Floats:
+        clues = clue_vectors([reading.clue for reading in readings], lexicon())
+        self._clues.extend(clues)
+        return clues
+
+    def sums(self, uses: Uses, photos: Integers) -> ClueSums:
+        sizes = uses.sizes.take(photos)
+        columns = uses.terms.take(spread(uses.starts.take(photos), sizes)[1])
+        bounds = np.append(np.int32(0), sizes.cumsum(dtype=np.int32))
+        clues, cells = self._clues.rows, (np.ones(len(columns), np.float32), columns, bounds)
+        summed = sparse.csr_array(cells, (len(photos), len(clues))) @ clues
+        topics = summed[:, :VECTOR_WIDTH]
+        lengths = np.sqrt(np.maximum(np.vecdot(topics, topics) - 1, 1))
+        return ClueSums(topics, lengths, summed[:, VECTOR_WIDTH:])
