@@ -1,7 +1,7 @@
 """Chooses the questions whose answers teach the most: does this photo show this concept?
 
-They are the ones nearest to an even chance, whether the concept was given or not, and the
-concepts take turns.
+Most are near an even chance, whether the concept was given or not, and the concepts take turns.
+Some are drawn from further down, as only those can show that a concept is commoner than it seems.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -23,6 +23,8 @@ Skip = Callable[[str, str], bool]
 _MOST_CELLS, _FEWEST_PHOTOS, _MOST_PHOTOS = 8_000_000, 500, 40_000
 _ALIKE_IMAGES, _ALIKE_TAGS, _TAGS_TO_TELL = 0.92, 0.75, 3
 _NEIGHBOURS_COMPARED = 200
+# Of a rare concept, a question drawn by chance would only ever get a no.
+_MOST_CHANCE, _COMMON_FROM = 0.5, 0.03
 
 
 class Question(Struct, frozen=True):
@@ -51,6 +53,7 @@ class QuestionPool:
             seen = [one if one and one.model == model else None for one in seen]
             scores = pipeline.score([one.photo for one in some], seen)
             self._scores[:, start : start + step] = scores.values.T
+        self._first_worths = [_worths(scores)[0] for scores in self._scores if len(scores)]
         denied = set(pipeline.settings.deny)
         self._columns = [at for at, name in enumerate(self._vocabulary.ids) if name not in denied]
 
@@ -61,10 +64,10 @@ class QuestionPool:
         says that the question is out or answered; its near-duplicates are then left out too."""
         ids = self._vocabulary.ids
         columns = [at for at in self._columns if concept in (None, ids[at])]
-        if len(columns) > limit and self._examples:
-            # No others can have a turn, unless these run out.
-            doubts = _doubt(self._scores[columns]).max(axis=1)
-            columns = [columns[at] for at in np.argsort(-doubts, kind="stable")[: 4 * limit + 50]]
+        if not self._examples:
+            return []
+        # No others can have a turn, unless these run out.
+        columns = sorted(columns, key=lambda at: -self._first_worths[at])[: 4 * limit + 50]
         asked: set[int] = set()
         turns = merge(*(self._turns(column, skip, asked) for column in columns))
         questions = []
@@ -78,10 +81,13 @@ class QuestionPool:
         return questions[:limit]
 
     def _turns(self, column: int, skip: Skip, asked: set[int]) -> Iterator[tuple[float, int, int]]:
-        """A concept's open questions as (cost, column, row). Each is worth less than the last."""
-        doubts, name, turn = _doubt(self._scores[column]), self._vocabulary.ids[column], 1
-        earlier: list[Example] = []
-        for row in np.argsort(-doubts, kind="stable").tolist():
+        """A concept's open questions as (cost, column, row)."""
+        scores, name = self._scores[column], self._vocabulary.ids[column]
+        chance = _MOST_CHANCE * min((scores >= 0.5).mean() / _COMMON_FROM, 1) ** 0.5
+        draws = np.random.default_rng(column).gumbel(size=len(scores))
+        order = np.argsort(-np.log(_doubt(scores) + 1e-9) - chance * draws, kind="stable")
+        worths, earlier = iter(_worths(scores).tolist()), list[Example]()
+        for row in order.tolist():
             example = self._examples[row]
             if row in asked:
                 continue
@@ -89,8 +95,7 @@ class QuestionPool:
                 earlier.append(example)
             elif not any(_are_alike(example, one) for one in earlier[-_NEIGHBOURS_COMPARED:]):
                 earlier.append(example)
-                yield -float(doubts[row]) / turn, column, row
-                turn += 1
+                yield -next(worths), column, row
 
     def _is_answered(self, photo_id: str, column: int) -> bool:
         if not self._labels or not (own := list(self._labels.of([photo_id]).values())):
@@ -103,6 +108,12 @@ class QuestionPool:
 
 def _doubt(scores: NDArray[np.float32]) -> NDArray[np.float32]:
     return scores * (1 - scores)
+
+
+def _worths(scores: NDArray[np.float32]) -> NDArray[np.float64]:
+    """Of a concept's first question, its second and so on: more, the more photos are in doubt."""
+    doubts = _doubt(scores)
+    return np.sort(doubts)[::-1] * np.sqrt(doubts.mean()) / np.arange(1, len(doubts) + 1)
 
 
 def _can_be_judged(example: Example) -> bool:

@@ -7,7 +7,7 @@ import pytest
 from msgspec import json
 from msgspec.structs import replace
 
-from benchmarks import mirflickr, teaching
+from benchmarks import mirflickr, reviewer, teaching
 from benchmarks.mirflickr_features import image_features
 from photolore.annotating.pipeline import Pipeline
 from photolore.evaluation.trials import answers_of
@@ -213,3 +213,30 @@ def test_with_pixels_a_few_truthful_reviews_keep_the_precision():
         after = outcome(examples)
         assert after.precision >= before.precision - 0.1
         assert after.false_share("water") <= before.false_share("water") + 0.05
+
+
+def reviewed(clicks):
+    *_, (_, pipeline) = reviewer.review(MIRFLICKR, train(3000), None, clicks)
+    asked = mirflickr.photos("train")[10_000:]
+    return teaching.Outcome(mirflickr.truth_of(asked), answers_of(pipeline, asked), MIRFLICKR)
+
+
+@needs_shared
+def test_answers_to_questions_show_that_concepts_are_commoner_than_their_tags():
+    before, after = reviewed(0), reviewed(480)
+    assert after.measures.f1_by_photo >= before.measures.f1_by_photo + 0.12
+    assert after.measures.calibration_error <= before.measures.calibration_error / 1.5
+    assert after.measures.map >= before.measures.map - 0.005
+
+
+@needs_shared
+@pytest.mark.parametrize(("album", "denials"), [(30, 5), (100, 20), (30, 20)])
+def test_an_album_with_some_denials_is_not_taken_for_answers(album, denials):
+    references = teaching.unlabeled(train(3000))
+    others = [one for one in train(100) if "river" not in teaching.shown(one)][:denials]
+    labeled = [*teaching.showing(train(), "river")[:album], *others]
+    before, after = (
+        outcome((), references),
+        outcome(teaching.confirming(labeled, "river"), references),
+    )
+    assert after.false_share("river") <= before.false_share("river") + 0.03

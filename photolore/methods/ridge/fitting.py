@@ -8,6 +8,7 @@ import numpy as np
 from photolore.learning.examples import Example
 from photolore.methods.base import Fitting
 from photolore.methods.ridge import bounds, calibration, log_odds
+from photolore.methods.ridge.answers import correction_from
 from photolore.methods.ridge.background import stand_ins
 from photolore.methods.ridge.balancing import Background, PriorScores
 from photolore.methods.ridge.labels import LabeledRows, read_labels
@@ -80,7 +81,10 @@ class _Fitter:
 
         real = self._unlabeled
         stream = Background(scored([*real, *stand_ins(self._vocabulary, len(real))]), len(real))
-        return LabelSource(labeled, scored(labeled.examples), stream, in_tables)
+        earlier = scored(labeled.examples)
+        correction = correction_from(labeled, earlier, stream)
+        stream.photos, earlier = map(correction.applied_to, (stream.photos, earlier))
+        return LabelSource(labeled, earlier, stream, in_tables, correction.trust)
 
     def taught(self, sources: Sequence[LabelSource]) -> Parameters:
         rows, options = rows_of(sources), self._fitting.options

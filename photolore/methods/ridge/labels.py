@@ -29,10 +29,13 @@ class LabeledRows:
     judged: NDArray[np.bool_]
     is_open: NDArray[np.bool_]
     """The photo was reviewed, and nothing was said of this concept."""
+    is_answer: NDArray[np.bool_]
+    """It is the photo's one verdict, beside those that follow from it."""
 
     def only(self, rows: NDArray[np.bool_]) -> "LabeledRows":
         examples = list(compress(self.examples, rows))
-        return LabeledRows(examples, self.shown[rows], self.judged[rows], self.is_open[rows])
+        arrays = self.shown, self.judged, self.is_open, self.is_answer
+        return LabeledRows(examples, *(one[rows] for one in arrays))
 
 
 @dataclass
@@ -69,6 +72,7 @@ def read_labels(
     verdicts.judged[len(reviewed) :] = partial.shown & partial.judged
     verdicts.is_open[:] = ~verdicts.judged & ~is_covered.any(axis=1, keepdims=True)
     verdicts.is_open[len(reviewed) :] = partial.judged & ~partial.shown
+    verdicts.is_answer[:] = _sole_verdicts(verdicts, dataset) & ~is_covered.any(axis=1)[:, None]
     uncounted = [*copies, *partial.examples]
     return TrainingLabels(
         lists.only(~is_partial),
@@ -118,7 +122,14 @@ def _labeled(examples: list[Example], dataset: Dataset) -> LabeledRows:
     if any(one.verdicts for one in examples):
         broader = (shown @ vocabulary.ancestor_matrix) & ~judged
         shown, judged = shown | broader, judged | broader
-    return LabeledRows(examples, shown, judged, np.zeros_like(shown))
+    return LabeledRows(examples, shown, judged, np.zeros_like(shown), np.zeros_like(shown))
+
+
+def _sole_verdicts(verdicts: LabeledRows, dataset: Dataset) -> NDArray[np.bool_]:
+    above = dataset.vocabulary.ancestor_matrix
+    confirmed, rejected = verdicts.judged & verdicts.shown, verdicts.judged & ~verdicts.shown
+    stated = (confirmed & ~(confirmed @ above)) | (rejected & ~(rejected @ above.T))
+    return stated & (stated.sum(axis=1, keepdims=True) == 1)
 
 
 def _covered_by_lists(examples: Sequence[Example], dataset: Dataset) -> NDArray[np.bool_]:

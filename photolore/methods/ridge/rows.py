@@ -22,6 +22,8 @@ class LabelSource:
     stream: Background
     in_tables: float
     """How many photos of the tables each stands for. It is 0 if they are not in the tables."""
+    asked: Floats
+    """By concept, from 0 to 1: how plainly the labels are answers to questions."""
 
 
 @dataclass
@@ -47,7 +49,7 @@ class TrainingRows:
     contrasts: Floats
     """By concept: the photos to tell those from, labeled or not."""
     fairness: Floats
-    """By concept: the labels' share of all weight."""
+    """By concept: the labels' share of all weight, or how plainly they answer questions."""
     denials: Floats
     """By concept: the photos that were said to lack it, though it was not given."""
     shares: Floats
@@ -125,7 +127,7 @@ def rows_of(
         np.arange(len(examples)) < count,
         positives,
         contrasts + worth.sum(),
-        (own + 1) / (own + missing + 1),
+        np.maximum((own + 1) / (own + missing + 1), sources[-1].asked),
         denials,
         np.concatenate([*shares, np.zeros(len(made_up), np.float32)]),
     )
