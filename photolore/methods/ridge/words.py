@@ -44,7 +44,9 @@ def strength(
 ) -> NDArray[np.float32]:
     """How sure one term alone makes a concept: its match, corrected by the photos that had it."""
     beyond_chance = (shown - judged * base_rates) / (1 - base_rates)
-    worth = _PHOTOS_NO_MATCH_IS_WORTH + _PHOTOS_A_MATCH_ADDS * matches
+    # One photo is a coincidence, but three of four should give the concept.
+    caution = _PHOTOS_NO_MATCH_IS_WORTH / np.sqrt(np.maximum(judged, 1), dtype=np.float32)
+    worth = caution + _PHOTOS_A_MATCH_ADDS * matches
     return np.maximum((worth * matches + beyond_chance) / (worth + judged), 0)
 
 
