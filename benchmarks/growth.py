@@ -19,7 +19,7 @@ from benchmarks.speed.processes import (
     serving,
     wait_until,
 )
-from photolore.streams.broker import LocalBroker
+from photolore.streams.local_broker import LocalBroker
 
 NOVEL = 0.1
 """The share of photos with a tag that no other has, so that new tags never run out."""

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from photolore.streams.broker import LocalBroker
+from photolore.streams.local_broker import LocalBroker
 from tests.support import free_port
 
 

@@ -14,7 +14,7 @@ from benchmarks.features import commands, in_python, on_kafka, over_http
 from benchmarks.features.case import EXPLAINED, UPLOADS, Case, Size
 from benchmarks.speed.bench import note
 from benchmarks.speed.processes import free_port
-from photolore.streams.broker import LocalBroker
+from photolore.streams.local_broker import LocalBroker
 
 SIZES = (
     Size(1_500, 24),

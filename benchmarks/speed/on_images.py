@@ -12,7 +12,7 @@ from benchmarks.speed.on_kafka import Stream, pairs_of, taught_worker
 from benchmarks.speed.processes import free_port, wait_until
 from benchmarks.speed.workload import Event
 from photolore.settings import DEFAULT_IMAGE_MODEL
-from photolore.streams.broker import LocalBroker
+from photolore.streams.local_broker import LocalBroker
 
 SIGLIP = "google/siglip2-base-patch16-224"
 _WARM_UP = 8

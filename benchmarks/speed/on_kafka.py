@@ -16,7 +16,7 @@ from confluent_kafka.admin import AdminClient, NewTopic, OffsetSpec
 from benchmarks.speed import workload
 from benchmarks.speed.bench import Bench, Row, note
 from benchmarks.speed.processes import PHOTOLORE, RIVALS, free_port, running, seconds_of, wait_until
-from photolore.streams.broker import LocalBroker
+from photolore.streams.local_broker import LocalBroker
 
 PARTITIONS = 6
 _PHOTOS_BEFORE_RESTART = 60_000

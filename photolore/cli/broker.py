@@ -23,7 +23,7 @@ def broker(port: int, data: Path) -> None:
 
     It needs no Docker. The first run downloads Kafka, and Java if there is no Java 17 or newer.
     """
-    from photolore.streams.broker import LocalBroker
+    from photolore.streams.local_broker import LocalBroker
 
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
