@@ -30,6 +30,7 @@ _TRACING_HEADERS = (
 _MOST_HEADER_BYTES = 8192
 _BYTES_BESIDE_A_VALUE = 4096 + _MOST_HEADER_BYTES
 _SECONDS_PER_BATCH, _MOST_RECORDS = 0.05, 2_000
+_SECONDS_TO_WARM_UP = 2
 log = logging.getLogger(__name__)
 
 
@@ -82,10 +83,16 @@ class AnnotatorAgent:
         await self._begun.put(_Begun(batch, pipeline, events, images or {}, answers))
 
     async def warm_up(self, pipeline: Pipeline) -> None:
-        """Return once the first batch would not have to wait for the pipeline to load."""
-        if self.scoring_process:
-            with suppress(ProcessDied):
-                await asyncio.wrap_future(self.scoring_process.score(pipeline, []))
+        """Prepare a new pipeline, so that its first batches are as quick as any."""
+        is_first = self._context.pipeline is None
+        if scoring := self.scoring_process:
+            # Behind a backlog each step waits long, and no one minds a slow batch.
+            with suppress(ProcessDied, TimeoutError):
+                async with asyncio.timeout(None if is_first else _SECONDS_TO_WARM_UP):
+                    while await asyncio.shield(asyncio.wrap_future(scoring.warm_up(pipeline))):
+                        pass
+        elif is_first:
+            await self._thread.run(partial(all, pipeline.model.warm_up()))
 
     async def run(self) -> None:
         while True:

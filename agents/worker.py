@@ -109,8 +109,7 @@ class Worker(ABC):
         return app
 
     async def _before_swap(self, pipeline: Pipeline) -> None:
-        if self.pipeline is None:
-            await self._annotator.warm_up(pipeline)
+        await self._annotator.warm_up(pipeline)
         self._drift.offer(pipeline)
 
     async def _keep_sample(self) -> None:

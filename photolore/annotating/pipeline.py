@@ -132,7 +132,7 @@ class Pipeline:
         """Another process's pipeline, ready to answer at once."""
         pipeline = file.load()
         pipeline.file, pipeline.image_encoder, pipeline._labels = file, image_encoder, labels
-        pipeline.model.warm_up()
+        next(pipeline.model.warm_up(), None)
         pipeline.score([_FIRST_PHOTO], None)
         return pipeline
 

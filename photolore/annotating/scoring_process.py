@@ -1,7 +1,7 @@
-"""A second process that scores batches. It holds nothing but a pipeline, so it can be replaced."""
+"""A second process that scores batches. It holds nothing but pipelines, so it can be replaced."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 
 from photolore.annotating.pipeline import Pipeline
@@ -10,29 +10,46 @@ from photolore.system.child_process import ChildProcess
 from photolore.system.sharing import SharedFile
 
 log = logging.getLogger(__name__)
-_pipeline: Pipeline | None = None
-"""The child's."""
+_loaded: dict[int, tuple[Pipeline, Iterator[bool]]] = {}
+"""The child's pipelines, by their `id` in the parent, each with the rest of its warm-up."""
 
 
 class ScoringProcess:
-    """Ask it from one thread. It answers in the order that it was asked."""
+    """Ask it from one thread. It answers in the order that it was asked.
+
+    If the process dies, the futures in hand fail, and the next call starts a new one.
+    """
 
     def __init__(self) -> None:
         self._child = ChildProcess("scoring")
         self._child.submit(_start)
-        self._held: Pipeline | None = None
+        self._held: list[Pipeline] = []
+        """The one that scores, and then any that warms up to follow it."""
 
     def score(
         self, pipeline: Pipeline, events: Sequence[bytes], images: ImagesByPath | None = None
     ) -> Future[ScoredBatch]:
-        """The future fails if the process dies. The next batch then gets a new one."""
+        self._hold([pipeline] if pipeline not in self._held[:1] else self._held)
+        return self._child.submit(_score, id(pipeline), events, images)
+
+    def warm_up(self, pipeline: Pipeline) -> Future[bool]:
+        """Take one short step, between the batches of the last pipeline. False once it is warm."""
+        self._hold(self._held if pipeline in self._held else [*self._held[:1], pipeline])
+        return self._child.submit(_warm_up, id(pipeline))
+
+    def _hold(self, pipelines: list[Pipeline]) -> None:
         if not self._child.is_alive:
             log.warning("the scoring process died, and is replaced")
             self._child.close()
-            self._child, self._held = ChildProcess("scoring"), None
-        new = None if pipeline is self._held else pipeline.file
-        self._held = pipeline
-        return self._child.submit(_score, new, events, images)
+            self._child, self._held = ChildProcess("scoring"), []
+        for new in pipelines:
+            if new not in self._held:
+                self._child.submit(_load, id(new), new.file)
+        # Only now, as a new model takes over what an old one knows of words.
+        for old in self._held:
+            if old not in pipelines:
+                self._child.submit(_drop, id(old))
+        self._held = pipelines
 
     def close(self) -> None:
         self._child.close()
@@ -42,13 +59,18 @@ def _start() -> None:
     """Asking for it has the child import this module, while the parent is still busy."""
 
 
-def _score(
-    new: SharedFile[Pipeline] | None, events: Sequence[bytes], images: ImagesByPath | None
-) -> ScoredBatch:
-    global _pipeline
-    if new:
-        # The last one stays alive meanwhile, as the two share what they know of words.
-        _last, _pipeline = _pipeline, None
-        _pipeline = Pipeline.load(new)
-    assert _pipeline is not None
-    return score_batch(_pipeline, events, images)
+def _load(key: int, file: SharedFile[Pipeline]) -> None:
+    pipeline = Pipeline.load(file)
+    _loaded[key] = pipeline, pipeline.model.warm_up()
+
+
+def _drop(key: int) -> None:
+    del _loaded[key]
+
+
+def _warm_up(key: int) -> bool:
+    return next(_loaded[key][1], False)
+
+
+def _score(key: int, events: Sequence[bytes], images: ImagesByPath | None) -> ScoredBatch:
+    return score_batch(_loaded[key][0], events, images)

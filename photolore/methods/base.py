@@ -1,7 +1,7 @@
 """What every method offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,8 +45,12 @@ class Model(ABC):
         """If it could use images but cannot yet: why, and what the user can do."""
         return None
 
-    def warm_up(self) -> None:  # noqa: B027
-        """Load now what would otherwise hold up the first photos."""
+    def warm_up(self) -> Iterator[bool]:
+        """Do now what would hold up the first photos, yielding True after each short step.
+
+        Every process that loads the model takes the first step, and one that scores uploads all.
+        """
+        return iter(())
 
     @abstractmethod
     def score(

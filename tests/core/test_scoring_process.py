@@ -96,3 +96,16 @@ def test_it_ends_when_its_parent_is_killed():
         [child] = psutil.Process(parent.pid).children()
         parent.kill()
     eventually(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_a_new_pipeline_warms_up_between_the_batches_of_the_old(scoring_process):
+    old, new = (pipeline_of(VOCABULARY, [(["zorb"], [one])] * 30) for one in ("car", "tree"))
+    scoring_process.score(old, EVENTS).result()
+    steps = 0
+    while scoring_process.warm_up(new).result():
+        steps += 1
+        answers = scoring_process.score(old, EVENTS[:1]).result()
+        assert answers.rendered(old) == score_batch(old, EVENTS[:1]).rendered(old)
+    assert steps > 3
+    answers = scoring_process.score(new, EVENTS[:1]).result()
+    assert answers.rendered(new) == score_batch(new, EVENTS[:1]).rendered(new)

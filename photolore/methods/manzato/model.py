@@ -53,8 +53,9 @@ class ManzatoModel(Model):
         self._brings = inclusions(tables) if options.inclusion else ones_at([], [], square)
         self._exclusion = Exclusion(vocabulary.exclusive_columns if options.exclusion else ())
 
-    def warm_up(self) -> None:
+    def warm_up(self) -> Iterator[bool]:
         self._frequent.warm_up()
+        yield True
 
     def score(
         self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None

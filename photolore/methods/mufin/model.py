@@ -1,7 +1,6 @@
 """The paper's figure 2: search, keywords, concepts, further sources, confidence, conflicts."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +15,11 @@ from photolore.methods.mufin.confidence import Confidence, Matrix, Ontology
 from photolore.methods.mufin.explaining import Explainer
 from photolore.methods.mufin.keywords import Keywords
 from photolore.methods.mufin.options import RUNS, MufinOptions
-from photolore.methods.mufin.relations import Linker, Weighing, select_relations
+from photolore.methods.mufin.relations import Weighing, linker_of, select_relations
 from photolore.methods.mufin.rules import Rules
 from photolore.methods.mufin.search import Found
 from photolore.methods.mufin.terms import TermRows, photo_terms
-from photolore.vocabulary.model import CUES, Vocabulary
+from photolore.vocabulary.model import CUES
 
 SOURCES = ("keywords", "neighbours", "faces", "exif", "rules", "broader")
 _KEYWORDS, _NEIGHBOURS, _FACES, _EXIF, _RULES, _BROADER = range(len(SOURCES))
@@ -45,6 +44,7 @@ class Mufin(Model):
         self.options: MufinOptions = fitting.options
         self.vocabulary = vocabulary = fitting.dataset.vocabulary
         self.run = RUNS[self.options.preset]
+        self.linker = linker_of(vocabulary)
         self.collection = collection = Collection(fitting, self.linker)
         self.keywords = Keywords(collection)
         self.rules, self.ontology = Rules(collection, vocabulary), Ontology(vocabulary)
@@ -54,13 +54,6 @@ class Mufin(Model):
         self._cued, self._cues = list(cued), [CUES.index(cue) for cue in cued.values()]
         self._cue_sources = [_FACES if cue in FACE_CUES else _EXIF for cue in cued.values()]
         self._learn_from_trials()
-
-    @cached_property
-    def linker(self) -> Linker:
-        return _linker(self.vocabulary)
-
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "linker"}
 
     def _learn_from_trials(self) -> None:
         """Annotate labeled photos, each left out of its own search, and see what was right."""
@@ -166,12 +159,6 @@ class Mufin(Model):
         for row, column, _ in conflicts:
             values[row, column] = 0
         return values, conflicts
-
-
-@lru_cache(1)
-def _linker(vocabulary: Vocabulary) -> Linker:
-    """A process's models share one, as it remembers the terms that it has read."""
-    return Linker(vocabulary)
 
 
 def _spread(weights: Matrix, columns: NDArray[np.intp], width: int) -> csr_array:

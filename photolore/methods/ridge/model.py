@@ -8,11 +8,12 @@ import numpy as np
 
 from photolore.events import Explanation, Photo
 from photolore.events.image_features import ImageFeatures
+from photolore.learning.dataset import batched
 from photolore.learning.examples import Example
 from photolore.methods.base import Model, Scores
 from photolore.methods.exif_features import exif_features
 from photolore.methods.postprocessing import PostProcessing
-from photolore.methods.ridge import log_odds
+from photolore.methods.ridge import bounds, log_odds
 from photolore.methods.ridge.explaining import NO_PIXELS_YET, Trace, explanation_of
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.options import RidgeOptions
@@ -24,6 +25,7 @@ from photolore.vocabulary.model import CUES, Vocabulary
 
 _LEARNED, _BROADER, _DIRECT, _PRIOR, _IMAGE = range(5)
 _CELLS_PER_STEP = 200_000
+_TERMS_PER_WARM_UP_STEP = 500
 
 
 class Ridge(Model):
@@ -52,7 +54,16 @@ class Ridge(Model):
         return Ridge, (self._learned, self.vocabulary, self._options, {})
 
     def _new_table(self) -> TermTable:
-        return TermTable(bank_of(self.vocabulary), self._learned.words, self._options.enrichment)
+        bank = bank_of(self.vocabulary)
+        bank.offer(self._learned.readings)
+        return TermTable(bank, self._learned.words, self._options.enrichment)
+
+    def warm_up(self) -> Iterator[bool]:
+        yield True
+        table, most = self._table, bounds.WARM_TERMS(len(self.vocabulary))
+        for some in batched(table.bank.expected()[:most], _TERMS_PER_WARM_UP_STEP):
+            table.rows(some)
+            yield True
 
     def score(
         self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None

@@ -8,6 +8,7 @@ from zipfile import BadZipFile
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.words import Hints, WordWeights
@@ -34,6 +35,8 @@ class Parameters:
     words: WordWeights
     without_image: Calibration
     pixels: Pixels | None = None
+    readings: NDArray[np.uint8] | None = None
+    """Of the commonest terms, from `TermBank.packed`. They save time, and change no answer."""
 
 
 def save(learned: Parameters, file: Path) -> None:
@@ -48,6 +51,8 @@ def save(learned: Parameters, file: Path) -> None:
         "slopes": learned.without_image.slopes,
         "thresholds": learned.without_image.thresholds,
     }
+    if learned.readings is not None:
+        arrays["readings"] = learned.readings
     if pixels := learned.pixels:
         arrays["pixel_weights"], arrays["word_floors"] = pixels.weights, pixels.word_floors
         arrays["pixel_slopes"] = pixels.calibration.slopes
@@ -73,6 +78,7 @@ def load(file: Path) -> Parameters | None:
         names, arrays["by_word"], arrays["by_embedding"], arrays["strengths"], hints
     )
     learned = Parameters(words, Calibration(arrays["slopes"], arrays["thresholds"]))
+    learned.readings = arrays.get("readings")
     if "pixel_weights" in arrays:
         calibration = Calibration(arrays["pixel_slopes"], arrays["pixel_thresholds"])
         learned.pixels = Pixels(arrays["pixel_weights"], arrays["word_floors"], calibration)

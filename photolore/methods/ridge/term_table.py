@@ -57,7 +57,7 @@ class TermTable:
         self._row_of = np.zeros(0, np.int32)
         """By row in the bank, with -1 for the terms that have none."""
         self._lock = Lock()
-        self._rows([EVERY])
+        self.rows([EVERY])
 
     @property
     def in_bank(self) -> NDArray[np.int32]:
@@ -68,7 +68,7 @@ class TermTable:
     def is_full(self) -> bool:
         return self.bank.is_full or len(self.in_bank) > CACHED_TERMS(self._concepts)
 
-    def _rows(self, written: Sequence[str]) -> NDArray[np.int32]:
+    def rows(self, written: Sequence[str]) -> NDArray[np.int32]:
         in_bank = self.bank.rows(written)
         if (missing := len(self.bank.terms) - len(self._row_of)) > 0:
             with self._lock:
@@ -102,7 +102,7 @@ class TermTable:
             written_terms(photo) if photo.title or photo.description else photo.tags
             for photo in photos
         ]
-        rows = self._rows(reduce(iconcat, written, []))
+        rows = self.rows(reduce(iconcat, written, []))
         # Other threads may add rows meanwhile, and `in_bank` grows after the arrays.
         width = len(self.in_bank)
         terms = _distinct(rows, np.fromiter(map(len, written), np.intp, len(photos)), width)

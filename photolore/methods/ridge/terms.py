@@ -16,6 +16,7 @@ from photolore.learning.dataset import batched
 from photolore.methods.ridge.context.choices import ChoiceTable
 from photolore.methods.ridge.context.hints import HintTable
 from photolore.methods.ridge.matching import BROADER_STRENGTH, MATCH_WEIGHT
+from photolore.methods.ridge.saved_readings import SavedReadings, pack_readings
 from photolore.methods.ridge.tables import EVERY
 from photolore.vocabulary.model import Vocabulary
 from photolore.words.embedding import embed, embed_tokens, tokens_of, unit
@@ -90,7 +91,25 @@ class TermBank:
         self._recent = np.zeros(_SLOTS, np.uint64)
         """In front of that dictionary, whose scattered strings miss the CPU's cache: at the low
         bits of a spelling's hash, its other bits and the row."""
+        self.saved: SavedReadings | None = None
         self._add([EVERY])
+
+    def offer(self, packed: NDArray[np.uint8] | None) -> None:
+        """Spare it the reading of terms. Only the first offer counts: later ones add little."""
+        if self.saved is None and packed is not None:
+            self.saved = SavedReadings(packed)
+
+    def packed(self, written: Sequence[str]) -> NDArray[np.uint8]:
+        """These terms' readings, to `offer` to another process's bank."""
+        rows = self.rows(written).tolist()
+        return pack_readings(
+            {self.terms[row]: (self.readings[row], self._tokens[row]) for row in rows}
+        )
+
+    def expected(self) -> list[str]:
+        """The terms met so far, and then those offered. In both, common ones come early."""
+        with self._lock:
+            return [*self.terms, *(self.saved.left if self.saved else ())]
 
     @property
     def is_full(self) -> bool:
@@ -123,7 +142,12 @@ class TermBank:
         term_of = {one: normalise(one) for one in written if one not in row_of}
         new = [term for term in dict.fromkeys(term_of.values()) if term not in row_of]
         if new:
-            readings, tokens, first = self.reader.tags.read(new), tokens_of(new), len(self.terms)
+            read = self.saved.take(new) if self.saved else {}
+            unread = [term for term in new if term not in read]
+            pairs = zip(self.reader.tags.read(unread), tokens_of(unread), strict=True)
+            read.update(zip(unread, pairs, strict=True))
+            readings, tokens = zip(*map(read.__getitem__, new), strict=True)
+            first = len(self.terms)
             self.choices.extend(readings)
             self.hints.extend(readings)
             self._tokens += tokens
