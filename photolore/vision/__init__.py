@@ -9,7 +9,17 @@ from photolore.settings import Settings
 IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".heic", ".heif", ".avif", ".png", ".webp", ".tif", ".tiff", ".gif", ".bmp"}
 )
-_EXTRA = ("PIL", "pillow_heif", "defusedxml", "fsspec", "cv2", "onnx", "onnxruntime", "cachetools")
+_EXTRA = (
+    "PIL",
+    "pillow_heif",
+    "defusedxml",
+    "pikepdf",
+    "fsspec",
+    "cv2",
+    "onnx",
+    "onnxruntime",
+    "cachetools",
+)
 
 
 def require_extra() -> None:
