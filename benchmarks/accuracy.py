@@ -15,7 +15,7 @@ import click
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks import peers, teaching_tables
+from benchmarks import first_day, peers, teaching_tables
 from benchmarks.mirflickr import (
     fitted,
     markdown,
@@ -180,6 +180,9 @@ def tune(sections: Sequence[str]) -> None:
 
 SECTIONS: dict[str, Callable[[], str]] = {
     "tags": tags,
+    "self-teaching": first_day.self_teaching,
+    "uploads-only": first_day.uploads_only,
+    "review": first_day.review,
     "albums": teaching_tables.albums,
     "verdicts": teaching_tables.verdicts,
     "pixels": pixels,
