@@ -47,8 +47,9 @@ def read_ontology(path: str | PathLike[str]) -> Vocabulary:
     ids = distinct_ids({node: _id_choices(str(node), labels[node]) for node in parents})
     concepts = []
     for node in sorted(ids, key=ids.__getitem__):
-        own = labels[node] or [("", _WORD_BREAK.sub(" ", end_of_uri(str(node))).strip())]
-        concept = _concept(ids[node], own, _labels(graph.objects(node, alternative)))
+        in_words = _WORD_BREAK.sub(" ", _id_choices(str(node), labels[node])[0]).strip()
+        own = labels[node] or [("", in_words)]
+        concept = _concept(ids[node], in_words, own, _labels(graph.objects(node, alternative)))
         broader = tuple(sorted(ids[parent] for parent in parents[node]))
         # An IRI that is relative to the file identifies nothing outside it.
         uri = "" if str(node).startswith(_BASE) else str(node)
@@ -132,8 +133,11 @@ def _id_choices(uri: str, labels: list[_Label]) -> list[str]:
     return [name, f"{name} ({end})", uri]
 
 
-def _concept(concept_id: str, labels: list[_Label], alternatives: list[_Label]) -> Concept:
-    """English labels, and those in no stated language, count as words of any tag."""
+def _concept(
+    concept_id: str, fallback: str, labels: list[_Label], alternatives: list[_Label]
+) -> Concept:
+    """English labels, and those in no stated language, count beside tags of any language.
+    `fallback` is the alias where there are none."""
     words = []
     names: dict[str, list[str]] = defaultdict(list)
     for code, text in labels + alternatives:
@@ -142,7 +146,7 @@ def _concept(concept_id: str, labels: list[_Label], alternatives: list[_Label]) 
             words.append(text.lower())
         if code and (not is_word or ((code, text) in labels and code not in names)):
             names[code].append(text)
-    alias, *synonyms = dict.fromkeys(words or [labels[0][1].lower()])
+    alias, *synonyms = dict.fromkeys(words or [fallback.lower()])
     return Concept(concept_id, (alias,), tuple(synonyms), **name_fields(names))
 
 

@@ -48,6 +48,15 @@ def test_skos_keeps_uris_and_each_label_in_its_language(load):
     )
 
 
+def test_a_label_counts_only_in_its_own_language(load):
+    pipeline = pipeline_of(
+        load(SKOS + ':Poison a skos:Concept ; skos:prefLabel "Gift"@de .', "v.ttl")
+    )
+    assert "bread" in concepts_for(pipeline, "pain", "boulangerie")
+    assert not concepts_for(pipeline, "pain", "hospital")
+    assert not concepts_for(pipeline, "gift", "christmas")
+
+
 def test_they_come_back_from_yaml(load):
     vocabulary = load(SKOS, "v.ttl")
     assert load(as_yaml(vocabulary), "v.yaml").digest == vocabulary.digest
