@@ -66,6 +66,10 @@ class Unusable(bytes):
         unusable.error = error
         return unusable
 
+    def __bool__(self) -> bool:
+        """So that `value or b""` does not lose it."""
+        return True
+
 
 class Decoder(Generic[P]):
     """Reads one kind of event."""

@@ -173,7 +173,10 @@ def _starts(scored: ScoredPhotos) -> list[bytes]:
     if not scored.kept:
         return ids
     pairs = zip(ids, _encoder.encode_lines(scored.kept).splitlines(), strict=True)
-    return [pair[0] if pair[1] == b"null" else b',"kept":'.join(pair) for pair in pairs]
+    return [
+        b',"kept":'.join(pair) if kept else pair[0]
+        for pair, kept in zip(pairs, scored.kept, strict=True)
+    ]
 
 
 def _write_scores(lines: bytearray, places: NDArray[np.intp], below: NDArray[np.int64]) -> None:

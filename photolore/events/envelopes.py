@@ -13,29 +13,33 @@ ATTRIBUTE = "ce_"
 """Starts the name of a CloudEvent's attribute, in Kafka's headers and in a map's paths."""
 Attributes = dict[str, Any]
 
-_CLOUD_EVENT, _CONNECT = b'"specversion"', b'"payload"'
+_CLOUD_EVENT, _CONNECT = b"specversion", b"payload"
 _DATA = ("data", "data_base64")
 _members = msgspec.json.Decoder(dict[str, Raw]).decode
 
 
 def may_be_wrapped(events: Iterable[bytes]) -> bool:
     joined = b"".join(events)
-    return _CLOUD_EVENT in joined or _CONNECT in joined or BOM_UTF8 in joined
+    return (
+        _CLOUD_EVENT in joined or _CONNECT in joined or (b"\xbf" in joined and BOM_UTF8 in joined)
+    )
 
 
-def unwrapped(event: bytes, but_for: Collection[str] = ()) -> tuple[bytes, Attributes]:
-    """What an event holds, and a CloudEvent's attributes. Any other is returned as it is.
+def unwrapped(event: bytes, wanted: Collection[str] = ()) -> tuple[bytes, Attributes]:
+    """What an event holds, and the CloudEvent's attributes that are `wanted`.
 
-    An envelope stays on if `but_for` names its content, `data` or `payload`.
+    An envelope stays on if its content, `data` or `payload`, is itself among the wanted names.
     """
     attributes: Attributes = {}
     event = event.removeprefix(BOM_UTF8)
-    if _CLOUD_EVENT in event and "data" not in but_for:
+    if _CLOUD_EVENT in event and "data" not in wanted:
         members = _members_of(event)
         if "specversion" in members and not members.keys().isdisjoint(("type", *_DATA)):
             event = _data(members)
-            attributes = {ATTRIBUTE + name: members[name] for name in members if name not in _DATA}
-    if _CONNECT in event and "payload" not in but_for:
+            for name in wanted:
+                if name.startswith(ATTRIBUTE) and name[len(ATTRIBUTE) :] in members:
+                    attributes[name] = members[name[len(ATTRIBUTE) :]]
+    if _CONNECT in event and "payload" not in wanted:
         members = _members_of(event)
         if members.keys() == {"schema", "payload"}:
             event = bytes(members["payload"])

@@ -1,13 +1,10 @@
 """What a map's `keep` copies to annotations."""
 
 import re
-from itertools import repeat
 from typing import Any
 
-from msgspec import UNSET
-
 from photolore.events.image_features import kept_exif
-from photolore.events.paths import Column, places, steps_of
+from photolore.events.paths import Column, steps_of
 
 _POSITION = re.compile(
     r"(?i:gps|latitude|longitude|coord|location|position|geo(?:json|hash|data|tag|point|metry)"
@@ -15,20 +12,15 @@ _POSITION = re.compile(
 )
 
 
-def kept_column(columns: dict[str, Column]) -> Column:
-    """For each event, an object of the paths that it has."""
-    for path, column in columns.items():
-        if not set(map(type, column)).isdisjoint((dict, list)):
-            columns[path] = [_without_positions(steps_of(path)[-1], value) for value in column]
-    kept = list(map(dict, map(zip, repeat(columns), zip(*columns.values(), strict=True))))
-    for path, column in columns.items():
-        for at in places(column, UNSET):
-            del kept[at][path]
-    return kept
+def without_positions(path: str, column: Column) -> Column:
+    """An object that is kept whole may hold more than the map's author thought of."""
+    if set(map(type, column)).isdisjoint((dict, list)):
+        return column
+    name = steps_of(path)[-1]
+    return [_without_positions(name, value) for value in column]
 
 
 def _without_positions(name: str, value: Any) -> Any:
-    """An object that is kept whole may hold more than the map's author thought of."""
     if isinstance(value, list):
         return [_without_positions(name, item) for item in value]
     if not isinstance(value, dict):

@@ -1,8 +1,7 @@
 """Rewrites a site's own events as Photolore's, for Kafka, HTTP, files and Python alike."""
 
 from collections.abc import Sequence
-from functools import cache
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any, NamedTuple
 
 import msgspec
@@ -20,17 +19,19 @@ from photolore.decoding import (
     too_large,
 )
 from photolore.errors import EventError
-from photolore.events import MAX_EVENT_BYTES, MAX_ID_CHARACTERS, LabeledPhoto
+from photolore.events import MAX_EVENT_BYTES, MAX_ID_CHARACTERS
+from photolore.events.assembling import assembled, first_of, merged
 from photolore.events.envelopes import ATTRIBUTE, Attributes, may_be_wrapped, unwrapped
-from photolore.events.field_names import LIST_FIELDS, OWN_FIELDS, as_list, under_own_names
-from photolore.events.image_features import kept_exif
-from photolore.events.keeping import kept_column
-from photolore.events.map_files import EXIF_FIELD, MapFile, MapSource, comparable, read_map
+from photolore.events.field_names import OWN_FIELDS, under_own_names
+from photolore.events.keeping import without_positions
+from photolore.events.map_files import MapFile, MapSource, comparable, read_map
 from photolore.events.paths import Column, Paths, places, steps_of
 
 KEY = "kafka_key"
 """The path of the id in a record's key."""
 
+# Their objects then stay in the CPU's cache.
+_EVENTS_PER_STEP = 250
 _Errors = dict[int, EventError]
 
 
@@ -68,17 +69,26 @@ class EventMap:
     def apply(
         self, events: Sequence[bytes], attributes: Sequence[Attributes] | None = None
     ) -> Mapped:
+        """`attributes` has for each event what came beside it: headers, and its key."""
+        mapped = Mapped([], [])
+        for start in range(0, len(events), _EVENTS_PER_STEP):
+            some = slice(start, start + _EVENTS_PER_STEP)
+            step = self._step(events[some], attributes and attributes[some])
+            mapped.events.extend(step.events)
+            mapped.ids.extend(step.ids)
+        return mapped
+
+    def _step(self, events: Sequence[bytes], attributes: Sequence[Attributes] | None) -> Mapped:
         errors: _Errors = {}
         events = self._opened(events, attributes, errors)
         rows, withdrawn, skipped = self._chosen(events, errors)
         found = self._inner.read(rows, errors)
         columns = _named_columns(rows, errors) if self._by_names else {}
         for name, paths in self._fields.items():
-            columns[name] = _merged(name, [found[path] for path in paths], len(rows))
+            columns[name] = merged(name, [found[path] for path in paths], len(rows))
         empty = {} if self._by_names else self._nothing_found(columns)
-        if self.file.keep:
-            columns["kept"] = kept_column({path: found[path] for path in self.file.keep})
-        mapped = _written(columns, len(rows))
+        kept = {path: without_positions(path, found[path]) for path in self.file.keep}
+        mapped = Mapped(*assembled(columns, kept, len(rows)))
         errors = empty | dict.fromkeys(places(mapped.ids, None), self._no_id()) | errors
         for at, error in errors.items():
             mapped.events[at] = Unusable.of(error)
@@ -116,7 +126,7 @@ class EventMap:
     def _id_in_object(self, key: bytes) -> Any:
         # A key that names another column than the id's would withdraw another photo.
         if self.file.key:
-            return _merged("id", list(Paths(self.file.key).read([key], {}).values()), 1)[0]
+            return merged("id", list(Paths(self.file.key).read([key], {}).values()), 1)[0]
         members = json_object(key, quotes=False)
         names = [steps_of(path)[-1] for path in self._fields.get("id", ()) if path != KEY]
         if names:
@@ -127,7 +137,8 @@ class EventMap:
         self, events: Sequence[bytes], attributes: Sequence[Attributes] | None, errors: _Errors
     ) -> Sequence[bytes]:
         """Out of their envelopes, and with the attributes that the map reads as members."""
-        is_odd = max(map(len, events), default=0) > MAX_EVENT_BYTES or not all(events)
+        sizes = set(map(len, events))
+        is_odd = max(sizes, default=0) > MAX_EVENT_BYTES or 0 in sizes
         if not (is_odd or self.attributes or may_be_wrapped(events)):
             return events
         opened = []
@@ -138,9 +149,11 @@ class EventMap:
                 if len(event) > MAX_EVENT_BYTES:
                     raise too_large(event)
                 event, beside = unwrapped(event, self._starts)
-                if self.attributes:
-                    beside |= attributes[at] if attributes else {}
-                    event = _with(event, {one: beside[one] for one in self.attributes & {*beside}})
+                if attributes:
+                    beside |= {
+                        name: attributes[at][name] for name in self.attributes & {*attributes[at]}
+                    }
+                event = _with(event, beside) if beside else event
             except EventError as error:
                 errors[at], event = error, b"{}"
             opened.append(event)
@@ -148,12 +161,12 @@ class EventMap:
 
     def _chosen(
         self, events: Sequence[bytes], errors: _Errors
-    ) -> tuple[Sequence[bytes], list[int], list[int]]:
+    ) -> tuple[Sequence[bytes], set[int], list[int]]:
         """The objects that hold the fields, the places of withdrawals, and of events to skip."""
         file, found = self.file, self._outer.read(events, errors)
-        withdrawn, skipped = [], []
+        withdrawn, skipped = set[int](), []
         for path, values in file.withdraw.items():
-            withdrawn += [at for at, one in enumerate(found[path]) if comparable(one) in values]
+            withdrawn |= {at for at, one in enumerate(found[path]) if comparable(one) in values}
         for path, values in file.only.items():
             for at, one in enumerate(found[path]):
                 if one is UNSET:
@@ -161,7 +174,7 @@ class EventMap:
                 elif comparable(one) not in values and at not in withdrawn:
                     skipped.append(at)
         if file.within:
-            rows = _first([found[path] for path in file.within])
+            rows = first_of([found[path] for path in file.within])
             for at in (*places(rows, UNSET), *places(rows, None)):
                 errors.setdefault(at, _missing(f"none of {_listed(file.within)}"))
             # Debezium gives a MongoDB document as JSON text.
@@ -209,7 +222,7 @@ def _is_our_own(event: bytes) -> bool:
 
 def _with(event: bytes, members: Attributes) -> bytes:
     start, rest = event.lstrip()[:1], event.lstrip()[1:]
-    if start != b"{" or not members:
+    if start != b"{":
         return event
     return encode_spelt(members)[:-1] + (b"" if rest.lstrip().startswith(b"}") else b",") + rest
 
@@ -229,67 +242,6 @@ def _named_columns(rows: Sequence[bytes], errors: _Errors) -> dict[str, Column]:
 
 def _unset_in_all(columns: list[Column]) -> list[int]:
     return [at for at in places(columns[0], UNSET) if all(one[at] is UNSET for one in columns)]
-
-
-def _first(columns: list[Column]) -> Column:
-    """For each event the first value that is not null or empty, or else the last that is there."""
-    merged = columns[0]
-    for column in columns[1:]:
-        merged = [
-            other if one in (UNSET, None, "") and other is not UNSET else one
-            for one, other in zip(merged, column, strict=True)
-        ]
-    return merged
-
-
-def _merged(name: str, columns: list[Column], count: int) -> Column:
-    if len(columns) <= 1:
-        return columns[0] if columns else [UNSET] * count
-    return list(map(_added_up, *columns)) if name in LIST_FIELDS else _first(columns)
-
-
-def _added_up(*values: Any) -> Any:
-    there = [value for value in values if value is not UNSET]
-    lists = [as_list(value) for value in there if value is not None]
-    if not lists:
-        return None if there else UNSET
-    return [item for items in lists for item in ([{}] if items is None else items)]
-
-
-def _written(columns: dict[str, Column], count: int) -> Mapped:
-    """Numbers and nulls are settled here, which spares the decoder a second look."""
-    for name in [name for name in columns if name.startswith(EXIF_FIELD)]:
-        field = name.removeprefix(EXIF_FIELD)
-        wholes = columns.get("exif") or repeat(None, count)
-        columns["exif"] = [
-            (whole if isinstance(whole, dict) else {}) | {field: one} if one or one == 0 else whole
-            for whole, one in zip(wholes, columns.pop(name), strict=True)
-        ]
-    for name, column in columns.items():
-        if not set(map(type, column)) <= {list if name in LIST_FIELDS else str}:
-            columns[name] = [_settled(name, value) for value in column]
-    ids = columns.pop("id", None) or [UNSET] * count
-    names = tuple(name for name in LabeledPhoto.__struct_fields__ if name in columns)
-    events = map(_event_type(names), ids, *map(columns.__getitem__, names))
-    good_ids = [one or None if type(one) is str else None for one in ids]
-    return Mapped(list(map(encode_spelt, events)), good_ids)
-
-
-@cache
-def _event_type(names: tuple[str, ...]) -> type:
-    return msgspec.defstruct("Event", ["id", *names], gc=False)
-
-
-def _settled(name: str, value: Any) -> Any:
-    if value is None or value is UNSET:
-        return UNSET
-    if name == "exif":
-        return (isinstance(value, dict) and kept_exif(value)) or UNSET
-    if name == "kept":
-        return value or UNSET
-    if name in LIST_FIELDS:
-        return {} if (items := as_list(value)) is None else items
-    return as_text(value)
 
 
 def _withdrawal(photo_id: str | None) -> Withdrawal:

@@ -114,14 +114,14 @@ class _Reader:
     def _through_lists(self, lists: Column, steps: list[str], ends_in_list: bool) -> Column:
         filled = [items or () for items in lists]
         found = self._follow(list(chain.from_iterable(filled)), steps, ends_in_list)
-        groups = [found[a:b] for a, b in pairwise(accumulate(map(len, filled), initial=0))]
+        spans = pairwise(accumulate(map(len, filled), initial=0))
         is_last = not (ends_in_list or _EACH in steps)
         if set(map(type, found)) <= {str} and is_last:
-            return [group or items for group, items in zip(groups, lists, strict=True)]
+            return [items and found[a:b] for items, (a, b) in zip(lists, spans, strict=True)]
         # No annotations at all say nothing of a photo, while an empty list of choices does.
         return [
-            _joined(group) if group or (items == [] and not is_last) else items
-            for group, items in zip(groups, lists, strict=True)
+            _joined(found[a:b]) if items or (items == [] and not is_last) else items
+            for items, (a, b) in zip(lists, spans, strict=True)
         ]
 
 

@@ -89,6 +89,14 @@ def test_what_a_map_cannot_read_is_refused_and_not_copied(event, code, words):
     assert raised.value.code == code
 
 
+def test_an_object_where_text_belongs_is_not_copied_for_its_rejection_to_show():
+    event = asset(caption={"gps": 48.8}, keywords=[{"name": {"gps": 48.8}}])
+    [made], _ = EventMap(SITE).apply([encode(event)])
+    assert b"48.8" not in made
+    with pytest.raises(EventError, match="wrong type"):
+        either_decoder.decode(made)
+
+
 def test_an_object_is_kept_without_positions_unless_they_are_named():
     place = {"lat": 48.8, "lng": 2.3, "city": "Paris", "pin": {"geoPoint": [1, 2], "homeLat": 1}}
     event = asset(exif={"ISO": 100, "Artist": "Ann"}, place=place, GPSPosition="48 2", latest=True)
