@@ -14,6 +14,7 @@ from photolore.agents.app import Agents
 from photolore.agents.saved_settings import resume_settings, save_settings
 from photolore.agents.worker import Worker
 from photolore.annotating.group_settings import GroupSettings, SettingsChange
+from photolore.annotating.hands import Hand, Hands
 from photolore.annotating.pipeline import check_settings
 from photolore.errors import StateError, UsageError
 from photolore.events.image_features import ImageEncoder
@@ -79,7 +80,7 @@ class EmbeddedWorker(Worker):
         super().__init__(
             state, resume_settings(state.folder, settings), image_encoder, Topics(), erase_within
         )
-        self._started_with = settings
+        self._started_with, self.hands = settings, Hands()
         self._waiting: Counter[str] = Counter()
         self._unhandled: set[asyncio.Future[None]] = set()
         self._labels_in_order = asyncio.Lock()
@@ -168,6 +169,18 @@ class EmbeddedWorker(Worker):
             save_settings(self.state.folder, self._started_with, changed)
             self._use(changed.over(self.settings))
         return changed
+
+    async def reannotate(self, ids: Sequence[str] | None) -> int:
+        return 0
+
+    def prepare_reannotating(self) -> None:
+        """There are no topics to publish to."""
+
+    async def hold(self, hand: Hand) -> None:
+        self.hands.note(hand, self.hands.position)
+
+    async def synced(self) -> None:
+        """What is durable is in the state."""
 
     async def refreshed(self) -> None:
         await self._model.refreshed()

@@ -6,6 +6,7 @@ import random
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import partial
+from itertools import chain
 from time import monotonic
 
 from msgspec.structs import replace
@@ -15,11 +16,13 @@ from photolore.agents.context import facts_output
 from photolore.agents.rebuilding import rebuild_needed, refuse_local_photos
 from photolore.agents.worker import Worker
 from photolore.annotating.group_settings import GroupSettings, SettingsChange
+from photolore.annotating.hands import Hand, Hands
 from photolore.annotating.pipeline import check_settings
 from photolore.annotating.scoring_process import ScoringProcess
 from photolore.errors import BrokerError
 from photolore.events.image_features import ImageEncoder
-from photolore.learning.facts import DIGEST_BYTES, ImageFact, Missed
+from photolore.learning.dataset import photo_digest
+from photolore.learning.facts import DIGEST_BYTES, ImageFact, Missed, Sampled
 from photolore.settings import DEFAULT_ERASE_WITHIN, Settings
 from photolore.state.store import State
 from photolore.state.teaching import resolve_vocabulary
@@ -31,6 +34,7 @@ from photolore.streams.group import Shared
 from photolore.streams.group_consumer import GroupConsumer
 from photolore.streams.late_sends import LateSends
 from photolore.streams.leader_epochs import LeaderEpochs
+from photolore.streams.reannotating import has_copies, reannotate
 from photolore.streams.records import Batch, Output, Put
 from photolore.streams.session import Session, open_session
 from photolore.streams.tasks import run_together
@@ -143,15 +147,18 @@ class KafkaWorker(Worker):
             if self.pipeline is None:
                 await self._catch_up(session, stable=True)
             self._announce_ready()
-            feeds = [feed(session.uploads, self._late_sends, annotate_after_site)]
+            feeds = [feed(session.uploads, self._late_sends, annotate_in_turn)]
             if site := session.site_uploads:
                 feeds.append(feed(site, self._late_site_sends, agents.annotator))
             await run_together(*feeds)
 
-        async def annotate_after_site(batch: Batch) -> None:
-            """A withdrawal of ours must not overtake the upload that waits on the site's topic."""
+        async def annotate_in_turn(batch: Batch) -> None:
+            # A withdrawal of ours must not overtake the upload that waits on the site's topic.
             if session.site_uploads and any(one.value is None for one in batch.records):
                 await session.site_uploads.caught_up(stable=True)
+            # A copy is sent to show labels, which another worker may have been quicker to learn.
+            if has_copies(batch.records):
+                await session.examples.caught_up()
             await agents.annotator(batch)
 
         async def feed(uploads: GroupConsumer, late_sends: LateSends, put: Put) -> None:
@@ -246,6 +253,39 @@ class KafkaWorker(Worker):
     async def change_settings(self, change: SettingsChange) -> GroupSettings:
         session = self._connected()
         return await session.call(shared_settings.change(session.group, change))
+
+    async def reannotate(self, ids: Sequence[str] | None) -> int:
+        async def correct(ids: Sequence[str]) -> int:
+            handled = await session.uploads.starts()
+            handled |= await session.site_uploads.starts() if session.site_uploads else {}
+            await self.synced()
+            held = await asyncio.to_thread(self.state.sample.read, {*map(photo_digest, ids)})
+            facts = chain(*held.values())
+            sampled = {one.photo.id: one for one in facts if isinstance(one, Sampled)}
+            return await session.corrector.correct(ids, sampled, handled)
+
+        session = self._connected()
+        if ids is None:
+            await self.synced()
+            return await session.call(reannotate(session.cluster, lambda done, total: None))
+        return await session.call(correct(ids)) if ids else 0
+
+    def prepare_reannotating(self) -> None:
+        with suppress(BrokerUnavailable):
+            self._connected().corrector.prepare()
+
+    @property
+    def hands(self) -> Hands:
+        return self._connected().group.hands
+
+    async def hold(self, hand: Hand) -> None:
+        session = self._connected()
+        await session.call(session.group.hold(hand))
+
+    async def synced(self) -> None:
+        session = self._connected()
+        await session.call(session.labels.caught_up(stable=True))
+        await session.call(session.examples.caught_up())
 
     async def refreshed(self) -> None:
         session = self._connected()

@@ -55,7 +55,12 @@ class Sampler:
         """The facts to send with the answers to these good uploads and withdrawals."""
         size, lowest, known = self._context.settings.sample, self._lowest, self._known
         if not size:
-            return self._output([])
+            # Other workers' pages learn of withdrawals in this way.
+            nulls = [one for one in zip(records, ids, strict=True) if one[0].value is None]
+            now = int(time() * 1000)
+            return self._output(
+                [self._fact(one, xxh3_128_digest(key), images, now) for one, key in nulls]
+            )
         bound = lowest[-1] if len(lowest) >= size else _HIGHEST
         picked = [
             (record, digest)

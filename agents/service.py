@@ -5,10 +5,12 @@ from typing import Any, Literal, Protocol
 
 from photolore.annotating.drift import Drift
 from photolore.annotating.group_settings import GroupSettings, SettingsChange
+from photolore.annotating.hands import Hand, Hands
 from photolore.annotating.pipeline import Pipeline
 from photolore.annotating.rendering import Annotations
 from photolore.events import Photo, Rejection
 from photolore.learning.facts import Label
+from photolore.state.store import State
 
 
 class Observer(Protocol):
@@ -34,6 +36,12 @@ class Service(Protocol):
     """A running worker. Its coroutines raise `PhotoloreError` when they cannot do their job."""
 
     observers: list[Observer]
+    state: State
+    """To read, never to write."""
+
+    @property
+    def hands(self) -> Hands:
+        """The questions that are out with reviewers, as of the last `synced` or `hold`."""
 
     @property
     def pipeline(self) -> Pipeline | None:
@@ -75,6 +83,21 @@ class Service(Protocol):
 
     async def change_settings(self, change: SettingsChange) -> GroupSettings:
         """Change the group's settings, durably, and return them all."""
+
+    async def reannotate(self, ids: Sequence[str] | None) -> int:
+        """Have these uploads, or all, annotated again with the labels that are durable now.
+
+        Returns how many are current. Without Kafka nothing was published, so it is none.
+        """
+
+    def prepare_reannotating(self) -> None:
+        """Begin now what would make the first `reannotate` slow."""
+
+    async def hold(self, hand: Hand) -> None:
+        """Tell the group of a reviewer's questions."""
+
+    async def synced(self) -> None:
+        """Return once `state` and `hands` reflect all that was durable when this was called."""
 
     async def refreshed(self) -> None:
         """Return once `pipeline` reflects all that was durable when this was called."""

@@ -14,6 +14,7 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from photolore.annotating.pipeline import Pipeline, check_settings
+from photolore.annotating.questions import Question, QuestionPool, offered_concept
 from photolore.decoding import as_event, id_texts, photo_decoder
 from photolore.errors import EventError, UsageError
 from photolore.events import Annotation, Photo, Rejection
@@ -195,6 +196,15 @@ class Annotator:
             raise EventError(error.code, f"photo {at + 1}: {error}")
         pipeline = self.pipeline().in_language(language)
         return list(pipeline.annotate(decoded, explain=explain, all_scores=all_scores))
+
+    def review(self, limit: int = 10, *, concept: str | None = None) -> list[Question]:
+        """The unanswered questions about the sample and the references that teach the most.
+
+        Answer one by learning its photo with `confirmed` or `rejected`.
+        """
+        pipeline, labels = self.pipeline(), self._state.labels if self._state else None
+        concept = concept and offered_concept(concept, pipeline)
+        return QuestionPool.of(self.dataset(), pipeline, labels).best(limit, concept)
 
     def pipeline(self) -> Pipeline:
         """The pipeline for all that is held, fitted now if anything changed."""

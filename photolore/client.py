@@ -19,8 +19,8 @@ from photolore.streams import rejections as rejected
 from photolore.streams.cluster import Cluster, open_cluster
 from photolore.streams.connection import Connection
 from photolore.streams.forgetting import forgetting, nulls
-from photolore.streams.publishing import sort_events
-from photolore.streams.reannotating import reannotate
+from photolore.streams.publishing import accepted_ids, sort_events
+from photolore.streams.reannotating import labels_taken_in, reannotate
 from photolore.streams.records import Header, Output, Record
 from photolore.streams.sending import Sender, open_sender
 from photolore.streams.topic_reader import Offsets, PositionLost, lost, open_reader
@@ -102,21 +102,29 @@ class Client:
         kind: Kind | None = None,
         batch: str = "",
         headers: Mapping[str, str] | None = None,
+        reannotate: bool = False,
     ) -> Published:
         """Send photos, and return once Kafka has the good ones.
 
         With no `kind`, photos with labels are learned, and others annotated. `batch` is for
-        labels that name none. A rejection's line is its photo's position, from 1.
+        labels that name none. A rejection's line is its photo's position, from 1. With
+        `reannotate`, the uploads with these ids are annotated again once the labels are learned.
         """
         if isinstance(photos, Mapping | Photo | str | bytes):
             raise UsageError("pass a list of photos; put a single photo in a list of one")
         published, remaining, first = Published(), iter(photos), 1
+        ids: list[str] = []
         while events := list(map(as_event, islice(remaining, _EVENTS_PER_SEND))):
             ours = through(self.connection.event_map, events)
             sent, errors = await self.publish_events(ours, kind, batch, headers)
             published.sent += sent
             published.rejections += Rejection.of_input(errors, events, first)
             first += len(events)
+            ids += accepted_ids(ours, errors) if reannotate else ()
+        if ids:
+            async with self.connection.explained():
+                await labels_taken_in(self._cluster)
+            await self.reannotate(ids=ids)
         return published
 
     async def publish_events(

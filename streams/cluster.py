@@ -166,6 +166,13 @@ class Cluster:
     async def beginnings(self, *names: str) -> dict[TopicPartition, int]:
         return await self._probe.beginning_offsets(self.partitions(*names))
 
+    async def offsets_at(self, timestamp: int, *names: str) -> dict[TopicPartition, int]:
+        """Of the first event of that time or later, for the partitions that have one."""
+        found = await self._probe.offsets_for_times(
+            dict.fromkeys(self.partitions(*names), timestamp)
+        )
+        return {place: one.offset for place, one in found.items() if one}
+
     async def committed(self, group: str, *names: str) -> dict[TopicPartition, OffsetAndMetadata]:
         """A group's offsets: -1 where it has none."""
         partitions = self.partitions(*names)

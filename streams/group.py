@@ -1,6 +1,7 @@
 """The control topic: a group's vocabularies, shared settings and forgotten batches, in one order.
 
-Each record has a key of its own, so compaction keeps them all.
+Each record has a key of its own, so compaction keeps them all. The exception are the reviewers'
+hands, which count for minutes only: they share one key.
 """
 
 import asyncio
@@ -16,6 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from photolore.annotating.group_settings import GroupSettings
+from photolore.annotating.hands import Hand, Hands
 from photolore.errors import BrokerError, UsageError, VocabularyError
 from photolore.learning.facts import ForgetBatch, NewVocabulary, Version
 from photolore.streams.cluster import Cluster, open_cluster
@@ -75,7 +77,7 @@ class _Format(Struct, frozen=True, tag="format/2"):
     stops as it cannot read this record."""
 
 
-_decode = msgspec.json.Decoder(Revision | _ForgottenBatch | _Format).decode
+_decode = msgspec.json.Decoder(Revision | _ForgottenBatch | _Format | Hand).decode
 
 
 class Group:
@@ -87,6 +89,7 @@ class Group:
         self._syncing = asyncio.Lock()
         self._rules: list[tuple[int, NewVocabulary | ForgetBatch]] = []
         self.revisions: list[Revision] = []
+        self.hands = Hands()
         self.on_revision: Callable[[], None] = lambda: None
         self.position = self._forgotten_at = 0
         self._has_format = False
@@ -120,6 +123,8 @@ class Group:
             ) from None
         if isinstance(entry, _Format):
             self._has_format = True
+        elif isinstance(entry, Hand):
+            self.hands.note(entry, offset)
         elif isinstance(entry, _ForgottenBatch):
             # No two facts may have one version.
             self._forgotten_at = max(entry.timestamp, self._forgotten_at + 1)
@@ -225,16 +230,21 @@ class Group:
             raise UsageError("name the batch to forget")
         await self._write(_ForgottenBatch(batch, await self._label_ends(), int(time() * 1000)))
 
+    async def hold(self, hand: Hand) -> None:
+        await self._write(hand, "hands")
+
     async def _label_ends(self) -> dict[str, int]:
         cluster = self.cluster
         ends = await cluster.ends(*cluster.names.of_kind("labeled"))
         return {cluster.topics[one.topic].source(one.partition): end for one, end in ends.items()}
 
-    async def _write(self, entry: Revision | _ForgottenBatch | _Format) -> None:
+    async def _write(
+        self, entry: Revision | _ForgottenBatch | _Format | Hand, key: str = ""
+    ) -> None:
         topic, value = self._partition.topic, msgspec.json.encode(entry)
         if len(value) > self.sender.max_bytes(topic):
             raise BrokerError(f"raise max.message.bytes of {topic} above {len(value):,} for this")
-        await self.sender.send([Output(topic, [uuid4().hex.encode()], [value])])
+        await self.sender.send([Output(topic, [(key or uuid4().hex).encode()], [value])])
         await self.sync()
 
 

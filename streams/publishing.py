@@ -1,6 +1,6 @@
 """Checks, strips, keys and sizes users' events, whichever way they come in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -89,6 +89,14 @@ def sort_events(
         if keys
     }
     return Sorted(outputs, errors)
+
+
+def accepted_ids(events: Sequence[bytes], refused: Collection[int]) -> list[str]:
+    """The ids of the events but for those at the `refused` positions."""
+    photos, _ = photo_decoder.decode_batch(
+        [one for at, one in enumerate(events) if at not in refused]
+    )
+    return [photo.id for photo in photos]
 
 
 def _check_call(kind: Kind | None, batch: str) -> None:

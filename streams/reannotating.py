@@ -11,7 +11,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from time import monotonic, time
 
@@ -49,18 +49,24 @@ def _copied_from(record: Record) -> int | None:
     return None
 
 
+def has_copies(records: Sequence[Record]) -> bool:
+    return any(_copied_from(one) is not None for one in [one for one in records if one.headers])
+
+
 def sent_at(record: Record) -> int:
     original = _copied_from(record)
     return record.timestamp if original is None else original
 
 
 @dataclass
-class _Ledger:
+class Ledger:
     """Each photo's last event: by offset within a partition, by timestamp across them."""
 
     reader: TopicReader
     ignores_copies: bool
     """A copy from a site's topic may outlive a withdrawal that compaction has removed there."""
+    only: Collection[str] | None = None
+    """The ids to keep track of, if not all."""
     _last: dict[tuple[str, int], dict[str, tuple[int, bool, int]]] = field(
         default_factory=lambda: defaultdict(dict)
     )
@@ -82,7 +88,8 @@ class _Ledger:
     def events(self, records: Sequence[Record]) -> list[tuple[str, Record, Photo | None]]:
         if self.ignores_copies:
             records = [record for record in records if _copied_from(record) is None]
-        return identified(records, photo_decoder)
+        found = identified(records, photo_decoder)
+        return found if self.only is None else [one for one in found if one[0] in self.only]
 
     async def catch_up(self, watched: Collection[str] = ()) -> ById:
         news: ById = {}
@@ -100,10 +107,10 @@ class _Ledger:
 
 
 @dataclass
-class _Copier:
+class Copier:
     cluster: Cluster
     producer: AIOKafkaProducer
-    ledger: _Ledger
+    ledger: Ledger
     tail: TopicReader
     """Sees past our own open transaction."""
     size: int
@@ -120,7 +127,8 @@ class _Copier:
         while waiting:
             events = {one: it for one, it in waiting[: self.size] if self.ledger.is_last(one, it)}
             del waiting[: self.size]
-            overtaken = await self._send(events)
+            ends, overtaken = await self.commit(events)
+            await _committed(self.cluster, self.cluster.names.annotator_group, ends)
             news = await self.ledger.catch_up(watched=events)
             if overtaken:
                 self.size = max(len(events) // 4, 1)
@@ -137,15 +145,14 @@ class _Copier:
                 ]
         return count
 
-    async def _send(self, events: ById) -> set[str]:
-        """Send all and wait for the workers, or send none and return the overtaken ids."""
+    async def commit(self, events: ById) -> tuple[Offsets, set[str]]:
+        """Send all and return where the copies end, or send none and return the overtaken ids."""
         with suppress(_Overtaken):
             async with self.producer.transaction():
                 ends = await self._write(events)
                 if overtaken := await self._arrivals() & events.keys():
                     raise _Overtaken
-            await self._handled(ends)
-        return overtaken
+        return {} if overtaken else ends, overtaken
 
     async def _write(self, events: ById) -> Offsets:
         acknowledgements = [
@@ -184,17 +191,6 @@ class _Copier:
             ids.update(photo_id for photo_id, _, _ in identified(theirs, photo_decoder))
         return ids
 
-    async def _handled(self, ends: Offsets) -> None:
-        names, warn_at = self.cluster.names, monotonic() + _SECONDS_BEFORE_WARNING
-        while True:
-            committed = await self.cluster.committed(names.annotator_group, names.unlabeled)
-            if all(committed[partition].offset >= end for partition, end in ends.items()):
-                return
-            if monotonic() > warn_at:
-                log.warning("Waiting for the workers. Is `photolore serve` running?")
-                warn_at = float("inf")
-            await asyncio.sleep(0.05)
-
 
 async def reannotate(
     cluster: Cluster, progress: Callable[[int, int], object], ids: Collection[str] | None = None
@@ -215,23 +211,16 @@ async def reannotate(
             )
             for uncommitted in (False, False, True)
         ]
-        ledger = _Ledger(ahead, ignores_copies=len(topics) > 1)
+        ledger = Ledger(ahead, ignores_copies=len(topics) > 1)
         async for records in ahead.until(ends):
             ledger.note(records)
             report(0, ahead)
-        producer = cluster.brokers.client(
-            AIOKafkaProducer,
-            transactional_id=f"{cluster.connection.prefix}.reannotate",
-            transaction_timeout_ms=_TRANSACTION_TIMEOUT_MS,
-            compression_type=cluster.connection.compression,
-            max_batch_size=1 << 18,
-            max_request_size=cluster.topics[topic].max_bytes,
-        )
-        await stack.enter_async_context(started(producer))
-        copier = _Copier(cluster, producer, ledger, tail, _COPIES_PER_ROUND)
-        count, horizon = 0, max(_horizon(cluster.topics[one], beginnings) for one in topics)
+        name = f"{cluster.connection.prefix}.reannotate"
+        producer = await stack.enter_async_context(open_producer(cluster, name))
+        copier = Copier(cluster, producer, ledger, tail, _COPIES_PER_ROUND)
+        count, oldest = 0, horizon(cluster, beginnings)
         try:
-            async for uploads in _current_uploads(behind, ends, ledger, horizon):
+            async for uploads in _current_uploads(behind, ends, ledger, oldest):
                 chosen = {one: it for one, it in uploads.items() if ids is None or one in ids}
                 count += await copier.copy(chosen)
                 report(1, behind)
@@ -242,8 +231,40 @@ async def reannotate(
         return count
 
 
+@asynccontextmanager
+async def open_producer(cluster: Cluster, transactional_id: str) -> AsyncIterator[AIOKafkaProducer]:
+    producer = cluster.brokers.client(
+        AIOKafkaProducer,
+        transactional_id=transactional_id,
+        transaction_timeout_ms=_TRANSACTION_TIMEOUT_MS,
+        compression_type=cluster.connection.compression,
+        max_batch_size=1 << 18,
+        max_request_size=cluster.topics[cluster.names.unlabeled].max_bytes,
+    )
+    async with started(producer):
+        yield producer
+
+
+async def labels_taken_in(cluster: Cluster) -> None:
+    """Wait for the workers to have made facts of the labels that were sent so far."""
+    names = cluster.names
+    await _committed(cluster, names.intake_group, await cluster.ends(names.labeled, stable=True))
+
+
+async def _committed(cluster: Cluster, group: str, ends: Offsets) -> None:
+    warn_at = monotonic() + _SECONDS_BEFORE_WARNING
+    while ends := {place: end for place, end in ends.items() if end}:
+        committed = await cluster.committed(group, *{place.topic for place in ends})
+        if all(committed[partition].offset >= end for partition, end in ends.items()):
+            return
+        if monotonic() > warn_at:
+            log.warning("Waiting for the workers. Is `photolore serve` running?")
+            warn_at = float("inf")
+        await asyncio.sleep(0.05)
+
+
 async def _current_uploads(
-    reader: TopicReader, ends: Offsets, ledger: _Ledger, horizon: float
+    reader: TopicReader, ends: Offsets, ledger: Ledger, oldest: float
 ) -> AsyncIterator[ById]:
     """The current version of each upload that is not withdrawn, a fetch at a time."""
     async for records in reader.until(ends):
@@ -253,11 +274,16 @@ async def _current_uploads(
         yield {
             photo_id: record
             for photo_id, record, photo in ledger.events(held)
-            if photo and sent_at(record) >= horizon and ledger.is_last(photo_id, record)
+            if photo and sent_at(record) >= oldest and ledger.is_last(photo_id, record)
         }
 
 
-def _horizon(topic: Topic, beginnings: Offsets) -> float:
+def horizon(cluster: Cluster, beginnings: Offsets) -> float:
+    topics = cluster.names.of_kind("unlabeled")
+    return max(_horizon_of(cluster.topics[name], beginnings) for name in topics)
+
+
+def _horizon_of(topic: Topic, beginnings: Offsets) -> float:
     """Partitions expire unevenly, so an upload before this time may outlive its withdrawal."""
     has_expired = any(first for place, first in beginnings.items() if place.topic == topic.name)
     if not has_expired or topic.configs.get("cleanup.policy") == "compact":

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from photolore.streams.connection import BrokerUnavailable, Connection
+from photolore.streams.correcting import Corrector
 from photolore.streams.examples_reader import ExamplesReader
 from photolore.streams.group import Group, open_group
 from photolore.streams.group_consumer import GroupConsumer
@@ -53,6 +54,7 @@ class Session:
         self.site_uploads = uploads(names.site_annotator_group, [site]) if site else None
         self.consumers = [one for one in (self.labels, self.uploads, self.site_uploads) if one]
         self.examples = ExamplesReader(cluster, group, self.lease)
+        self.corrector = Corrector(cluster)
         self._calls: set[asyncio.Task[Any]] = set()
 
     @property
@@ -89,3 +91,4 @@ async def open_session(connection: Connection) -> AsyncIterator[Session]:
             raise BrokerUnavailable("Kafka has lost events that this worker had read") from error
         finally:
             session.end_calls()
+            await session.corrector.aclose()

@@ -47,8 +47,8 @@ class WorkerProcess:
         self._command, self._popen = [*command, "serve", "--state", self.state, *options], popen
         self.process = None
 
-    def start(self):
-        self.port = free_port()
+    def start(self, port=None):
+        self.port = port or free_port()
         with self._log.open("a") as log:
             command = [*map(str, self._command), "--web-port", str(self.port)]
             self.process = subprocess.Popen(command, stderr=log, **self._popen)

@@ -6,18 +6,23 @@ Some are drawn from further down, as only those can show that a concept is commo
 
 from collections.abc import Callable, Iterable, Iterator
 from heapq import merge
-from itertools import islice
+from itertools import chain, islice
+from typing import Self
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 from photolore.annotating.pipeline import Pipeline
+from photolore.errors import EventError
 from photolore.events import Photo
 from photolore.events.image_features import embeddings
+from photolore.learning.dataset import Dataset
 from photolore.learning.examples import Example, label_matrices
 from photolore.methods.own_labels import LabelLookup
 from photolore.methods.postprocessing import with_broader
+from photolore.vocabulary.model import Vocabulary
+from photolore.vocabulary.source import nearest, spelling_of
 
 Skip = Callable[[str, str], bool]
 _MOST_CELLS, _FEWEST_PHOTOS, _MOST_PHOTOS = 8_000_000, 500, 40_000
@@ -57,6 +62,13 @@ class QuestionPool:
         denied = set(pipeline.settings.deny)
         self._columns = [at for at, name in enumerate(self._vocabulary.ids) if name not in denied]
 
+    @classmethod
+    def of(cls, dataset: Dataset, pipeline: Pipeline, labels: LabelLookup | None) -> Self:
+        """Of the sampled uploads and the references."""
+        return cls(
+            pipeline, chain(dataset.sampled_examples(), dataset.reference_examples()), labels
+        )
+
     def best(
         self, limit: int, concept: str | None = None, skip: Skip = lambda photo, concept: False
     ) -> list[Question]:
@@ -91,19 +103,38 @@ class QuestionPool:
             example = self._examples[row]
             if row in asked:
                 continue
-            if skip(example.photo.id, name) or self._is_answered(example.photo.id, column):
+            if skip(example.photo.id, name) or is_answered(
+                example.photo.id, name, self._vocabulary, self._labels
+            ):
                 earlier.append(example)
             elif not any(_are_alike(example, one) for one in earlier[-_NEIGHBOURS_COMPARED:]):
                 earlier.append(example)
                 yield -next(worths), column, row
 
-    def _is_answered(self, photo_id: str, column: int) -> bool:
-        if not self._labels or not (own := list(self._labels.of([photo_id]).values())):
-            return False
-        vocabulary = self._vocabulary
-        shown, judged = label_matrices(own, vocabulary, self._labels.judged_sets, implied=True)
-        is_ruled_out = (judged & ~shown)[0, list(vocabulary.ancestors[column])].any()
-        return bool(is_ruled_out or (judged | with_broader(shown, vocabulary))[0, column])
+
+def is_answered(
+    photo_id: str, concept: str, vocabulary: Vocabulary, labels: LabelLookup | None
+) -> bool:
+    """Whether a photo's list or verdicts settle a concept, be it only by what they imply."""
+    column = vocabulary.column_of_id.get(concept)
+    if column is None or not labels or not (own := list(labels.of([photo_id]).values())):
+        return False
+    shown, judged = label_matrices(own, vocabulary, labels.judged_sets, implied=True)
+    is_ruled_out = (judged & ~shown)[0, list(vocabulary.ancestors[column])].any()
+    return bool(is_ruled_out or (judged | with_broader(shown, vocabulary))[0, column])
+
+
+def offered_concept(name: str, pipeline: Pipeline) -> str:
+    """The id of the concept that someone typed. Raises `EventError` if it is never given."""
+    vocabulary, denied = pipeline.vocabulary, pipeline.settings.deny
+    found = [one for one in vocabulary.ids if spelling_of(one) == spelling_of(name)]
+    if not found:
+        hint = nearest(name, set(vocabulary.ids).difference(denied))
+        reason = f"{name[:100]!r} is not a concept of {vocabulary.name!r}{hint}"
+        raise EventError("unknown_concept", reason)
+    if (concept := name if name in found else found[0]) in denied:
+        raise EventError("denied", f"the settings deny {concept!r}, so it is never given")
+    return concept
 
 
 def _doubt(scores: NDArray[np.float32]) -> NDArray[np.float32]:

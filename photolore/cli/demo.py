@@ -10,7 +10,9 @@ from photolore.cli.serve import web_port_option
 from photolore.settings import Settings
 
 if TYPE_CHECKING:
-    from photolore.agents.worker import Worker
+    from photolore.agents.embedded import EmbeddedWorker
+
+_NOTE = "This is the demo: a few model-written photos go round and round under new ids."
 
 
 @click.command()
@@ -35,7 +37,7 @@ def demo(web: bool, web_port: int) -> None:
         asyncio.run(_run(EmbeddedWorker(state, Settings()), web_port if web else None))
 
 
-async def _run(worker: "Worker", web_port: int | None) -> None:
+async def _run(worker: "EmbeddedWorker", web_port: int | None) -> None:
     from photolore.agents.demo import Demo
     from photolore.agents.process import running, stop_on_signals
     from photolore.web import serve_web
@@ -50,7 +52,7 @@ async def _run(worker: "Worker", web_port: int | None) -> None:
         return
     stop_on_signals(worker)
     async with (
-        serve_web(worker, host="127.0.0.1", port=web_port, token=None) as url,
+        serve_web(worker, host="127.0.0.1", port=web_port, token=None, note=_NOTE) as url,
         running(worker),
     ):
         await story.tell_story()

@@ -20,7 +20,8 @@ from photolore.errors import StateInUse
 from photolore.settings import DEFAULT_ERASE_WITHIN, DEFAULT_SAMPLE, Settings
 
 if TYPE_CHECKING:
-    from photolore.agents.worker import Worker
+    from photolore.agents.embedded import EmbeddedWorker
+    from photolore.agents.on_kafka import KafkaWorker
     from photolore.events.mapping import EventMap
     from photolore.state.store import State
     from photolore.streams.connection import Connection
@@ -132,7 +133,11 @@ def _open_state(folder: Path, settings: Settings, is_on_kafka: bool) -> "State":
 
 
 async def _serve(
-    worker: "Worker", host: str, port: int, token: str | None, event_map: "EventMap | None"
+    worker: "EmbeddedWorker | KafkaWorker",
+    host: str,
+    port: int,
+    token: str | None,
+    event_map: "EventMap | None",
 ) -> None:
     import logging
 

@@ -14,10 +14,11 @@ from photolore.annotating.pipeline import Pipeline
 from photolore.annotating.rendering import Annotations
 from photolore.decoding import encode, photo_decoder
 from photolore.errors import UsageError
-from photolore.events import MAX_ID_CHARACTERS, Photo, PhotoId, Rejection
+from photolore.events import MAX_ID_CHARACTERS, Photo, PhotoId, Place, Rejection
 from photolore.events.envelopes import header_attributes
 from photolore.events.mapping import EventMap
 from photolore.files.csv_output import AnnotationTable
+from photolore.streams.publishing import accepted_ids
 from photolore.web.annotating import LIGHT_BYTES, Annotating, Threads, ready_pipeline
 from photolore.web.exchange import (
     CSV_HEADERS,
@@ -67,6 +68,18 @@ class Erasing(Withdrawing, forbid_unknown_fields=True):
     """Photos to erase."""
 
 
+class Reannotating(Struct, forbid_unknown_fields=True):
+    """Uploads to annotate again. Without `ids`, all that Kafka holds."""
+
+    ids: Ids | UnsetType = UNSET
+
+
+class Reannotated(Struct):
+    """How many of the uploads are held and not withdrawn, and so are annotated again."""
+
+    reannotated: int
+
+
 class Readiness(Struct):
     ready: bool
 
@@ -88,11 +101,11 @@ class Api:
         service: Service,
         threads: Threads,
         meter: Meter,
-        board: RecentPhotos,
+        recent: RecentPhotos,
         event_map: EventMap | None = None,
     ) -> None:
         self._map = event_map
-        self._service, self._threads, self._meter, self._board = service, threads, meter, board
+        self._service, self._threads, self._meter, self._recent = service, threads, meter, recent
         self._annotating = Annotating(threads, self._tell_annotated)
 
     def routes(self) -> Routes:
@@ -110,6 +123,7 @@ class Api:
             "/compact": ("POST", self._compact),
             "/upload": ("POST", self._upload),
             "/withdraw": ("POST", self._withdraw),
+            "/reannotate": ("POST", self._reannotate),
             "/settings": ("POST", self._settings),
         }
 
@@ -203,12 +217,16 @@ class Api:
         return response
 
     async def _learn(self, request: web.BaseRequest, reference: bool = False) -> web.Response:
-        switches = read_switches(request, ("wait",))
+        switches = read_switches(request, ("wait",) if reference else ("wait", "reannotate"))
         events, _ = await self._events(request)
         rejections = await self._service.learn(events, reference=reference)
         _refuse_if_all_bad(rejections, len(events))
         if switches.get("wait"):
             await self._service.refreshed()
+        if switches.get("reannotate"):
+            refused = {(one.source.line or 0) - 1 for one in rejections}
+            ids = await self._threads.run(partial(accepted_ids, events, refused))
+            await self._service.reannotate(ids)
         return _receipt(len(events), rejections)
 
     async def _forget(self, request: web.BaseRequest) -> web.Response:
@@ -226,7 +244,7 @@ class Api:
         switches = read_switches(request, ("wait",))
         ids = list(map(str, (await read_as(request, Erasing)).ids))
         await self._service.erase(ids)
-        self._board.withdrawn(ids)
+        self._recent.withdrawn(ids)
         if switches.get("wait"):
             await self._service.compact()
         return web.Response(status=204)
@@ -248,8 +266,14 @@ class Api:
         ids = list(map(str, (await read_as(request, Withdrawing)).ids))
         await self._service.withdraw(ids)
         # On Kafka the withdrawal may go to another worker, while it is this page that shows them.
-        self._board.withdrawn(ids)
+        self._recent.withdrawn(ids)
         return web.Response(status=204)
+
+    async def _reannotate(self, request: web.BaseRequest) -> web.Response:
+        read_switches(request, ())
+        ids = (await read_as(request, Reannotating)).ids
+        chosen = None if ids is UNSET else list(map(str, ids))
+        return answer(Reannotated(await self._service.reannotate(chosen)))
 
     async def _settings(self, request: web.BaseRequest) -> web.Response:
         switches = read_switches(request, ("wait",))
@@ -264,7 +288,13 @@ class Api:
 
     async def _events(self, request: web.BaseRequest) -> tuple[list[bytes], bool]:
         """The events of a body in our own shape, and whether they came as a list."""
-        events, is_list = await read_events(request)
+        try:
+            events, is_list = await read_events(request)
+        except Refusal as refusal:
+            if refusal.status in (400, 413):  # refused whole, it counts as one rejection
+                code, place = refusal.problem.code, Place(file=f"POST {request.path}")
+                self._tell_rejected([Rejection.of(code, str(refusal), place, b"")])
+            raise
         if self._map is None:
             return events, is_list
         headers = [
@@ -285,11 +315,11 @@ class Api:
         all_scores: bool,
     ) -> None:
         self._meter.count("http", annotations, seconds, all_scores)
-        self._board.annotated(photos, annotations, seconds)
+        self._recent.answered(photos, annotations, seconds, all_scores)
 
     def _tell_rejected(self, rejections: list[Rejection]) -> None:
         self._meter.rejected(rejections)
-        self._board.rejected(rejections)
+        self._recent.rejected(rejections)
 
 
 def _decode(events: list[bytes]) -> tuple[list[Photo], list[Rejection]]:

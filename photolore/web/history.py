@@ -30,6 +30,8 @@ class HistoryPoint(Struct):
     """One stretch of time. Rates are a second, and None is unknown."""
 
     seconds_ago: float
+    """When it ended."""
+    seconds: float
     photos: float
     labels: float
     rejections: float
@@ -66,8 +68,11 @@ class History:
         )
 
     def points(self, span: str) -> list[HistoryPoint]:
-        """Oldest first. A long span ends with the stretch that is still running."""
-        readings = list(self._readings[span])
+        """Oldest first, as finely as the time since the start allows. A long span ends with the
+        stretch that is still running."""
+        complete = (name for name, kept in self._readings.items() if len(kept) <= _POINTS)
+        finest = min(span, next(complete, span), key=SECONDS_PER_POINT.__getitem__)
+        readings = list(self._readings[finest])
         if readings and readings[-1] is not (latest := self._readings["minutes"][-1]):
             readings.append(latest)
         now = monotonic()
@@ -78,6 +83,7 @@ def _between(earlier: _Counters, later: _Counters, now: float) -> HistoryPoint:
     seconds, photos = later.at - earlier.at, later.photos - earlier.photos
     return HistoryPoint(
         round(now - later.at, 1),
+        round(seconds, 1),
         photos / seconds,
         (later.labels - earlier.labels) / seconds,
         (later.rejections - earlier.rejections) / seconds,

@@ -29,7 +29,7 @@ def thumbnail(root: str, image: str, side: int) -> bytes | None:
 
 
 def read_dropped(
-    content: bytes, image_encoder: ImageEncoder | None
+    content: bytes, sidecar: bytes, image_encoder: ImageEncoder | None
 ) -> tuple[Dropped, bytes | None]:
     """Also returns a preview, as browsers cannot show HEIC or TIFF."""
     require_extra()
@@ -38,6 +38,7 @@ def read_dropped(
     with TemporaryDirectory(prefix="photolore-") as folder:
         path = Path(folder, "dropped")
         path.write_bytes(content)
+        path.with_suffix(".xmp").write_bytes(sidecar)
         try:
             photo = photo_decoder.decode(encode(photo_of_file(path, path.parent)))
         except EventError as error:

@@ -1,86 +1,153 @@
 """One photo as the page shows it: on a card, or with all that a reviewer needs."""
 
+from collections.abc import Collection, Mapping, Sequence
+from itertools import accumulate
+
 from msgspec import Struct
 
 from photolore.annotating.pipeline import Pipeline
-from photolore.events import Annotation, Explanation, Photo, ScoredConcept
-from photolore.events.image_features import ImageFailure, ImageFeatures
+from photolore.decoding import encode
+from photolore.events import Annotation, Photo, ScoredConcept
+from photolore.events.image_features import ImageFeatures
 from photolore.vocabulary.model import Vocabulary
-from photolore.web.recent_photos import Entry
+from photolore.web.held import Statement
+from photolore.web.photos import FoundPhoto, Look
+from photolore.web.reasons import Reason, Shares, percent
 
-_TAGS_ON_CARD = 12
+_CHARACTERS_OF_TAGS, _CHARACTERS_AROUND_A_TAG = 60, 3
 _CONCEPTS_ON_CARD = 4
 _TITLE_ON_CARD = 120
 _RUNNERS_UP = 4
 _LOWEST_RUNNER_UP = 0.1
-_RULED_OUT = 12
+_SOURCES_IN_WORDS = {
+    "direct": "its words point to it",
+    "broader": "a narrower concept points to it",
+    "learned": "learned from other photos",
+    "prior": "most photos show it",
+    "image": "seen in the image",
+}
 
 
 class Gist(Struct):
     """As much of an answer as fits a card."""
 
-    headline: str | None
-    concepts: list[ScoredConcept]
-    more: int
+    headline: str | None = None
+    concepts: list[ScoredConcept] = []
+    more: int = 0
 
 
 class Card(Struct):
     id: str
-    number: int
     title: str
     tags: tuple[str, ...]
     more_tags: int
     has_image: bool
+    image_error: str | None
     gist: Gist
+
+
+class ConceptRow(Struct):
+    id: str
+    percent: int
+    is_given: bool
+    standing: str
+    """Why it is given or not, in a few words."""
+    reasons: list[Reason]
 
 
 class Inspection(Struct):
     photo: Photo
     has_image: bool
-    gist: Gist
-    given: list[ScoredConcept]
-    runners_up: list[ScoredConcept]
-    ruled_out: list[ScoredConcept]
-    """By verdicts."""
-    explanation: Explanation | None
-    model: str
     image_error: str | None
+    gist: Gist
+    rows: list[ConceptRow]
+    statements: list[Statement]
+    event: str
+    """The photo as JSON, for further statements."""
+    is_listed: bool
+    is_upload: bool
 
-    def annotation(self) -> Annotation:
-        return Annotation(self.photo.id, self.given, self.model, self.image_error)
 
-
-def card(entry: Entry, pipeline: Pipeline) -> Card:
-    photo = entry.photo
+def card(photo: Photo, annotation: Annotation | None, pipeline: Pipeline) -> Card:
+    widths = accumulate(len(tag) + _CHARACTERS_AROUND_A_TAG for tag in photo.tags)
+    fitting = max(1, sum(width <= _CHARACTERS_OF_TAGS for width in widths))
     return Card(
         photo.id,
-        entry.number,
         photo.title[:_TITLE_ON_CARD],
-        photo.tags[:_TAGS_ON_CARD],
-        len(photo.tags[_TAGS_ON_CARD:]),
+        photo.tags[:fitting],
+        len(photo.tags[fitting:]),
         _has_image(photo, pipeline),
-        _gist(entry.concepts, pipeline.vocabulary),
+        annotation.image_error if annotation else None,
+        _gist(annotation.concepts, pipeline.vocabulary) if annotation else Gist(),
     )
 
 
 def inspect(
-    photo: Photo, seen: ImageFeatures | ImageFailure | None, pipeline: Pipeline
+    photo: Photo,
+    seen: Look,
+    pipeline: Pipeline,
+    found: FoundPhoto | None = None,
+    also: Collection[str] = (),
+    explain: bool = True,
 ) -> Inspection:
-    [answer] = pipeline.annotate([photo], explain=True, all_scores=False, seen=[seen])
+    """Lists what is given, the nearest misses, all that has a verdict, and `also` these."""
+    vocabulary, labeled = pipeline.vocabulary, found.held.labeled if found else None
+    verdicts = found.held.verdicts(vocabulary) if found else {}
+    [answer] = pipeline.annotate([photo], explain=False, all_scores=False, seen=[seen])
     [scored] = pipeline.annotate([photo], explain=False, all_scores=True, seen=[seen])
-    given = {concept.id for concept in answer.concepts}
+    given = [concept.id for concept in answer.concepts]
     others = [concept for concept in scored.concepts if concept.id not in given]
+    near = [concept for concept in others if concept.score >= _LOWEST_RUNNER_UP][:_RUNNERS_UP]
+    wanted = {*(concept.id for concept in near), *verdicts, *also}
+    features = seen if isinstance(seen, ImageFeatures) else None
+    shares, rows = Shares(photo, features, pipeline) if explain else None, []
+    for concept in (*answer.concepts, *(one for one in others if one.id in wanted)):
+        standing = _standing(concept, given, verdicts, vocabulary)
+        overruled = standing[0].upper() + standing[1:] if _is_labeled(concept) else ""
+        column = vocabulary.column_of_id[concept.id]
+        reasons = shares.reasons(column, concept.score, overruled) if shares else []
+        score = percent(concept.score)
+        rows.append(ConceptRow(concept.id, score, concept.id in given, standing, reasons))
     return Inspection(
         photo,
         _has_image(photo, pipeline),
-        _gist(answer.concepts, pipeline.vocabulary),
-        answer.concepts,
-        [concept for concept in others if concept.score >= _LOWEST_RUNNER_UP][:_RUNNERS_UP],
-        [concept for concept in others if concept.source == "verdict"][:_RULED_OUT],
-        answer.explanation,
-        answer.model,
         answer.image_error,
+        _gist(answer.concepts, vocabulary),
+        rows,
+        found.held.statements(vocabulary) if found else [],
+        encode(photo).decode(),
+        bool(labeled and labeled.judged),
+        bool(found and found.is_upload),
     )
+
+
+def _is_labeled(concept: ScoredConcept) -> bool:
+    return concept.source in ("label", "verdict")
+
+
+def _standing(
+    concept: ScoredConcept,
+    given: Sequence[str],
+    verdicts: Mapping[str, bool],
+    vocabulary: Vocabulary,
+) -> str:
+    if concept.id in verdicts:
+        return "confirmed" if verdicts[concept.id] else "rejected"
+    is_given, column_of = concept.id in given, vocabulary.column_of_id
+    if concept.source == "label":
+        return "in its list of labels" if is_given else "not in its list of labels"
+    if not is_given:
+        if concept.source == "verdict":
+            return "ruled out by another verdict"
+        groups = (group for group in vocabulary.exclusive if concept.id in group)
+        rival = next((one for group in groups for one in group if one in given), None)
+        return f"not given beside “{rival}”" if rival else "not given"
+    if concept.source in ("verdict", "broader"):
+        causes = [one for one in verdicts if verdicts[one]] if _is_labeled(concept) else given
+        for narrower in causes:
+            if column_of[concept.id] in vocabulary.ancestors[column_of[narrower]]:
+                return f"follows from “{narrower}”"
+    return _SOURCES_IN_WORDS.get(concept.source, "given")
 
 
 def _gist(concepts: list[ScoredConcept], vocabulary: Vocabulary) -> Gist:

@@ -10,18 +10,30 @@ from aiohttp import web
 from photolore.agents.service import Service
 from photolore.annotating.drift import Drift
 from photolore.annotating.group_settings import GroupSettings, SettingsChange
+from photolore.annotating.questions import Question
 from photolore.events import Annotation, LabeledPhoto, Photo, Rejection
 from photolore.schemas import as_accepted
 from photolore.state.status import Status
 from photolore.web.accuracy import RecentAccuracy
-from photolore.web.api import Concepts, Erasing, Forgetting, Readiness, Receipt, Withdrawing
+from photolore.web.api import (
+    Concepts,
+    Erasing,
+    Forgetting,
+    Readiness,
+    Reannotated,
+    Reannotating,
+    Receipt,
+    Withdrawing,
+)
 from photolore.web.exchange import MAX_LISTED, SWITCH_VALUES, Problem, Routes, answer
+from photolore.web.review import MOST_QUESTIONS, ReviewQuery
 
 Schema = dict[str, Any]
 _REFERENCE = "#/components/schemas/{name}"
 _SWITCHES = {
     "explain": "Add what each stage did, and which tags spoke for and against each concept.",
     "all_scores": "List every concept of the vocabulary, whatever its score.",
+    "reannotate": "Publish new annotations for the uploads with these ids, with their labels.",
     "wait": "Answer only once the model reflects the change, and an erased photo is off the disk.",
 }
 _LANGUAGE = {
@@ -105,6 +117,8 @@ def _paths(concepts: Sequence[str]) -> Schema:
     withdrawing = _json("The uploads' ids.", _of(Withdrawing), {"ids": ["p1"]})
     change = _json("What to change.", _of(SettingsChange), {"deny": concepts[:1]})
     changed = {200: _json("All the settings, as they now are.", _of(GroupSettings))}
+    reannotating = _json("The uploads' ids.", _of(Reannotating), {"ids": ["p1"]})
+    reannotated = {200: _json("Their copies are on the stream of uploads.", _of(Reannotated))}
     operations = (
         _get("ready", "Is it annotating?", _json("It is.", _of(Readiness))),
         _get("status", "What is held", _json("The status.", _of(ServiceStatus))),
@@ -112,13 +126,15 @@ def _paths(concepts: Sequence[str]) -> Schema:
         _get("metrics", "Metrics", text),
         _post("annotate", "Annotate photos", photos, annotated, ("explain", "all_scores")),
         _post("explain", "Annotate photos, and say why", photos, annotated, ("all_scores",)),
-        _post("learn", "Learn labeled photos", labeled, received, ("wait",), 409),
+        _post("learn", "Learn labeled photos", labeled, received, ("wait", "reannotate"), 409),
         _post("reference", "Keep keyworded photos, for `mufin`", photos, received, ("wait",)),
         _post("forget", "Unlearn photos or a batch", forgetting, done, ("wait",)),
         _post("erase", "Erase photos from every worker", erasing, done, ("wait",)),
         _post("compact", "Take forgotten photos off this worker's disk now", None, done, ()),
         _post("upload", "Put photos on the stream of uploads", photos, received, ()),
         _post("withdraw", "Withdraw uploads", withdrawing, done, ()),
+        _post("reannotate", "Annotate uploads again", reannotating, reannotated, ()),
+        _review(concepts),
         _post("settings", "Change the group's settings", change, changed, ("wait",), 409),
     )
     paths = dict(operations)
@@ -137,6 +153,25 @@ def _paths(concepts: Sequence[str]) -> Schema:
 def _get(name: str, summary: str, success: Schema) -> tuple[str, Schema]:
     responses = _responses({200: success}, 401, 403, 503)
     return f"/{name}", {"get": {"operationId": name, "summary": summary, "responses": responses}}
+
+
+def _review(concepts: Sequence[str]) -> tuple[str, Schema]:
+    questions = _json("Best first.", {"type": "array", "items": _of(Question)})
+    limit = {"type": "integer", "minimum": 0, "maximum": MOST_QUESTIONS}
+    parameters = (
+        ("limit", "How many at most.", limit | {"default": ReviewQuery().limit}),
+        ("concept", "Ask about this one only.", {"type": "string", "examples": list(concepts)}),
+    )
+    operation = {
+        "operationId": "review",
+        "summary": "Take the questions that teach the most",
+        "parameters": [
+            {"name": name, "in": "query", "description": meaning, "schema": schema}
+            for name, meaning, schema in parameters
+        ],
+        "responses": _responses({200: questions}, 400, 401, 403, 409, 503),
+    }
+    return "/review", {"get": operation}
 
 
 def _post(
@@ -187,8 +222,17 @@ def _one_or_many(kind: type) -> Schema:
 
 
 def _schemas() -> dict[str, Schema]:
-    bodies = (Photo, LabeledPhoto, Erasing, Forgetting, Withdrawing, SettingsChange)
-    answers = (Annotation, Receipt, Problem, Readiness, ServiceStatus, Concepts)
+    bodies = (Photo, LabeledPhoto, Erasing, Forgetting, Withdrawing, Reannotating, SettingsChange)
+    answers = (
+        Annotation,
+        Receipt,
+        Problem,
+        Readiness,
+        ServiceStatus,
+        Concepts,
+        Question,
+        Reannotated,
+    )
     _, schemas = msgspec.json.schema_components(bodies + answers, ref_template=_REFERENCE)
     for kind in (Photo, LabeledPhoto):
         schemas[kind.__name__] = as_accepted(kind, schemas[kind.__name__])

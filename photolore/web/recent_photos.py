@@ -1,7 +1,7 @@
-"""The photos that the page may show: a sample of the stream, and the queue for review."""
+"""The photos that the page's Live view may show: a sample of those that this worker annotates."""
 
 from collections import OrderedDict, deque
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from itertools import count
 from time import time
@@ -10,23 +10,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from photolore.annotating.pipeline import Pipeline
-from photolore.events import Annotation, Photo, Rejection, ScoredConcept
-from photolore.events.image_features import ImageFailure, ImageFeatures, kept_exif
+from photolore.events import Annotation, Photo, Rejection
+from photolore.events.image_features import ImageFeatures, kept_exif
 from photolore.learning.dataset import photo_digest
 from photolore.learning.facts import Label
+from photolore.web.exchange import MAX_LISTED
 from photolore.web.sampling import RateLimit
 
 FEED_LENGTH = 48
-QUEUE_LENGTH = 50
 _FEED_PER_SECOND = 6
-_CANDIDATES_PER_SECOND = 200
 _HELD = 400
-_REMEMBERED_REVIEWS = 5000
 _REJECTIONS = 20
-_CONCEPTS_KEPT = 30
-_LONGEST_PHOTO = 50_000
-# As for a score of 0.75: there is more to learn from a toss-up than from tags that say nothing.
-_DOUBT_WITHOUT_CONCEPTS = 0.5
+_LONGEST_PHOTO = 16_384
 
 
 @dataclass
@@ -34,19 +29,15 @@ class Entry:
     """A photo on the page, with the latest answer known for it."""
 
     photo: Photo
-    concepts: list[ScoredConcept]
-    model: str
-    image_error: str | None
-    doubt: float
-    number: int = 0
-    """Its place in the feed, if it is there."""
-    seen: ImageFeatures | ImageFailure | None = None
+    annotation: Annotation | None
+    """None where its sender asked for all scores, which do not say what is given."""
+    number: int
+    sent_at: float
+    is_upload: bool
+    version: str = ""
+    """What the annotation reflects, once the page has shown it."""
+    seen: ImageFeatures | None = None
     """Its image, once the page has needed to look."""
-
-    def answer_again(self, annotation: Annotation) -> None:
-        self.concepts = annotation.concepts[:_CONCEPTS_KEPT]
-        self.model, self.image_error = annotation.model, annotation.image_error
-        self.doubt = doubt(self.photo, annotation.concepts)
 
 
 class Refused(Struct):
@@ -58,53 +49,66 @@ class Refused(Struct):
     source: str
 
 
-def doubt(photo: Photo, concepts: Sequence[ScoredConcept]) -> float:
-    """From 0, to 1 where a concept is a toss-up. A photo that shows nothing cannot be reviewed."""
-    if not (photo.tags or photo.title or photo.description or photo.image):
-        return 0.0
-    if not concepts:
-        return _DOUBT_WITHOUT_CONCEPTS
-    return 1 - 2 * min(abs(concept.score - 0.5) for concept in concepts[:_CONCEPTS_KEPT])
-
-
-def _twins(one: Photo, other: Photo) -> bool:
-    """An album often shares its words. Without images, one review of it says all there is."""
-    if one.tags != other.tags or one.id == other.id:
-        return False
-    return (one.title, one.description, one.image) == (other.title, other.description, other.image)
-
-
 class RecentPhotos:
     """An observer. Its time and memory are bounded, whatever the rate and size of the photos."""
 
-    def __init__(self) -> None:
+    def __init__(self, lists_all_scores: Callable[[], bool] = bool) -> None:
         self.rejections: deque[Refused] = deque(maxlen=_REJECTIONS)
+        self._lists_all_scores = lists_all_scores
         self._held: OrderedDict[str, Entry] = OrderedDict()
-        self._queue: dict[str, Entry] = {}
-        self._least_doubt = 0.0
-        self._reviewed: OrderedDict[str, None] = OrderedDict()
+        self._withdrawn_at: OrderedDict[bytes, float] = OrderedDict()
         self._numbers = count(1)
-        self._for_feed = RateLimit(_FEED_PER_SECOND, FEED_LENGTH)
-        self._for_queue = RateLimit(_CANDIDATES_PER_SECOND, _CANDIDATES_PER_SECOND)
+        self._allowance = RateLimit(_FEED_PER_SECOND, FEED_LENGTH)
 
     def annotated(
         self, photos: Sequence[Photo], annotations: Sequence[Annotation], seconds: float
     ) -> None:
-        for at in self._for_feed.take(len(photos)):
-            if entry := self._entry(photos[at], annotations[at]):
-                entry.number = next(self._numbers)
-                self._hold(entry)
-        for at in self._for_queue.take(len(photos)):
-            if doubt(photos[at], annotations[at].concepts) > self._least_doubt:
-                self._enqueue(photos[at], annotations[at])
+        self._take(photos, annotations, seconds, self._lists_all_scores(), is_upload=True)
+
+    def answered(
+        self,
+        photos: Sequence[Photo],
+        annotations: Sequence[Annotation],
+        seconds: float,
+        all_scores: bool,
+    ) -> None:
+        """The same for a request, which a withdrawal can overtake."""
+        self._take(photos, annotations, seconds, all_scores, is_upload=False)
+
+    def _take(
+        self,
+        photos: Sequence[Photo],
+        annotations: Sequence[Annotation],
+        seconds: float,
+        all_scores: bool,
+        is_upload: bool,
+    ) -> None:
+        for at in self._allowance.take(len(photos)):
+            photo, sent_at = photos[at], time() - seconds
+            words = sum(map(len, (*photo.tags, photo.title, photo.description, photo.image or "")))
+            is_overtaken = not is_upload and (self.withdrawn_at(photo.id) or 0) >= sent_at
+            if words <= _LONGEST_PHOTO and not is_overtaken:
+                photo = replace(photo, exif=kept_exif(photo.exif), kept=None)
+                annotation = None if all_scores else annotations[at]
+                self._hold(Entry(photo, annotation, next(self._numbers), sent_at, is_upload))
 
     def withdrawn(self, ids: Sequence[str]) -> None:
-        for photo_id in (self._held.keys() | self._queue.keys()).intersection(ids):
-            self._held.pop(photo_id, None)
-            self._dequeue(photo_id)
+        for photo_id in self._held.keys() & ids:
+            del self._held[photo_id]
+        self._remember(map(photo_digest, ids))
 
     def erased(self, digests: Set[bytes]) -> None:
-        self.withdrawn([one for one in (*self._held, *self._queue) if photo_digest(one) in digests])
+        self.withdrawn([one for one in self._held if photo_digest(one) in digests])
+        self._remember(digests)
+
+    def _remember(self, digests: Iterable[bytes]) -> None:
+        self._withdrawn_at.update(dict.fromkeys(digests, time()))
+        while len(self._withdrawn_at) > MAX_LISTED:
+            self._withdrawn_at.popitem(last=False)
+
+    def withdrawn_at(self, photo_id: str) -> float | None:
+        """For the latest withdrawals that this worker saw."""
+        return self._withdrawn_at.get(photo_digest(photo_id))
 
     def rejected(self, rejections: Sequence[Rejection]) -> None:
         self.rejections.extend(
@@ -113,68 +117,21 @@ class RecentPhotos:
         )
 
     def learned(self, labels: Sequence[Label], new: Sequence[Label], pipeline: Pipeline) -> None:
-        """A photo that was labeled in full needs no review."""
-        if self._queue:
-            labeled = [label.photo.id for label in labels if label.concepts is not None]
-            for photo_id in self._queue.keys() & labeled:
-                self.reviewed(photo_id)
+        """Cards are brought up to date when a page asks for them."""
 
     def find(self, photo_id: str) -> Entry | None:
         """The entry, which is then among the last to be dropped: somebody is looking at it."""
-        entry = self._held.get(photo_id) or self._queue.get(photo_id)
-        if entry:
+        if entry := self._held.get(photo_id):
             self._hold(entry)
         return entry
-
-    def gone(self, ids: Iterable[str]) -> list[str]:
-        return [photo_id for photo_id in ids if not self.find(photo_id)]
 
     def feed(self, after: int) -> list[Entry]:
         """The latest arrivals numbered above `after`, oldest first."""
         arrived = [entry for entry in self._held.values() if entry.number > after]
         return sorted(arrived, key=lambda entry: entry.number)[-FEED_LENGTH:]
 
-    def queue(self) -> list[Entry]:
-        """The least certain first."""
-        return sorted(self._queue.values(), key=lambda entry: -entry.doubt)
-
-    def reviewed(self, photo_id: str) -> None:
-        self._dequeue(photo_id)
-        self._reviewed[photo_id] = None
-        if len(self._reviewed) > _REMEMBERED_REVIEWS:
-            self._reviewed.popitem(last=False)
-
-    def rank(self) -> None:
-        """Note how unsure a photo must be to enter the queue. Call it when doubts change."""
-        is_full = len(self._queue) >= QUEUE_LENGTH
-        self._least_doubt = min(entry.doubt for entry in self._queue.values()) if is_full else 0.0
-
-    def _entry(self, photo: Photo, annotation: Annotation) -> Entry | None:
-        words = sum(map(len, (*photo.tags, photo.title, photo.description, photo.image or "")))
-        if words > _LONGEST_PHOTO:
-            return None
-        photo = replace(photo, exif=kept_exif(photo.exif))
-        entry = self._held.get(photo.id) or self._queue.get(photo.id)
-        entry = entry or Entry(photo, [], "", None, 0.0)
-        entry.photo, entry.seen = photo, None
-        entry.answer_again(annotation)
-        return entry
-
     def _hold(self, entry: Entry) -> None:
         self._held[entry.photo.id] = entry
         self._held.move_to_end(entry.photo.id)
         if len(self._held) > _HELD:
             self._held.popitem(last=False)
-
-    def _enqueue(self, photo: Photo, annotation: Annotation) -> None:
-        if photo.id in self._reviewed or any(_twins(photo, e.photo) for e in self._queue.values()):
-            return
-        if entry := self._entry(photo, annotation):
-            self._queue[photo.id] = entry
-            if len(self._queue) > QUEUE_LENGTH:
-                del self._queue[min(self._queue.values(), key=lambda one: one.doubt).photo.id]
-            self.rank()
-
-    def _dequeue(self, photo_id: str) -> None:
-        if self._queue.pop(photo_id, None):
-            self.rank()

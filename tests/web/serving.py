@@ -83,6 +83,7 @@ def serving(folder, *arguments, token=None):
             env=variables | ({"PHOTOLORE_TOKEN": token} if token else {}),
         )
     served = Served(port, log, token)
+    served.process = process
 
     def is_ready():
         assert process.poll() is None, log.read_text()

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from photolore.events import Annotation, Photo, ScoredConcept
-from photolore.web.recent_photos import FEED_LENGTH, QUEUE_LENGTH, Entry, RecentPhotos
+from photolore.web.recent_photos import FEED_LENGTH, Entry, RecentPhotos
 from photolore.web.sampling import RateLimit
 
 
@@ -20,25 +20,13 @@ def ids(entries):
     return [entry.photo.id for entry in entries]
 
 
-def test_the_queue_keeps_the_least_certain_first():
+def test_a_withdrawal_that_overtakes_a_request_holds():
     board = RecentPhotos()
-    show(board, {str(n): 1 - n / 400 for n in range(200)})
-    assert ids(board.queue()) == [str(n) for n in range(199, 199 - QUEUE_LENGTH, -1)]
-
-
-def test_photos_that_differ_only_by_id_are_queued_once():
-    board = RecentPhotos()
-    show(board, {"a": 0.5, "b": 0.5}, tags=("album",))
-    show(board, {"c": 0.5}, tags=("album",), image="c.jpg")
-    assert ids(board.queue()) == ["a", "c"]
-
-
-def test_a_reviewed_photo_does_not_come_back():
-    board = RecentPhotos()
-    show(board, {"a": 0.5, "b": 0.6})
-    board.reviewed("a")
-    show(board, {"a": 0.5})
-    assert ids(board.queue()) == ["b"]
+    board.withdrawn(["a"])
+    board.answered([Photo("a")], [Annotation("a", [], "m")], 5.0, all_scores=False)
+    assert board.find("a") is None
+    board.answered([Photo("a")], [Annotation("a", [], "m")], -1.0, all_scores=False)
+    assert board.find("a")
 
 
 @given(st.lists(st.tuples(st.booleans(), st.sampled_from("abcd")), max_size=20))
@@ -50,8 +38,8 @@ def test_a_photo_is_shown_exactly_while_it_is_not_withdrawn(steps):
         else:
             board.withdrawn([name])
         living = living | {name} if arrives else living - {name}
-    assert sorted(ids(board.feed(0))) == sorted(ids(board.queue())) == sorted(living)
-    assert set(board.gone("abcd")) == set("abcd") - living
+    assert sorted(ids(board.feed(0))) == sorted(living)
+    assert set(filter(board.find, "abcd")) == living
 
 
 def test_positions_are_not_kept_and_huge_photos_are_not_shown():

@@ -1,51 +1,36 @@
 // An answer with its reasons.
 
 import { bar } from "./cards.js";
-import { html, percent } from "./dom.js";
+import { html } from "./dom.js";
+import { nameOf } from "./vocabulary.js";
 
-const CUES_SHOWN = 4;
+const signed = (points) => `${points < 0 ? "−" : "+"}${Math.abs(points)}`;
 
-function cues(kind, weighted = []) {
-  return weighted.slice(0, CUES_SHOWN).map(([cue, weight]) =>
-    html(
-      "span",
-      { class: `cue ${kind}`, title: `Speaks ${kind} it, with weight ${weight.toFixed(2)}` },
-      `${kind === "for" ? "+" : "−"} ${cue}`,
-    ),
-  );
-}
-
-/** The concepts in the order shown, each with its `standing`: given, runner-up or ruled-out. */
-export const conceptsOf = ({ given, runners_up, ruled_out }) =>
-  Object.entries({ given, "runner-up": runners_up, "ruled-out": ruled_out }).flatMap(
-    ([standing, concepts]) => concepts.map((concept) => ({ ...concept, standing })),
-  );
-
-function standingInWords({ standing, source }) {
-  if (source === "verdict") return standing === "given" ? "confirmed" : "rejected";
-  return standing === "given" ? source : "not given";
-}
-
-export function conceptRow(concept, explanation, ...controls) {
-  const evidence = explanation?.evidence.find((one) => one.concept === concept.id);
+/** A sum that starts from how common the concept is, and ends at its score. */
+export function reasonList({ reasons: [start, ...reasons], percent }) {
+  const line = (kind, text, figure) => html("li", { class: kind }, html("span", {}, text), html("span", {}, figure));
   return html(
-    "li",
-    { class: "concept", "data-concept": concept.id, "data-standing": concept.standing },
-    html(
-      "span",
-      { class: "name" },
-      html("strong", {}, concept.id),
-      html("small", {}, standingInWords(concept)),
-    ),
-    bar(concept.score ?? 0),
-    html("span", { class: "figure" }, concept.score === null ? "low" : percent(concept.score)),
-    html("span", { class: "cues" }, cues("for", evidence?.speaks_for), cues("against", evidence?.speaks_against)),
-    controls,
+    "ul",
+    { class: "reasons" },
+    start && [
+      line("start", start.text, `${start.points}%`),
+      ...reasons.map(({ text, points }) => line(points < 0 ? "against" : "for", text, signed(points))),
+      line("sum", "Its score", `${percent}%`),
+    ],
   );
 }
 
-export function stageList(explanation) {
-  const stages = (explanation?.stages ?? []).map(({ name, notes }) =>
+/** The parts of a concept's row. A row that the service has yet to describe has only an id. */
+export function conceptParts({ id, percent, standing = "" }) {
+  return [
+    html("span", { class: "name" }, html("strong", {}, nameOf(id)), html("small", {}, standing)),
+    bar((percent ?? 0) / 100),
+    html("span", { class: "figure" }, percent === undefined ? "" : `${percent}%`),
+  ];
+}
+
+export function stageList(stages) {
+  const items = stages.map(({ name, notes }) =>
     html(
       "li",
       {},
@@ -53,5 +38,5 @@ export function stageList(explanation) {
       html("ul", {}, (notes.length ? notes : ["nothing to do"]).map((note) => html("li", {}, note))),
     ),
   );
-  return html("ol", { class: "stages" }, stages);
+  return html("ol", { class: "stages" }, items);
 }

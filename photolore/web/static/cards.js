@@ -2,8 +2,9 @@
 
 import { html, percent } from "./dom.js";
 import { request } from "./server.js";
+import { nameOf } from "./vocabulary.js";
 
-const spoken = (concept) => concept.replaceAll("_", " ");
+const IMAGES_KEPT = 120;
 
 function hash(text) {
   let value = 2166136261;
@@ -17,6 +18,19 @@ export function showBlob(image, blob) {
   image.src = URL.createObjectURL(blob);
 }
 
+const images = new Map();
+
+/** Resolves to the thumbnail, or to null. Call it early to have the image at hand. */
+export function loadImage({ id, image }, size) {
+  const path = `page/thumbnail?${new URLSearchParams({ id, size, ...(image && { image }) })}`;
+  const loading = images.get(path) ?? request(path).then((blob) => (blob.size ? blob : null), () => null);
+  // A card does not name its image, which may be another by the next time.
+  if (image) images.set(path, loading);
+  if (images.size > IMAGES_KEPT) images.delete(images.keys().next().value);
+  loading.then((blob) => blob || images.delete(path));
+  return loading;
+}
+
 // Only thumbnails that scroll into view are asked for: each costs the worker a decoding.
 const loaders = new WeakMap();
 const inView = new IntersectionObserver((changes) => {
@@ -25,32 +39,44 @@ const inView = new IntersectionObserver((changes) => {
   }
 });
 
-/** The thumbnail, or a wash of colour that follows from the photo's leading concept. */
-export function picture({ id, has_image, gist: { headline } }, size) {
-  const seed = hash(id);
+/** The thumbnail, or a wash of colour with `words` on it. Its `data-image` tells which. */
+export function picture(photo, size, words = "") {
+  const seed = hash(photo.id);
   const frame = html(
     "span",
     {
-      class: headline ? "picture" : "picture blank",
-      "aria-hidden": "true",
-      "--hue": hash(headline ?? id) % 360,
+      class: "picture",
+      "data-image": photo.has_image ? "loading" : "none",
+      "--hue": hash(words || photo.id) % 360,
       "--turn": (seed % 90) - 45,
       "--x": `${15 + ((seed >>> 8) % 70)}%`,
     },
-    html("span", { class: "word" }, spoken(headline ?? "?")),
+    html("span", { class: "word" }, words),
   );
-  if (has_image) {
-    loaders.set(frame, async () => {
-      inView.unobserve(frame);
-      const path = `page/thumbnail?${new URLSearchParams({ id, size })}`;
-      const blob = await request(path).then((response) => response.blob(), () => null);
-      if (!blob?.size) return;
-      frame.replaceChildren(html("img", { alt: "" }));
-      showBlob(frame.firstChild, blob);
-    });
-    inView.observe(frame);
-  }
+  if (!photo.has_image) return frame;
+  loaders.set(frame, async () => {
+    inView.unobserve(frame);
+    const blob = await loadImage(photo, size);
+    frame.dataset.image = blob ? "shown" : "missing";
+    frame.querySelector(".missing")?.remove();
+    if (!blob) return frame.append(html("span", { class: "missing" }, "Image missing"));
+    frame.replaceChildren(html("img", { alt: "" }));
+    showBlob(frame.firstChild, blob);
+  });
+  // The images of questions are fetched ahead, and must show in the frame that their key press does.
+  if (photo.image) loaders.get(frame)();
+  else inView.observe(frame);
   return frame;
+}
+
+/** The picture of a photo under review. With no image, its words are all there is to judge. */
+export function pictureOf({ photo, has_image }, size) {
+  const words = photo.title || photo.tags?.slice(0, 6).join(" · ") || photo.description?.slice(0, 80);
+  return picture({ ...photo, has_image }, size, words || "No words");
+}
+
+export function retryMissing(element) {
+  for (const frame of element.querySelectorAll('[data-image="missing"]')) inView.observe(frame);
 }
 
 export function discard(element) {
@@ -71,7 +97,7 @@ function scoreList({ concepts, more }) {
     html(
       "span",
       { class: "score" },
-      html("span", { class: "name" }, id),
+      html("span", { class: "name" }, nameOf(id)),
       bar(score),
       html("span", { class: "figure" }, percent(score)),
     ),
@@ -80,14 +106,16 @@ function scoreList({ concepts, more }) {
   return html("span", { class: "scores" }, rows, rest && html("small", { class: "quiet" }, rest));
 }
 
+const headline = ({ gist }) => (gist.headline ? nameOf(gist.headline) : "?");
+
 export function card(photo, onOpen) {
   return html(
     "li",
     { "data-id": photo.id },
     html(
       "button",
-      { class: "card", type: "button", onclick: () => onOpen(photo.id) },
-      picture(photo, "small"),
+      { class: "card", type: "button", onclick: () => onOpen(photo) },
+      picture(photo, "small", headline(photo)),
       html("span", { class: "title" }, photo.title || photo.id),
       tagList(photo.tags, photo.more_tags),
       scoreList(photo.gist),
@@ -99,10 +127,9 @@ export function card(photo, onOpen) {
 export function showGist(item, photo) {
   item.querySelector(".scores").replaceWith(scoreList(photo.gist));
   const word = item.querySelector(".word");
-  if (word && word.textContent !== spoken(photo.gist.headline ?? "?")) {
-    inView.unobserve(word.parentNode);
-    word.parentNode.replaceWith(picture(photo, "small"));
-  }
+  if (!word) return;
+  word.textContent = headline(photo);
+  word.parentNode.style.setProperty("--hue", hash(word.textContent) % 360);
 }
 
 export const cardOf = (list, id) => [...list.children].find((item) => item.dataset.id === id);

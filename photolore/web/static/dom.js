@@ -29,9 +29,33 @@ export const percent = (share) => `${Math.round(share * 100)}%`;
 export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** Whether a key press is a shortcut, and not typing or one of the browser's own. */
-export const isShortcut = (event) =>
-  !(event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select"));
+export const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1).replace(/\.$/, "")}.`;
+
+export const randomName = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+
+/** Run the action of a key, unless it is typing or one of the browser's own. True if it has one. */
+export function runShortcut(event, actions) {
+  const hasCommand = event.ctrlKey || event.metaKey;
+  const key = `${hasCommand ? "command+" : ""}${event.key.toLowerCase()}`;
+  if (event.altKey || event.target.closest("input, textarea, select") || !actions[key]) return false;
+  event.preventDefault();
+  // A key that is held down may move the choice, but must not teach.
+  if (!event.repeat || key === "arrowdown" || key === "arrowup") actions[key]();
+  return true;
+}
+
+/** Whether its middle can be seen, and is not off the screen or behind a bar. */
+export function isInSight(element) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  return element.contains(document.elementFromPoint(left + width / 2, top + height / 2));
+}
+
+export const keyList = (keys) =>
+  html(
+    "p",
+    { class: "keys" },
+    keys.map(([caps, meaning]) => html("span", {}, caps.map((cap) => html("kbd", {}, cap)), meaning)),
+  );
 
 let toastTimer;
 

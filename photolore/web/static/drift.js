@@ -1,6 +1,7 @@
 // How often each concept is given, and the sharp moves of the last day.
 
 import { byId, counted, html, replaceIfChanged } from "./dom.js";
+import { nameOf } from "./vocabulary.js";
 
 const ALARM_SECONDS = 3600;
 const CONCEPTS_NAMED = 3;
@@ -19,7 +20,7 @@ function move(moved) {
   return html(
     "li",
     {},
-    html("strong", {}, concept),
+    html("strong", {}, nameOf(concept)),
     ` ${share(before)} → ${share(after)}`,
     html("small", {}, `${new Date(at * 1000).toLocaleString()}. ${cause(moved)}`),
   );
@@ -29,13 +30,13 @@ function rate([concept, value], hasMoved) {
   return html(
     "li",
     { class: hasMoved ? "warning" : null, "--share": value },
-    html("span", {}, concept),
+    html("span", {}, nameOf(concept)),
     html("span", {}, share(value)),
   );
 }
 
 function showAlarm(moves) {
-  const recent = [...new Set(moves.filter(({ at }) => Date.now() / 1000 - at < ALARM_SECONDS).map((one) => one.concept))];
+  const recent = [...new Set(moves.filter(({ at }) => Date.now() / 1000 - at < ALARM_SECONDS).map((one) => nameOf(one.concept)))];
   const more = recent.length > CONCEPTS_NAMED ? ` and ${recent.length - CONCEPTS_NAMED} more` : "";
   byId("alarm").hidden = !recent.length;
   byId("alarm").textContent = `Moved sharply in the last hour: ${recent.slice(0, CONCEPTS_NAMED).join(", ")}${more}`;

@@ -1,13 +1,14 @@
 // Rates, lag, rejections and accuracy over time.
 
-import { byId, counted, html, percent, replaceIfChanged, svg } from "./dom.js";
+import { byId, counted, html, percent, replaceIfChanged, sentence, svg } from "./dom.js";
 
 const SPAN_SECONDS = { minutes: 120, hour: 3600, day: 86400 };
 const SHORTEST_SECONDS = 20;
 const SMOOTHED_POINTS = 5;
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-const number = (value) => compact.format(value < 10 ? Math.round(value * 10) / 10 : Math.round(value));
+const small = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
+const number = (value) => (value < 10 ? small.format(value) : compact.format(Math.round(value)));
 
 function duration(seconds) {
   if (seconds < 1) return `${number(seconds * 1000)} ms`;
@@ -25,24 +26,29 @@ const SERIES = {
   accuracy: { format: percent, tone: "violet" },
 };
 
-/** [seconds ago, value]. Events come in bursts, so a second's rate is the mean of the last few. */
-function valuesOf(key, points) {
-  const window = SERIES[key].isRate && span() === "minutes" ? SMOOTHED_POINTS : 1;
+/** The stretches that have a value. Events come in bursts, so a second's rate is the mean of the last few. */
+function stretchesOf(key, points) {
   return points.flatMap((point, at) => {
     if (point[key] === null) return [];
+    const window = SERIES[key].isRate && point.seconds < SMOOTHED_POINTS ? SMOOTHED_POINTS : 1;
     const some = points.slice(Math.max(0, at - window + 1), at + 1);
-    return [[point.seconds_ago, some.reduce((sum, one) => sum + one[key], 0) / some.length]];
+    const total = (of) => some.reduce((sum, one) => sum + of(one) * one.seconds, 0);
+    return { ...point, value: total((one) => one[key]) / total(() => 1) };
   });
 }
 
 function chart(key, points, hasAxes, name = SERIES[key].name) {
-  const { format, tone = "teal", least = 1 } = SERIES[key];
-  const values = valuesOf(key, points);
-  const top = Math.max(least, ...values.map(([, value]) => value));
+  const { format, tone = "teal", least = 1, isRate } = SERIES[key];
+  const values = stretchesOf(key, points);
+  const highest = Math.max(0, ...values.map(({ value }) => value));
+  const top = isRate && highest ? highest : Math.max(least, highest);
   const newest = points.at(-1)?.seconds_ago ?? 0;
-  const seconds = Math.min(SPAN_SECONDS[span()], Math.max(SHORTEST_SECONDS, (points[0]?.seconds_ago ?? 0) - newest));
-  const corners = values.map(([ago, value]) => [100 - (100 * (ago - newest)) / seconds, 100 - (96 * value) / top]);
-  const line = corners.map((corner) => corner.join(",")).join(" ");
+  const oldest = points.length ? points[0].seconds_ago + points[0].seconds : 0;
+  const seconds = Math.min(SPAN_SECONDS[span()], Math.max(SHORTEST_SECONDS, oldest - newest));
+  const corner = (ago, value) => [Math.max(0, 100 - (100 * (ago - newest)) / seconds), 100 - (96 * value) / top];
+  // A value is drawn over the whole stretch that it was measured in.
+  const corners = values.flatMap((one) => [corner(one.seconds_ago + one.seconds, one.value), corner(one.seconds_ago, one.value)]);
+  const line = corners.map((one) => one.join(",")).join(" ");
   const plot = svg(
     "svg",
     { viewBox: "0 0 100 102", preserveAspectRatio: "none", "aria-hidden": "true" },
@@ -54,10 +60,10 @@ function chart(key, points, hasAxes, name = SERIES[key].name) {
   return html(
     "figure",
     { class: `chart panel ${tone}`, "data-series": key },
-    html("figcaption", {}, name, html("strong", {}, values.length ? format(values.at(-1)[1]) : "–")),
+    html("figcaption", {}, name, html("strong", {}, values.length ? format(values.at(-1).value) : "–")),
     hasAxes && html("span", { class: "axis peak" }, format(top)),
     plot,
-    hasAxes && html("span", { class: "axis" }, html("span", {}, `${duration(seconds)} ago`), html("span", {}, "now")),
+    hasAxes && html("span", { class: "axis" }, html("span", {}, `${duration(seconds)} before`), html("span", { class: "end" }, "now")),
   );
 }
 
@@ -83,6 +89,7 @@ function workerFacts({ status, lag }) {
     Vocabulary: `${status.vocabulary}, ${counted(status.concepts, "concept")}`,
     "Labeled photos": status.photos.toLocaleString("en"),
     "Model reflects": status.fingerprint === status.model_fingerprint ? "all labels" : "earlier labels",
+    ...(status.images_unused && { Images: sentence(status.images_unused) }),
     Settings: settingsInWords(status.settings),
     Fingerprint: status.fingerprint,
     ...Object.fromEntries(Object.entries(lag).map(([topic, count]) => [topic, `${number(count)} waiting`])),
@@ -92,7 +99,19 @@ function workerFacts({ status, lag }) {
 
 export const span = () => (location.hash === "#health" ? byId("span").value : "minutes");
 
+let heardAt = null;
+
+/** The charts stay as they were, but none of them passes for the present. */
+export function showSilence() {
+  for (const figure of document.querySelectorAll(".chart")) {
+    figure.classList.add("stale");
+    figure.querySelector("strong").textContent = "–";
+    figure.querySelector(".end")?.replaceChildren(heardAt.toLocaleTimeString());
+  }
+}
+
 export function update(pulse) {
+  heardAt = new Date();
   const { points, annotated, rejected, rejections } = pulse;
   const names = { accuracy: `F1 on ${counted(pulse.accuracy.labels, "new label")}` };
   const headline = ["photos", "lag", "rejections", "accuracy"];

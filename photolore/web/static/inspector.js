@@ -1,202 +1,197 @@
-// One photo of the stream, where concepts are confirmed, rejected and added.
+// One photo, where concepts are confirmed, rejected and added.
 
-import { conceptRow, conceptsOf, stageList } from "./answers.js";
-import { picture, tagList } from "./cards.js";
-import { html, isShortcut, percent, toast } from "./dom.js";
-import { ask } from "./server.js";
+import { conceptParts, reasonList } from "./answers.js";
+import { pictureOf, retryMissing, tagList } from "./cards.js";
+import { html, isInSight, keyList, runShortcut, toast } from "./dom.js";
+import * as outbox from "./outbox.js";
+import { ask, oneAtATime } from "./server.js";
+import { judge, rebase, verdictOn } from "./verdicts.js";
+import { findConcept, knownConcept, nameOf } from "./vocabulary.js";
 
 const KEYS = [
-  [["↑", "↓"], "choose"],
-  [["Y"], "confirm"],
-  [["N"], "reject"],
-  [["A"], "add"],
+  [["↑", "↓"], "choose a concept"],
+  [["Y", "N"], "judge it"],
+  [["C"], "clear it"],
+  [["A"], "add one"],
+  [["Esc"], "leave"],
 ];
+const PROGRESS = { saving: "saving…", failed: "not saved yet" };
 
+/** It is made for one version of one photo, and all its verdicts are about what it shows. */
 export class Inspector {
-  id = null;
-  #inspection = null;
-  #rows = [];
-  #cursor = null;
-  #pending = new Map();
-  #sending = Promise.resolve();
+  #rows = new Map();
+  #changes = 0;
 
-  /** `onDone` is for a queue: it adds the button and the key that move on. */
-  constructor(element, { onChange, onGone, onDone }) {
-    Object.assign(this, { element, onChange, onGone, onDone });
+  /** With a `question`, that concept is asked about above the others. `place` is for undo. */
+  constructor(inspection, { place, question, onChange = () => {} }) {
+    Object.assign(this, { inspection, place, question, onChange, id: inspection.photo.id });
+    this.element = this.#build();
+    this.draw();
   }
 
-  close() {
-    this.id = this.#inspection = null;
-    this.element.replaceChildren();
+  /** Fetch its scores again. An answer that a verdict has overtaken is left for the next. */
+  refresh = oneAtATime(async () => {
+    const { id, inspection: { photo, event } } = this;
+    const changes = this.#changes;
+    const also = [...this.#rows.keys(), ...(this.question ? [this.question] : [])];
+    const fresh = await ask("page/inspect", { id, photo, also }).catch(() => null);
+    if (!fresh || changes !== this.#changes) return;
+    rebase(fresh);
+    this.inspection = { ...fresh, photo, event };
+    this.onChange(this.inspection);
+    this.draw();
+    retryMissing(this.element);
+  });
+
+  /** Its verdicts were stored. */
+  settled() {
+    this.#changes += 1;
+    this.refresh();
   }
 
-  async open(id) {
-    this.id = id;
-    this.#inspection = null;
-    const inspection = await ask("page/inspect", { id }).catch((error) => this.#failed(id, error));
-    if (this.id !== id) return;
-    if (!inspection) return this.close();
-    this.#inspection = inspection;
-    this.#pending = new Map();
-    this.#rows = conceptsOf(inspection);
-    const doubt = ({ score }) => Math.abs(score - 0.5);
-    this.#cursor = this.#rows.toSorted((one, other) => doubt(one) - doubt(other))[0]?.id;
-    this.#build();
-    this.#draw();
+  /** The row with the focus is the chosen one, and there is no other choice to keep in step. */
+  get #chosen() {
+    return [...this.#rows.values()].find((row) => row.contains(document.activeElement));
   }
 
+  /** True if the key was for it. */
   press(event) {
-    if (!this.#inspection || !isShortcut(event)) return;
-    const actions = {
-      arrowdown: () => this.#move(1),
-      arrowup: () => this.#move(-1),
-      j: () => this.#move(1),
-      k: () => this.#move(-1),
-      y: () => this.#judge(this.#cursor, true),
-      n: () => this.#judge(this.#cursor, false),
-      a: () => this.element.querySelector("input").focus(),
-      arrowright: this.onDone,
+    const row = this.#chosen;
+    const judging = (shown) => () => {
+      if (isInSight(row.firstChild)) this.#judge(row.dataset.concept, shown);
+      else row.scrollIntoView({ block: "center" });
     };
-    const key = event.key.toLowerCase();
-    if (!actions[key]) return;
-    event.preventDefault();
-    // A key that is held down may move the choice, but must not teach.
-    if (!event.repeat || key === "arrowdown" || key === "arrowup") actions[key]();
-  }
-
-  #failed(id, error) {
-    if (error.code === "gone") this.onGone(id);
-    else if (this.id === id && this.#inspection) this.#say(`Not learned. ${error.message}`, true);
-    else toast(error.message);
-  }
-
-  #say(message, isWarning = false) {
-    const line = this.element.querySelector(".learned");
-    line.textContent = message;
-    line.classList.toggle("warning", isWarning);
+    const [down, up] = [() => this.#move(1), () => this.#move(-1)];
+    return runShortcut(event, {
+      arrowdown: down,
+      arrowup: up,
+      j: down,
+      k: up,
+      a: () => this.element.querySelector("input").focus(),
+      ...(row && { y: judging(true), n: judging(false), c: judging(null), escape: () => document.activeElement.blur() }),
+    });
   }
 
   #move(step) {
-    const at = this.#rows.findIndex(({ id }) => id === this.#cursor);
-    this.#cursor = this.#rows.at((at + step) % this.#rows.length)?.id;
-    this.#draw();
-    this.element.querySelector(".concept[aria-current]")?.scrollIntoView({ block: "nearest" });
+    const rows = [...this.#rows.values()];
+    const next = rows[Math.min(rows.indexOf(this.#chosen) + step, rows.length - 1)];
+    if (!next) return this.#chosen && document.activeElement.blur();
+    next.focus({ preventScroll: true });
+    if (!isInSight(next.firstChild)) next.scrollIntoView({ block: "center" });
   }
 
-  #judge(concept, isShown) {
-    if (!concept || !this.#inspection) return;
-    const { id } = this;
-    const pending = this.#pending.set(concept, isShown);
-    if (this.#rows.some((row) => row.id === concept)) this.#cursor = concept;
-    this.#draw();
-    const verdict = { id, [isShown ? "confirmed" : "rejected"]: [concept] };
-    // One at a time, so that the last click is the one that holds.
-    this.#sending = this.#sending.then(async () => {
-      const inspection = await ask("page/verdict", verdict).catch((error) => this.#failed(id, error));
-      if (pending.get(concept) === isShown) pending.delete(concept);
-      if (inspection) this.onChange(inspection);
-      if (this.id !== id || !this.#inspection) return;
-      if (inspection) this.#update(inspection, concept);
-      this.#draw();
-    });
-  }
-
-  /** Rows keep their places, or the next click would land on another concept. */
-  #update(inspection, judged) {
-    const fresh = new Map(conceptsOf(inspection).map((row) => [row.id, row]));
-    const changes = [];
-    const kept = this.#rows.flatMap((old) => {
-      const row = fresh.get(old.id);
-      fresh.delete(old.id);
-      if (row && old.score !== null && percent(row.score) !== percent(old.score)) {
-        changes.push(`${row.id} ${percent(old.score)} → ${percent(row.score)}`);
-      }
-      return row ?? { ...old, standing: "runner-up", source: "", score: null };
-    });
-    const added = [...fresh.values()].filter((row) => row.standing === "given");
-    changes.push(...added.map((row) => `${row.id} added`));
-    this.#rows = [...kept, ...added];
-    if (added.some((row) => row.id === judged)) this.#cursor = judged;
-    this.#inspection = inspection;
-    const { photo, has_image, gist } = inspection;
-    const frame = this.element.querySelector(".picture");
-    if (!has_image) frame.replaceWith(picture({ id: photo.id, gist }, "large"));
-    this.#say(`Learned. ${changes.slice(0, 4).join(", ")}`);
+  #judge(concept, shown) {
+    this.#changes += 1;
+    if (concept !== this.question) this.#rowOf(concept);
+    judge([[this.inspection, concept, shown]], this.place);
+    this.draw();
   }
 
   #build() {
-    const { photo, has_image, gist, image_error } = this.#inspection;
-    const keys = [...KEYS, ...(this.onDone ? [[["→"], "next"]] : [])].map(([caps, meaning]) =>
-      html("span", {}, caps.map((cap) => html("kbd", {}, cap)), meaning),
-    );
+    const { photo } = this.inspection;
     const about = html(
       "div",
       { class: "about" },
-      picture({ id: photo.id, has_image, gist }, "large"),
+      pictureOf(this.inspection, "large"),
       html("h2", {}, photo.title || photo.id),
       photo.title && html("p", { class: "quiet" }, photo.id),
       photo.description && html("p", { class: "description" }, photo.description),
       tagList(photo.tags ?? []),
-      image_error && html("p", { class: "warning" }, `Annotated from its words: ${image_error}.`),
+      html("p", { class: "warning" }),
     );
     const judging = html(
       "div",
       { class: "judging" },
-      html("h3", { class: "label" }, "Does it show this?"),
+      this.question && html("div", { class: "why" }),
+      html("h3", { class: "label" }, this.question ? "Its other concepts" : "Does it show this?"),
+      html("p", { class: "listed quiet" }, "It has a full list of labels, which these answers follow."),
       html("ul", { class: "concepts" }),
-      this.#actions(),
-      html("p", { class: "learned", role: "status" }),
-      html("details", {}, html("summary", {}, "What each stage did"), html("ol")),
-      html("p", { class: "keys" }, keys),
+      this.#adding(),
+      keyList(KEYS),
     );
-    this.element.replaceChildren(html("div", { class: "inspector" }, about, judging));
+    const asked = this.question && html("h1", { class: "question" }, "Does this show ", html("em", {}, nameOf(this.question)), "?");
+    return html("div", { class: "inspector", "data-id": photo.id }, asked, about, judging);
   }
 
-  #actions() {
+  /** The field keeps the focus until Escape, so that a second try is never taken for keys. */
+  #adding() {
+    const problem = html("p", { class: "warning", role: "alert" });
     const field = html("input", {
       list: "concepts",
       placeholder: "A missing concept",
       "aria-label": "Add a missing concept",
       autocomplete: "off",
       autocapitalize: "off",
+      onkeydown: (event) => {
+        if (event.key !== "Escape") return;
+        event.preventDefault();
+        field.value = "";
+        field.blur();
+      },
     });
-    const onsubmit = (event) => {
+    const onsubmit = async (event) => {
       event.preventDefault();
-      this.#judge(field.value.trim(), true);
-      field.value = "";
-      field.blur();
+      const typed = field.value.trim();
+      field.value = problem.textContent = "";
+      field.focus();
+      if (!typed) return;
+      try {
+        this.#judge(knownConcept(typed) ?? (await findConcept(typed)), true);
+      } catch (error) {
+        if (problem.isConnected) problem.textContent = error.message;
+        else toast(`${this.id}: ${error.message}`);
+      }
+      if (field.isConnected && !isInSight(field)) field.scrollIntoView({ block: "center" });
     };
-    const next = html("button", { type: "button", class: "primary", onclick: this.onDone }, "Next");
-    return html("form", { class: "actions", onsubmit }, field, html("button", {}, "Add"), this.onDone && next);
+    return html("form", { class: "adding", onsubmit }, problem, field, html("button", {}, "Add"));
   }
 
-  #draw() {
-    const { explanation } = this.#inspection;
-    const focused = document.activeElement.closest(".verdicts button")?.ariaLabel;
-    const rows = this.#rows.map((concept) => {
-      const buttons = [true, false].map((isShown) => this.#button(concept, isShown));
-      const row = conceptRow(concept, explanation, html("span", { class: "verdicts" }, buttons));
-      if (concept.id === this.#cursor) row.ariaCurrent = "true";
-      if (this.#pending.has(concept.id)) row.ariaBusy = "true";
-      return row;
-    });
-    const none = html("li", { class: "quiet" }, "No concept was found. Add what it shows.");
-    this.element.querySelector(".concepts").replaceChildren(...(rows.length ? rows : [none]));
-    this.element.querySelector("details > ol").replaceWith(stageList(explanation));
-    const buttons = [...this.element.querySelectorAll(".verdicts button")];
-    buttons.find((button) => focused && button.ariaLabel === focused)?.focus();
+  /** Rows are made once and keep their places, or the next click would land on another concept. */
+  #rowOf(concept) {
+    if (this.#rows.has(concept)) return this.#rows.get(concept);
+    const button = (verb, shown) =>
+      html("button", {
+        type: "button",
+        class: verb.toLowerCase(),
+        title: `${verb}. Press again to clear.`,
+        "aria-label": `${verb} ${nameOf(concept)}`,
+        onclick: ({ currentTarget }) => this.#judge(concept, currentTarget.ariaPressed === "true" ? null : shown),
+      });
+    const buttons = html("span", { class: "verdicts" }, button("Confirm", true), button("Reject", false));
+    const line = html("div", { class: "line" }, html("div", { class: "summary" }), buttons);
+    const row = html("li", { class: "concept", "data-concept": concept, tabindex: "-1" }, line, html("ul"));
+    // Judging by pointer chooses no row, so nothing moves, and the keys keep their meaning.
+    buttons.onmousedown = (event) => event.preventDefault();
+    this.#rows.set(concept, row);
+    this.element.querySelector(".concepts").append(row);
+    return row;
   }
 
-  #button({ id, source, standing }, isShown) {
-    const verdict = this.#pending.get(id) ?? (source === "verdict" ? standing === "given" : null);
-    const verb = isShown ? "Confirm" : "Reject";
-    return html("button", {
-      type: "button",
-      class: verb.toLowerCase(),
-      title: verb,
-      "aria-label": `${verb} ${id}`,
-      "aria-pressed": verdict === isShown,
-      onclick: () => this.#judge(id, isShown),
-    });
+  draw() {
+    const { rows, image_error, is_listed } = this.inspection;
+    for (const { id } of rows) if (id !== this.question) this.#rowOf(id);
+    for (const [id, row] of this.#rows) {
+      const concept = rows.find((one) => one.id === id) ?? { id, reasons: [] };
+      const { shown, progress } = verdictOn(this.inspection, id);
+      Object.assign(row.dataset, { given: Boolean(concept.is_given), progress: progress ?? "" });
+      const parts = conceptParts({ ...concept, standing: PROGRESS[progress] ?? concept.standing });
+      row.querySelector(".summary").replaceChildren(...parts);
+      row.querySelector(".confirm").ariaPressed = shown === true;
+      row.querySelector(".reject").ariaPressed = shown === false;
+      row.lastChild.replaceWith(reasonList(concept));
+    }
+    this.element.querySelector(".listed").hidden = !is_listed;
+    this.element.querySelector(".about .warning").textContent = image_error ? `Annotated from its words: ${image_error}.` : "";
+    const asked = rows.find(({ id }) => id === this.question);
+    if (!asked) return;
+    const standing = PROGRESS[verdictOn(this.inspection, asked.id).progress] ?? asked.standing;
+    const heading = html("h3", { class: "label" }, `${nameOf(asked.id)}: ${standing}`);
+    this.element.querySelector(".why").replaceChildren(heading, reasonList(asked));
   }
+}
+
+/** Keep the inspector that `current` returns, if any, in step with the outbox. */
+export function followOutbox(current) {
+  outbox.news.addEventListener("change", () => current()?.draw());
+  outbox.news.addEventListener("settled", ({ detail }) => detail.includes(current()?.id) && current().settled());
 }

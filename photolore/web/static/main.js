@@ -1,68 +1,91 @@
 // The views, and the pulse that keeps them current.
 
-import { byId, counted, html } from "./dom.js";
+import * as concepts from "./concepts.js";
+import { byId, counted, sentence } from "./dom.js";
 import * as drift from "./drift.js";
 import * as health from "./health.js";
 import * as live from "./live.js";
 import * as review from "./review.js";
 import { ask } from "./server.js";
-import "./trial.js";
+import * as trial from "./trial.js";
+import "./unsaved.js";
+import * as vocabulary from "./vocabulary.js";
 
-const VIEWS = ["live", "review", "try", "health"];
+const VIEWS = { live, review, concepts, try: trial, health };
 const PULSE_MILLISECONDS = 1000;
+const PULSE_PATIENCE_SECONDS = 5;
+const DOUBLE_TAP_MILLISECONDS = 250;
 
-const view = () => VIEWS.find((name) => location.hash === `#${name}`) ?? VIEWS[0];
+let view = null;
 let position = { run: "", after: 0 };
-let modelOfConcepts = null;
+let tappedAt = -Infinity;
 let wake = () => {};
 
+/** The address is `#view`, or `#view/detail`. */
 function showView() {
-  for (const name of VIEWS) byId(`view-${name}`).hidden = name !== view();
-  for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.hash === `#${view()}` ? "page" : null;
+  const [, name, detail] = location.hash.match(/^#?([^/]*)(?:\/(.*))?$/);
+  const next = Object.hasOwn(VIEWS, name) ? name : "live";
+  if (next !== view) {
+    VIEWS[view]?.leave?.();
+    for (const one of Object.keys(VIEWS)) byId(`view-${one}`).hidden = one !== next;
+    for (const link of document.querySelectorAll("nav a")) {
+      link.ariaCurrent = link.hash === `#${next}` ? "page" : null;
+    }
+    scrollTo({ top: 0 });
   }
-  byId("opened").close();
+  document.body.dataset.view = view = next;
+  VIEWS[view].enter?.(detail === undefined ? null : new URLSearchParams(`=${detail}`).get(""));
   wake();
 }
 
-function showState(state, text) {
+/** The header has room for a few words, so a problem is also told in full below it. */
+function showState(state, text, problem = "") {
   byId("state").dataset.state = state;
-  byId("state").textContent = byId("state").title = text;
-}
-
-/** The vocabulary may change at any time, and the model's name then changes with it. */
-async function offerConcepts(model) {
-  if (model === modelOfConcepts) return;
-  modelOfConcepts = model;
-  const { concepts } = await ask("vocabulary");
-  const list = byId("concepts");
-  if (concepts.join() === [...list.options].map((option) => option.value).join()) return;
-  list.replaceChildren(...concepts.map((value) => html("option", { value })));
+  byId("state").textContent = text;
+  byId("problem").hidden = !problem;
+  if (byId("problem").textContent !== problem) byId("problem").textContent = problem;
 }
 
 async function pulse() {
-  const showing = [...live.showing(), ...review.showing()];
-  const news = await ask("page/pulse", { ...position, showing, span: health.span() });
-  const { run, arrived, status } = news;
-  position = { run, after: arrived.at(-1)?.number ?? (run === position.run ? position.after : 0) };
-  live.update(news);
-  review.update(news, view() === "review");
-  health.update(news);
+  const showing = [...new Set([live, review, ...(view === "concepts" ? [concepts] : [])].flatMap((one) => one.showing()))];
+  const asked = { ...position, showing, span: health.span() };
+  const news = await ask("page/pulse", asked, PULSE_PATIENCE_SECONDS);
+  const { run, after, status } = news;
+  position = { run, after };
+  if (status.ready) await vocabulary.update(status);
+  for (const [name, one] of Object.entries(VIEWS)) one.update(news, name === view);
   drift.update(news.drift);
-  if (status.problem) return showState("lost", status.problem);
-  if (!status.ready) return showState("waiting", "Catching up");
-  showState("ready", `${status.model.split(":")[0]} · ${counted(status.photos, "photo")} learned`);
-  await offerConcepts(status.model);
+  if (status.problem) showState("lost", "Held up", sentence(status.problem));
+  else if (!status.ready) showState("waiting", "Catching up");
+  else showState("ready", `${counted(status.photos, "photo")} learned`);
 }
 
+function showSilence(error) {
+  showState("lost", "No answer", error.message);
+  health.showSilence();
+}
+
+// The first click of a double click changes what is under the pointer, so the second is dropped.
+function dropSecondClick(event) {
+  const isTap = event.pointerType === "touch";
+  const isSecond = event.detail > 1 || (isTap && event.timeStamp - tappedAt < DOUBLE_TAP_MILLISECONDS);
+  if (isTap) tappedAt = event.timeStamp;
+  if (isSecond && event.target.closest("button, dialog") && !event.target.closest("[data-repeats]")) {
+    event.stopPropagation();
+    event.preventDefault();
+  }
+}
+
+history.scrollRestoration = "manual";
+addEventListener("click", dropSecondClick, true);
 addEventListener("hashchange", showView);
-addEventListener("keydown", (event) => ({ live, review })[view()]?.press(event));
+addEventListener("keydown", (event) => byId("sign-in").open || VIEWS[view].press?.(event));
 document.addEventListener("visibilitychange", () => wake());
 byId("span").addEventListener("change", () => wake());
 showView();
 
 for (;;) {
-  if (!document.hidden) await pulse().catch((error) => showState("lost", error.message));
+  if (!document.hidden) await pulse().catch(showSilence);
   await new Promise((done) => {
     wake = done;
     setTimeout(done, PULSE_MILLISECONDS);
