@@ -122,7 +122,7 @@ class Decoder(Generic[P]):
         for name in fields.keys() & TEXT_FIELDS:
             fields[name] = as_text(fields[name])
         for name in fields.keys() & LIST_FIELDS:
-            if isinstance(fields[name], list):
+            if isinstance(fields[name], list) and (name != "tags" or len(fields[name]) <= MAX_TAGS):
                 fields[name] = [as_text(item) for item in fields[name] if item is not None]
         for name in fields.keys() & {"exif", "kept"}:
             fields[name] = _untyped.decode(encode_spelt(fields[name]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from photolore.events import LabeledPhoto, Photo
 from photolore.learning.facts import Label, oldest_first
@@ -32,8 +32,8 @@ def _event(label: Label, judged: Iterable[str], vocabulary: Vocabulary) -> Label
 
     verdicts, judged_ids = dict(label.verdicts), ids(sorted(judged))
     return LabeledPhoto(
-        *astuple(label.photo),
-        concepts=ids(label.concepts or ()) if judged_ids else None,  # type: ignore[misc]
+        **asdict(label.photo),
+        concepts=ids(label.concepts or ()) if judged_ids else None,
         confirmed=ids(key for key in verdicts if verdicts[key]),
         rejected=ids(key for key in verdicts if not verdicts[key]),
         cleared=ids(label.cleared),

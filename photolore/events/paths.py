@@ -51,7 +51,7 @@ class Paths:
             else:
                 groups.append(group := {})
             group[path] = steps
-        self._readers = list(map(_Reader, groups))
+        self._readers = list(map(_PathDecoder, groups))
 
     def read(self, events: Sequence[bytes], errors: dict[int, EventError]) -> dict[str, Column]:
         """A column for each path. Events that cannot be read are added to `errors`."""
@@ -68,7 +68,7 @@ def _agree(first: list[str], second: list[str]) -> bool:
     return len(first) == len(second)
 
 
-class _Reader:
+class _PathDecoder:
     def __init__(self, paths: dict[str, list[str]]) -> None:
         tree: _Tree = {}
         for steps in paths.values():

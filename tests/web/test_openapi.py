@@ -17,8 +17,9 @@ _photo_schema = jsonschema_rs.validator_for(document((), False)["components"]["s
 @given(st.dictionaries(_FIELDS, _VALUES, max_size=2))
 def test_the_schema_accepts_what_the_decoder_accepts(fields):
     event = {"id": "p"} | fields
-    photos, _ = photo_decoder.decode_batch([encode(event)])
-    assert _photo_schema.is_valid(event) == bool(photos)
+    _, errors = photo_decoder.decode_batch([encode(event)])
+    is_well_formed = all(error.code == "shape" for error in errors.values())
+    assert _photo_schema.is_valid(event) == is_well_formed
 
 
 def test_schemathesis_finds_nothing(guarded, tmp_path):
