@@ -8,8 +8,6 @@ from functools import partial
 from itertools import count, repeat
 from time import time
 
-from msgspec import msgpack
-
 from photolore.agents.app import Agents
 from photolore.agents.saved_settings import resume_settings, save_settings
 from photolore.agents.worker import Worker
@@ -18,7 +16,7 @@ from photolore.annotating.hands import Hand, Hands
 from photolore.annotating.pipeline import check_settings
 from photolore.errors import StateError, UsageError
 from photolore.events.image_features import ImageEncoder
-from photolore.learning.facts import LOCAL, ForgetBatch, ImageFact
+from photolore.learning.facts import LOCAL, ImageFact
 from photolore.settings import DEFAULT_ERASE_WITHIN, Settings
 from photolore.state import teaching
 from photolore.state.store import State
@@ -108,17 +106,19 @@ class EmbeddedWorker(Worker):
     async def _submit(self, events: Output) -> None:
         await self.is_ready.wait()
         if events.topic == self.names.examples:
-            return await (await self._hand(lambda batch: batch.finish([events]), events.topic, []))
+            return await (
+                await self._dispatch(lambda batch: batch.finish([events]), events.topic, [])
+            )
         if events.topic == self.names.unlabeled:
             records = _records(events, timestamp=int(time() * 1000))
-            return await (await self._hand(self.agents.annotator, events.topic, records))
+            return await (await self._dispatch(self.agents.annotator, events.topic, records))
         # A local forget is not kept, so no label that it erases may reach the learner after it.
         async with self._labels_in_order:
             versions = await self._learner.thread.run(
                 partial(self.state.local_versions, len(events.keys))
             )
             records = _records(events, versions[0].offset) if versions else []
-            handled = await self._hand(self.agents.intake, events.topic, records)
+            handled = await self._dispatch(self.agents.intake, events.topic, records)
         await handled
 
     async def _forget(self, ids: Sequence[str], *, erase: bool) -> None:
@@ -127,14 +127,11 @@ class EmbeddedWorker(Worker):
         await self._submit(Scope(erases=erase).nulls(self.names.labeled, ids))
 
     async def forget_batch(self, batch: str) -> None:
-        if not batch:
-            raise UsageError("name the batch to withdraw")
         await self.is_ready.wait()
-        [version] = await self._learner.thread.run(partial(self.state.local_versions, 1))
-        fact = Output(self.names.examples, [None], [msgpack.encode(ForgetBatch(version, batch))])
-        await (await self._hand(self.agents.learner, self.names.labeled, _records(fact)))
+        await self._learner.thread.run(partial(teaching.forget_batch, self.state, batch))
+        self._model.changed()
 
-    async def _hand(self, put: Put, topic: str, records: list[Record]) -> asyncio.Future[None]:
+    async def _dispatch(self, put: Put, topic: str, records: list[Record]) -> asyncio.Future[None]:
         """Give an agent records. The future is done once they, and their facts, are handled."""
         if self._is_closed:
             raise StateError("the service is stopping")

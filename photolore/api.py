@@ -174,10 +174,9 @@ class Annotator:
             self._writable().compact()
 
     def forget_batch(self, batch: str) -> int:
-        """Withdraw a batch of labels. Returns how many photos it had labeled."""
-        if not batch:
-            raise UsageError("name the batch to withdraw")
-        photos = teaching.forget_batch(self._writable(), batch)
+        """Forget a batch of labels. Returns how many photos it had labeled."""
+        photos = teaching.photos_in_batch(self._writable(), batch)
+        teaching.forget_batch(self._writable(), batch)
         self._is_stale = True
         return photos
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from photolore.errors import VocabularyError
+from photolore.errors import UsageError, VocabularyError
 from photolore.learning.dataset import photo_digest
 from photolore.learning.facts import Forget, ForgetBatch, Held, NewVocabulary, settle
 from photolore.settings import DEFAULT_VOCABULARY
@@ -53,11 +53,15 @@ def forget_photos(state: State, ids: Sequence[str], *, erase: bool = False) -> l
     return [photo_id for photo_id, was_held in zip(ids, held, strict=True) if not was_held]
 
 
-def forget_batch(state: State, batch: str) -> int:
-    """Take out a batch's labels, and bring back what they replaced. Returns how many photos."""
-    photos = sum(
+def forget_batch(state: State, batch: str) -> None:
+    """Take out a batch's labels, and bring back what they replaced."""
+    if not batch:
+        raise UsageError("name the batch to forget")
+    state.apply([ForgetBatch(state.local_versions(1)[0], batch)])
+
+
+def photos_in_batch(state: State, batch: str) -> int:
+    return sum(
         any(getattr(fact, "batch", None) == batch for fact in facts)
         for facts in state.view().facts(mentioning=batch)
     )
-    state.apply([ForgetBatch(state.local_versions(1)[0], batch)])
-    return photos
