@@ -22,7 +22,7 @@ from photolore.web.exchange import Refusal, Routes, answer
 from photolore.web.held import HeldPhoto, look_up
 
 MOST_QUESTIONS = 1000
-# While only the sample changes, scoring it again takes this share of the time.
+# Scoring the photos again takes this share of the time, unless a program asks after a new model.
 _SHARE_OF_TIME = 0.1
 Pairs = Annotated[list[tuple[str, str]], Meta(max_length=MOST_QUESTIONS)]
 
@@ -43,9 +43,16 @@ class Asking(ReviewQuery, forbid_unknown_fields=True):
 
 class _ScoredPool(NamedTuple):
     pool: QuestionPool
-    model: str
+    pipeline: Pipeline
     references_fingerprint: str
     fresh_until: float
+
+    def serves(self, now: Pipeline, references_fingerprint: str, may_lag: bool) -> bool:
+        then, is_fresh = self.pipeline, monotonic() < self.fresh_until
+        if then.name == now.name:
+            return is_fresh or references_fingerprint == self.references_fingerprint
+        is_alike = (then.vocabulary, then.settings) == (now.vocabulary, now.settings)
+        return may_lag and is_fresh and is_alike
 
 
 class Dealer:
@@ -76,7 +83,8 @@ class Dealer:
         async with self._dealing:
             await service.synced()
             pipeline = ready_pipeline(service)
-            pool = await self._pool(pipeline) if asking.limit else None
+            # A page asks again after every few verdicts, and each of them makes a new model.
+            pool = await self._pool(pipeline, may_lag=bool(asking.holder)) if asking.limit else None
             while True:
                 seen, out = service.hands.position, service.hands.out(time())
                 others = {digest: one for digest, one in out.items() if one.holder != holder}
@@ -126,19 +134,15 @@ class Dealer:
             if (now := held(one.photo.id).unlabeled)
         ]
 
-    async def _pool(self, pipeline: Pipeline) -> QuestionPool:
+    async def _pool(self, pipeline: Pipeline, may_lag: bool) -> QuestionPool:
         state, last, started = self._service.state, self._scored, monotonic()
         held = state.summary.references_fingerprint
-        if not (
-            last
-            and last.model == pipeline.name
-            and (last.references_fingerprint == held or started < last.fresh_until)
-        ):
+        if last is None or not last.serves(pipeline, held, may_lag):
             pool = await self._threads.run(
                 lambda: QuestionPool.of(state.view(pipeline.vocabulary), pipeline, state.labels)
             )
             fresh_until = started + (monotonic() - started) / _SHARE_OF_TIME
-            last = self._scored = _ScoredPool(pool, pipeline.name, held, fresh_until)
+            last = self._scored = _ScoredPool(pool, pipeline, held, fresh_until)
             if self._dropping:
                 self._dropping.cancel()
             self._dropping = asyncio.get_running_loop().call_later(SECONDS_OUT, self._drop)
