@@ -128,7 +128,7 @@ class Copier:
             events = {one: it for one, it in waiting[: self.size] if self.ledger.is_last(one, it)}
             del waiting[: self.size]
             ends, overtaken = await self.commit(events)
-            await _committed(self.cluster, self.cluster.names.annotator_group, ends)
+            await self._handled(ends)
             news = await self.ledger.catch_up(watched=events)
             if overtaken:
                 self.size = max(len(events) // 4, 1)
@@ -190,6 +190,9 @@ class Copier:
             theirs = [record for record in records if _copied_from(record) is None]
             ids.update(photo_id for photo_id, _, _ in identified(theirs, photo_decoder))
         return ids
+
+    async def _handled(self, ends: Offsets) -> None:
+        await _committed(self.cluster, self.cluster.names.annotator_group, ends)
 
 
 async def reannotate(

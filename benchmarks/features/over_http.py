@@ -19,11 +19,9 @@ def timings(case: Case) -> Timings:
         ask("/annotate", case.uploads)
         yield "the page's pulse", timed(ask, "/page/pulse", _FIRST_PULSE)
         yield "the page's trial", timed(ask, "/page/try", {"tags": case.uploads[-1]["tags"]})
-        photo = {"id": ask("/page/queue")[0]["id"]}
+        photo = {"id": ask("/page/pulse", _FIRST_PULSE)["arrived"][0]["id"]}
         yield "the page's inspection", timed(ask, "/page/inspect", photo)
+        yield "`/review`", timed(ask, "/review")
         if not case.size.is_cut:
-            verdict = photo | {"confirmed": ask("/vocabulary")["concepts"][:1]}
-            yield "the page's verdict", timed(ask, "/page/verdict", verdict)
-            yield "the page's queue, ranked anew", timed(ask, "/page/queue")
             yield "`/learn`, one photo", timed(ask, "/learn?wait", next(case.labeled(1, seed=4)))
             yield "`/forget`", timed(ask, "/forget?wait", {"ids": [next(case.learned_ids)]})

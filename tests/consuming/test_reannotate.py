@@ -43,14 +43,14 @@ def copies(peer):
 
 
 def once_before(monkeypatch, step, action):
-    original, actions = getattr(reannotating._Copier, step), [action]
+    original, actions = getattr(reannotating.Copier, step), [action]
 
     async def preceded(*arguments):
         while actions:
             actions.pop()()
         return await original(*arguments)
 
-    monkeypatch.setattr(reannotating._Copier, step, preceded)
+    monkeypatch.setattr(reannotating.Copier, step, preceded)
 
 
 async def test_only_current_uploads_are_copied(client, peer):
@@ -135,7 +135,7 @@ async def test_it_gets_through_a_topic_where_every_large_round_is_overtaken(
     client, peer, monkeypatch
 ):
     await client.publish({"id": number, "title": "t"} for number in range(100))
-    write, withdrawn = reannotating._Copier._write, []
+    write, withdrawn = reannotating.Copier._write, []
 
     async def overtaken_if_large(copier, events):
         if len(events) > 40:
@@ -143,6 +143,6 @@ async def test_it_gets_through_a_topic_where_every_large_round_is_overtaken(
             await client.withdraw(withdrawn[-1])
         return await write(copier, events)
 
-    monkeypatch.setattr(reannotating._Copier, "_write", overtaken_if_large)
+    monkeypatch.setattr(reannotating.Copier, "_write", overtaken_if_large)
     assert await client.reannotate() == 100 - len(withdrawn) > 95
     assert {key for key, _ in copies(peer)} == set(map(str, range(100))) - set(withdrawn)

@@ -75,7 +75,7 @@ def test_uploads_reach_the_page_and_withdrawals_leave_it(anywhere):
     eventually(lambda: "a/../b" in on_page())
     anywhere.post("/withdraw", {"ids": ["a/../b"]}, 204)
     assert "a/../b" not in on_page()
-    anywhere.post("/page/verdict", {"id": "a/../b", "confirmed": ["cat"]}, 404)
+    anywhere.post("/page/inspect", {"id": "a/../b"}, 404)
 
 
 def test_annotate_answers_in_kind(served):

@@ -25,7 +25,7 @@ LABELED = {"id": "p", "concepts": []}
 def test_other_sites_can_neither_read_nor_write(served, headers):
     before = served.learned()
     served.post("/learn?wait", LABELED, 403, headers)
-    for path in ("/status", "/metrics", "/page/queue"):
+    for path in ("/status", "/metrics", "/review"):
         assert "Access-Control-Allow-Origin" not in served.get(path, 403, headers).headers
     assert served.learned() == before
 
@@ -47,7 +47,7 @@ def test_a_link_to_the_page_opens_it_but_a_frame_does_not(served):
 def test_with_a_token_only_readiness_is_open(guarded, given):
     headers = {"Authorization": given} if given else {}
     guarded.get("/ready", 200, headers)
-    for path in ("/", "/status", "/metrics", "/openapi.json", "/page/queue", "/page/thumbnail"):
+    for path in ("/", "/status", "/metrics", "/openapi.json", "/review", "/page/thumbnail"):
         assert "Bearer" in guarded.get(path, 401, headers).headers["WWW-Authenticate"]
     guarded.post("/learn", LABELED, 401, headers)
     assert guarded.learned() == 0
