@@ -15,7 +15,7 @@ import click
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks import first_day, peers, teaching_tables
+from benchmarks import first_day, peers, siglip, teaching_tables
 from benchmarks.mirflickr import (
     fitted,
     markdown,
@@ -24,7 +24,6 @@ from benchmarks.mirflickr import (
     photos,
     truth_of,
     vocabulary,
-    with_features,
     without_tags,
 )
 from benchmarks.mirflickr_features import MIRFLICKR
@@ -43,8 +42,6 @@ SIZES = (0, 200, 1000, peers.ALL)
 TAG_PEERS = ("fastText", "River", "scikit-learn")
 BARE = "`ridge`, with a bare list of the 24 names"
 PRESETS = ("100", "101", "110", "120")
-IMAGE_TEXT_MODEL = "google/siglip-base-patch16-224"
-IMAGE_TEXT_PHOTOS = 500
 TUNED_UP_TO = 12_000
 ADDED_AFTER = 10_000
 _MEASURES = ("mAP", "F1 by photo", "calibration error")
@@ -101,19 +98,6 @@ def mufin() -> str:
     unlabeled = fitted("mufin", MemoryDataset(vocabulary(), references=references), image_encoder)
     rows.append(_row("training photos as references only", answers_of(unlabeled, test)))
     return markdown(["method", *_MEASURES], rows)
-
-
-def no_labels() -> str:
-    """On the first test photos only, as this model is slow without a GPU."""
-    words = photos("test")[:IMAGE_TEXT_PHOTOS]
-    test = with_features(words, IMAGE_TEXT_MODEL)
-    ridge = fitted("ridge", [], open_image_encoder(Settings(image_model=IMAGE_TEXT_MODEL)))
-    rows = [
-        _row("tags and pixels", answers_of(ridge, test)),
-        _row("pixels alone", answers_of(ridge, without_tags(test))),
-        _row("tags alone", answers_of(ridge, words)),
-    ]
-    return markdown(["`ridge` with no labels", *_MEASURES], rows)
 
 
 def late_concept() -> str:
@@ -187,7 +171,7 @@ SECTIONS: dict[str, Callable[[], str]] = {
     "verdicts": teaching_tables.verdicts,
     "pixels": pixels,
     "mufin": mufin,
-    "no-labels": no_labels,
+    "siglip": siglip.table,
     "late-concept": late_concept,
 }
 

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from torch.nn.functional import normalize
-from transformers import AutoModel, BitImageProcessor, SiglipImageProcessor
+from transformers import AutoModel, BitImageProcessorPil, SiglipImageProcessorPil
 
 from benchmarks.mirflickr import fitted, markdown, photos, truth_of, vocabulary, without_tags
 from benchmarks.mirflickr_features import image_features, unpack
@@ -41,14 +41,14 @@ def plain_loop(model_name: str) -> Callable[[Sequence[Path]], NDArray[np.float32
     """The same model, size and pooling, in batches, on all of torch's threads."""
     model = AutoModel.from_pretrained(model_name).eval()
     if is_dino := model.config.model_type == "dinov2":
-        processor = BitImageProcessor(  # DINOv2's own
+        processor = BitImageProcessorPil(  # DINOv2's own
             size={"height": Dino.side, "width": Dino.side},
             do_center_crop=False,
             image_mean=Dino.mean,
             image_std=Dino.deviation,
         )
     else:
-        processor = SiglipImageProcessor.from_pretrained(model_name)
+        processor = SiglipImageProcessorPil.from_pretrained(model_name)
     size = processor.size["width"], processor.size["height"]
 
     def pixels_of(file: Path) -> torch.Tensor:

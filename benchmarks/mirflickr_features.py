@@ -19,6 +19,7 @@ from photolore.settings import DEFAULT_IMAGE_MODEL
 from photolore.system.cache import cache_folder
 
 MIRFLICKR = Path(__file__).resolve().parents[2] / "shared" / "data" / "mirflickr"
+SIGLIP = "google/siglip2-base-patch16-224"
 _PHOTOS_A_STEP = 256
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from confluent_kafka import Consumer
 
 from benchmarks.mirflickr import photos
+from benchmarks.mirflickr_features import SIGLIP
 from benchmarks.speed.bench import Bench, Row, note
 from benchmarks.speed.on_kafka import Stream, pairs_of, taught_worker
 from benchmarks.speed.processes import free_port, wait_until
@@ -14,7 +15,6 @@ from benchmarks.speed.workload import Event
 from photolore.settings import DEFAULT_IMAGE_MODEL
 from photolore.streams.local_broker import LocalBroker
 
-SIGLIP = "google/siglip2-base-patch16-224"
 _WARM_UP = 8
 _RIVALS_SHARE = 4  # it gets a quarter of the files, and so takes about as long
 

@@ -13,7 +13,7 @@ def _empty_cache(tmp_path, monkeypatch):
 
 
 def test_siglip_puts_pictures_near_their_words():
-    image_encoder = open_image_encoder(Settings(image_model="google/siglip-base-patch16-224"))
+    image_encoder = open_image_encoder(Settings(image_model="google/siglip2-base-patch16-224"))
     pictures = embeddings(
         [image_encoder.encode_file(encoded(picture)) for picture in (scene(), stripes())]
     )

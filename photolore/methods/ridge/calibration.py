@@ -45,7 +45,7 @@ WORD_PRIOR = Prior(
 )
 PIXEL_PRIOR = Prior((0, 1, 6, 2, 1), (-1, 0.7, 7, 3, 1), (1, 0.2, 1.5, 1, 1))
 # An image-text model has a say on untaught concepts, so the words' silence counts for less.
-_PROMPTED_SLOPES = (-1.3, 0.3, 10, 3, 1)
+_PROMPTED_SLOPES = (-1.3, 0.3, 10, 3, 0.5)
 
 
 def untaught(prior: Prior, concepts: int, precision: float | None) -> Calibration:

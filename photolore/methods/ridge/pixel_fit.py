@@ -1,12 +1,10 @@
 """Fits the weights of image embeddings, on the labeled photos that have one."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.events.image_features import EmbeddingSpace
 from photolore.learning.counts import numbered
 from photolore.methods.ridge import tables
 from photolore.methods.ridge.log_odds import Floats
@@ -25,13 +23,8 @@ from photolore.methods.ridge.tables import (
     pixel_names,
     pixel_rows,
 )
-from photolore.vocabulary.model import Vocabulary
 
 _STEPS = 60
-_PROMPT = "a photo of {}"
-_NEUTRAL_SUBJECTS = ("something", "a scene", "an object", "a place")
-_PROMPT_WEIGHT = 8.0
-_CONCEPTS_A_PHOTO = 4
 
 
 @dataclass
@@ -99,18 +92,3 @@ def _solve(
         targets - gram_times(prior),
         [(lambda residual: divided @ residual, _STEPS)],
     )
-
-
-def prompted_weights(vocabulary: Vocabulary, image_encoder: EmbeddingSpace) -> Floats | None:
-    """Weights from an image-text model: how much more an image is a concept than anything."""
-    subjects = [(concept.aliases or (concept.id,))[0] for concept in vocabulary.concepts]
-    vectors = image_encoder.embed_text(
-        [_PROMPT.format(one) for one in (*subjects, *_NEUTRAL_SUBJECTS)]
-    )
-    if vectors is None:
-        return None
-    anything = (vectors[: len(subjects)].mean(axis=0) + vectors[len(subjects) :].mean(axis=0)) / 2
-    # Among more concepts, more are similar by chance, and one must stand out further.
-    chance = NormalDist().inv_cdf(1 - min(_CONCEPTS_A_PHOTO / len(subjects), 1 / 6))
-    weights = _PROMPT_WEIGHT / chance * (vectors[: len(subjects)] - anything).T
-    return np.pad(weights, ((tables.COLUMNS_BEFORE_EMBEDDING, 0), (0, 0)))

@@ -20,8 +20,8 @@ _LEAST_PHOTOS_A_HINT = 2
 LEAST_NAMED, LEAST_IMAGES = 12, 200
 """A concept's look is learned once tags name it on so many photos, of so many with tags."""
 _PENALTY, _LEAST_Z_SCORE = 15, 4
-_PROMPT_WORTH = 40
-"""In photos whose tags name the concept."""
+_PROMPTED_PENALTY, _PROMPTS_SHARE = 2, 0.25
+_PROMPTS_MIDPOINT, _PROMPTS_SLOPE = 0.2, 30
 _SLOPE, _WORD_SLOPE = 2.2, 0.3
 """Log-odds for one standard deviation of an image's score, and for one of the words' log-odds."""
 _MIDPOINTS = np.arange(-0.5, 9, 0.1, dtype=np.float32)
@@ -61,9 +61,14 @@ def pixels_from(
     if len(image_features) < LEAST_IMAGES or not len(columns):
         return start
     images, targets, named = embeddings(image_features), strongest[:, columns] ** 2, named[columns]
+    if start:  # the prompts find many of the photos whose tags say nothing
+        prompts = start.weights[COLUMNS_BEFORE_EMBEDDING:, columns]
+        above = images @ prompts + start.weights[0, columns] - _PROMPTS_MIDPOINT
+        targets += log_odds.probabilities(_PROMPTS_SLOPE * above)
     images -= (centre := images.mean(axis=0))
     targets -= targets.mean(axis=0)
-    root = inverse_root(images.T @ images + _PENALTY * np.eye(len(centre))).astype(np.float32)
+    penalty = _PROMPTED_PENALTY if start else _PENALTY
+    root = inverse_root(images.T @ images + penalty * np.eye(len(centre))).astype(np.float32)
     whitened = images @ root.T
     odds = odds_of(np.vecdot(whitened, whitened), np.ones(1, np.float32))[:, None]
     weights = root.T @ (whitened.T @ targets)
@@ -77,9 +82,9 @@ def pixels_from(
     if start:
         prompts = start.weights[COLUMNS_BEFORE_EMBEDDING:, columns]
         prompts, prompted = _standardised(prompts, images @ prompts)
-        share = (_PROMPT_WORTH / (named + _PROMPT_WORTH)).astype(np.float32)
         weights, scores = _standardised(
-            weights + share * (prompts - weights), scores + share * (prompted - scores)
+            weights + _PROMPTS_SHARE * (prompts - weights),
+            scores + _PROMPTS_SHARE * (prompted - scores),
         )
 
     midpoints, named_shares = _rise_of_naming(scores, is_named[:, columns])

@@ -10,7 +10,7 @@ from photolore.methods.ridge import calibration
 from photolore.methods.ridge.background import has_words, unlabeled_photos
 from photolore.methods.ridge.model import Ridge
 from photolore.methods.ridge.parameters import Parameters
-from photolore.methods.ridge.pixel_fit import prompted_weights
+from photolore.methods.ridge.prompts import prompted_weights
 from photolore.methods.ridge.self_teaching import hints_from, pixels_from
 from photolore.methods.ridge.words import WordWeights
 
