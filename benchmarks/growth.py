@@ -18,6 +18,7 @@ from benchmarks.speed.processes import (
     seconds_of,
     serving,
     wait_until,
+    watching_memory,
 )
 from photolore.streams.local_broker import LocalBroker
 
@@ -44,10 +45,12 @@ def learning(folder: Path, most: int) -> Path:
 
 
 def working(folder: Path, labeled: Path, photos: int) -> None:
-    """One worker learns the file through Kafka, then annotates ten times as many photos."""
+    """One worker learns the file through Kafka, then annotates ten times as many photos while
+    a few more labels arrive."""
     with (
         LocalBroker(folder / "kafka", free_port()) as broker,
         closing(Stream(broker.address)) as stream,
+        watching_memory() as at_once,
     ):
         to = ("--broker", stream.broker, "--prefix", stream.prefix)
         seconds_of(*PHOTOLORE, "publish", labeled, *to)
@@ -56,16 +59,19 @@ def working(folder: Path, labeled: Path, photos: int) -> None:
             print(
                 f"\nA worker learned them through Kafka in {time.perf_counter() - started:.0f} s."
             )
-            print(f"Its peak until then: {peak_mebibytes(worker):,.0f} MiB.")
+            print(f"Its processes' peaks until then add up to {peak_mebibytes(worker):,.0f} MiB.")
+            print(f"The most at one time: {at_once()}.")
             usual, memory = pairs_of(workload.uploads(int(photos * (1 - NOVEL)))), []
             for turn in range(1, _ROUNDS + 1):
                 novel = workload.uploads(photos - len(usual), seed=100 + turn, novel=1)
                 stream.send("unlabeled", usual + pairs_of(novel))
+                stream.send("labeled", pairs_of(workload.labeled(100, seed=200 + turn)))
                 stream.producer.flush()
                 wait_until(lambda due=turn * photos: stream.count() >= due, worker, pause=0.5)
                 memory.append(f"{mebibytes(worker):,.0f}")
             print(f"Its MiB after each {photos:,} annotations: {', '.join(memory)}.")
-            print(f"Its peak while annotating: {peak_mebibytes(worker):,.0f} MiB.")
+            print(f"Their peaks while annotating add up to {peak_mebibytes(worker):,.0f} MiB.")
+            print(f"The most at one time: {at_once()}.")
 
 
 def main() -> None:

@@ -6,8 +6,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Event, Thread
 from typing import Any
 from urllib.request import ProxyHandler, build_opener
 
@@ -89,6 +90,32 @@ def peak_mebibytes(process: subprocess.Popen[bytes]) -> float:
     for folder in _family(process):
         (folder / "clear_refs").write_text("5")  # starts its peak anew; see proc(5)
     return peak
+
+
+@contextmanager
+def watching_memory() -> Iterator[Callable[[], str]]:
+    """Samples this process's workers ten times a second. Yields a function that tells their
+    highest memory in all since it was last called: with shared pages once, and in each process."""
+    peaks, is_over = [0, 0], Event()
+
+    def watch() -> None:
+        while not is_over.wait(0.1):
+            with suppress(psutil.Error):
+                workers = [one for one in psutil.Process().children() if "serve" in one.cmdline()]
+                family = [one for worker in workers for one in (worker, *worker.children())]
+                used = [one.memory_full_info() for one in family]
+                now = sum(one.pss for one in used), sum(one.rss for one in used)
+                peaks[:] = map(max, peaks, now)
+
+    def told() -> str:
+        pss, rss, peaks[:] = *peaks, (0, 0)
+        return f"{pss >> 20:,} MiB (PSS), or {rss >> 20:,} as the sum of RSS"
+
+    Thread(target=watch, daemon=True).start()
+    try:
+        yield told
+    finally:
+        is_over.set()
 
 
 def _family(process: subprocess.Popen[bytes]) -> list[Path]:
