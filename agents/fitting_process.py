@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -44,14 +44,6 @@ class _TextEmbeddings:
         return self.vectors
 
 
-@dataclass
-class _Fitted:
-    """What the child keeps from one fit to the next."""
-
-    pipeline: Pipeline | None = None
-    sums: dict[str, SealedSum] = field(default_factory=dict)
-
-
 class FittingProcess:
     """`fit` blocks. The state must not be compacted meanwhile."""
 
@@ -59,7 +51,7 @@ class FittingProcess:
         self._state, self._image_encoder = state, image_encoder
         self._text: _TextEmbeddings | None = None
         self._child: ChildProcess | None = None
-        self._is_closed, self._clearings = False, state.clearings
+        self._is_closed = False
 
     def start(self) -> ChildProcess:
         if self._is_closed:
@@ -68,7 +60,7 @@ class FittingProcess:
             if self._child:
                 self._child.close()
             self._child = ChildProcess("fitting")
-            self._child.submit(_forget)
+            self._child.submit(_start)
         return self._child
 
     def fit(self, settings: Settings) -> Pipeline | None:
@@ -87,9 +79,6 @@ class FittingProcess:
 
     def _fit(self, settings: Settings) -> Pipeline | None:
         child, state, encoder = self.start(), self._state, self._image_encoder
-        if self._clearings != (clearings := state.clearings):
-            self._clearings = clearings
-            child.submit(_forget)
         if encoder:
             self._text = self._text or _TextEmbeddings(encoder.model)
         try:
@@ -102,7 +91,7 @@ class FittingProcess:
             return self._fit(settings)
         if file is None:
             return None
-        if (sums := child.submit(_long_sums).result()) and clearings == state.clearings:
+        if sums := child.submit(_take_sums).result():
             state.store_sums(sums.load())
             give_back_memory()
         return Pipeline.load(file, encoder, state.labels)
@@ -114,32 +103,35 @@ class FittingProcess:
 
 
 # The child's side.
-_last = _Fitted()
+_last: Pipeline | None = None
+_sums: dict[str, SealedSum] = {}
 
 
-def _forget() -> None:
-    _last.pipeline, _last.sums = None, {}
+def _start() -> None:
+    """Asking for it has the child import this module, while the parent is still busy."""
 
 
 def _fit(
     folder: Path, settings: Settings, text: _TextEmbeddings | None
 ) -> SharedFile[Pipeline] | None:
-    if _last.pipeline:
+    global _last, _sums
+    if _last:
         os.nice(max(0, _NICENESS - os.nice(0)))
     with closing(State(folder, read_only=True)) as state:
         if state.vocabulary is None:
             return None
-        state.sums = _last.sums
-        view = state.view()
+        view, _sums = state.view(), state.sums
         # The parent does not compact meanwhile, so what is saved cannot outlive an erasure.
         view.read_only = False
-        pipeline = Pipeline(view, settings, previous=_last.pipeline, folder=folder, space=text)
-    _last.pipeline = pipeline
+        _last = Pipeline(view, settings, previous=_last, folder=folder, space=text)
+    return SharedFile.of(_last)
+
+
+def _take_sums() -> SharedFile[dict[str, SealedSum]] | None:
+    """The last fit's sums that are worth storing, which only the writer can do."""
+    worthy = {table: one for table, one in _sums.items() if one.is_worth_storing}
+    file = SharedFile.of(worthy) if worthy else None
+    _sums.clear()
+    worthy.clear()
     give_back_memory()
-    return SharedFile.of(pipeline)
-
-
-def _long_sums() -> SharedFile[dict[str, SealedSum]] | None:
-    """The sums that are worth storing, which only the writer can do."""
-    sums = {table: one for table, one in _last.sums.items() if one.is_worth_storing}
-    return SharedFile.of(sums) if sums else None
+    return file

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from time import monotonic
+from time import monotonic, process_time
 
 from photolore.agents.context import Thread
 from photolore.agents.fitting_process import FittingProcess
@@ -16,8 +16,9 @@ from photolore.settings import Settings
 from photolore.state.layout import Summary
 from photolore.state.store import State
 
-# While labels keep coming, fitting takes this share of the time. A few fits in a row need no rest.
-_SHARE_OF_TIME = 0.15
+# While labels keep coming, fitting takes this share of the time: less if the worker itself uses
+# more than a part of a core. A few fits in a row need no rest.
+_SHARE_IF_IDLE, _SHARE_IF_BUSY, _BUSY_FROM = 0.7, 0.15, 0.2
 _FITS_WITHOUT_REST = 2
 # A small change of the sample alone waits for a lull, or until the model has lagged for this long.
 _SAMPLE_SHARE, _SMALLEST_SAMPLE = 0.1, 1000
@@ -77,6 +78,7 @@ class Refitter:
                 continue
             self._fitted, self._agreed_at = self._state.summary, monotonic()
             started, resets, waiters = monotonic(), self._resets, self._waiters.copy()
+            cpu_started = process_time()
             pipeline = await self.thread.run(partial(self._fit, self.pipeline))
             if resets == self._resets and pipeline and pipeline is not self.pipeline:
                 await self._before_swap(pipeline)
@@ -86,7 +88,7 @@ class Refitter:
                 if not waiter.done():
                     waiter.set_result(None)
             if not waiters:
-                await self._rest(started)
+                await self._rest(started, process_time() - cpu_started)
 
     def _can_wait(self, pipeline: Pipeline) -> bool:
         """Whether all that has changed is a little of the sample, and not long ago."""
@@ -110,9 +112,11 @@ class Refitter:
             and now - self._agreed_at < _SECONDS_OF_LAG
         )
 
-    async def _rest(self, fit_started: float) -> None:
+    async def _rest(self, fit_started: float, own_cpu_seconds: float) -> None:
         """Pay for a fit that no one waited for, until someone does."""
-        cost = (monotonic() - fit_started) / _SHARE_OF_TIME
+        seconds = monotonic() - fit_started
+        is_busy = own_cpu_seconds > _BUSY_FROM * seconds
+        cost = seconds / (_SHARE_IF_BUSY if is_busy else _SHARE_IF_IDLE)
         self._paid_at = max(self._paid_at, fit_started) + cost
         with suppress(TimeoutError):
             async with asyncio.timeout(self._paid_at - _FITS_WITHOUT_REST * cost - monotonic()):

@@ -97,13 +97,14 @@ class Summary(Struct):
 
 class _Numbers(Struct, array_like=True):
     kind: str
-    content: bytes
+    content: memoryview
+    """Stored as bytes, and read with no copy: a segment may take a hundred megabytes."""
 
     @classmethod
     def of(cls, numbers: np.ndarray) -> "_Numbers":
         largest = max(int(numbers.max(initial=0)), -int(numbers.min(initial=0)))
         kind = next(kind for kind in ("<i1", "<i2", "<i4", "<i8") if largest <= np.iinfo(kind).max)
-        return cls(kind, numbers.astype(kind).tobytes())
+        return cls(kind, numbers.astype(kind).view(np.uint8).data)
 
     def array(self, kind: type) -> np.ndarray:
         return np.frombuffer(self.content, self.kind).astype(kind)

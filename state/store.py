@@ -63,8 +63,6 @@ class State:
         self._database = Database(folder, read_only=read_only)
         self._lock = RLock()
         self.sums: dict[str, SealedSum] = {}
-        self.clearings = 0
-        """How often it was cleared, after which its segments' numbers are used again."""
         try:
             with self._database.explained("read"):
                 [stored] = self._database.get([layout.SUMMARY])
@@ -335,7 +333,7 @@ class State:
             self._commit(summary, {}, erase=b"")
             self.sample.digests = []
             self._photos.clear()
-            self.sums, self.clearings = {}, self.clearings + 1
+            self.sums = {}
 
     def close(self) -> None:
         with self._lock:

@@ -81,8 +81,8 @@ def _take_small(segments: list[Segment], size: int) -> list[Segment]:
 
 
 class SealedSum:
-    """The sum of a table's sealed segments, as far as it fits in memory. It spares each refit
-    from adding them up again."""
+    """The sum of a table's many sealed segments, as far as it fits in memory. It spares later
+    fits from adding them up again, and is held only until a writer has stored it."""
 
     def __init__(self) -> None:
         self._sum: tuple[list[Segment], list[Counts]] = [], []
@@ -95,6 +95,8 @@ class SealedSum:
         if segments[: len(covered)] != covered:
             covered, summed = [], []
         sealed = max((at + 1 for at, one in enumerate(segments) if _is_sealed(one)), default=0)
+        if sealed < _SEGMENTS_WORTH_REPLACING or segments[0].size >= _LARGEST_SUM:
+            sealed = 0
         while len(covered) < sealed and sum(map(_size, summed)) < _LARGEST_SUM:
             waiting = segments[len(covered) : sealed]
             fitting = bisect(list(accumulate(one.size for one in waiting)), _ADDED_AT_ONCE)
@@ -119,5 +121,5 @@ class SealedSum:
         [whole] = summed
         segment = _new_segment(summary, whole)
         summary.tables[table] = [segment, *segments[len(covered) :]]
-        self._sum = [segment], summed
+        self._sum = [], []
         return {**dict.fromkeys(one.key for one in covered), segment.key: pack_counts(whole)}

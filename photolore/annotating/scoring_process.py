@@ -34,7 +34,7 @@ class ScoringProcess:
 
     def warm_up(self, pipeline: Pipeline) -> Future[bool]:
         """Take one short step, between the batches of the last pipeline. False once it is warm."""
-        self._hold(self._held if pipeline in self._held else [*self._held[:1], pipeline])
+        self._hold(self._held if pipeline in self._held else [*self._held[-1:], pipeline])
         return self._child.submit(_warm_up, id(pipeline))
 
     def _hold(self, pipelines: list[Pipeline]) -> None:

@@ -137,6 +137,7 @@ def _summed(parts: Iterable[_Placed], shape: tuple[int, int]) -> sparse.csr_arra
         if sum(cells.nnz for _, cells in waiting[2:]) > _CELLS_PER_SUM:
             waiting = [(np.arange(shape[0], dtype=np.int32), _added(waiting, shape))]
         waiting.append((at_rows, _in_columns(values, at_columns, shape[1])))
+        del values  # A part may take a hundred megabytes.
     return _added(waiting, shape)
 
 
@@ -146,16 +147,18 @@ def _in_columns(
     """Move each column to its place. Those whose place is -1 become zeros."""
     cells, indices = values.data, places.take(values.indices)
     if (places < 0).any():
-        cells, indices = cells * (indices >= 0), np.maximum(indices, 0)
+        cells, indices = cells * (indices >= 0), np.maximum(indices, 0, out=indices)
     return sparse.csr_array((cells, indices, values.indptr), (values.shape[0], width))
 
 
 def _added(
-    matrices: Sequence[tuple[NDArray[np.int32], sparse.csr_array]], shape: tuple[int, int]
+    matrices: list[tuple[NDArray[np.int32], sparse.csr_array]], shape: tuple[int, int]
 ) -> sparse.csr_array:
-    """Add each matrix's rows at their places: one product does that for all, in one pass."""
+    """Add each matrix's rows at their places: one product does that for all, in one pass.
+    It empties the list, so that their memory is free for the product."""
     places = np.concatenate([at_rows for at_rows, _ in matrices])
     stacked = sparse.vstack([values for _, values in matrices], format="csr")
+    matrices.clear()
     return moving(places, shape[0], np.int64).T.tocsr() @ stacked
 
 

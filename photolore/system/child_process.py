@@ -42,12 +42,12 @@ class ChildProcess:
         (self._requests, requests), (self._replies, replies) = Pipe(), Pipe()
         with requests, replies:
             theirs = requests.fileno(), replies.fileno()
-            # In a session of its own, so that Ctrl-C leaves it to finish the work in hand.
+            # In a group of its own, so that Ctrl-C leaves it to finish the work in hand.
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _START, f"photolore-{name}", *map(str, theirs)],
                 stdin=subprocess.PIPE,
                 pass_fds=theirs,
-                start_new_session=True,
+                process_group=0,
             )
         self._sender, self._receiver = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self.pid = self._process.pid
@@ -57,7 +57,10 @@ class ChildProcess:
         return self._process.poll() is None
 
     def submit(self, work: Callable[..., T], *arguments: object) -> Future[T]:
-        """`work` is a module's function. An argument, or its result, may be a `SharedFile`."""
+        """`work` is a module's function. An argument, or its result, may be a `SharedFile`.
+
+        Do not cancel the future, as its answer would go to the next one.
+        """
         sent = self._sender.submit(_send, self._requests, work, *arguments)
         return self._receiver.submit(self._reply_to, sent)
 

@@ -25,6 +25,7 @@ from photolore.methods.ridge.tables import EVERY, TERM_SCALE, Terms
 from photolore.methods.ridge.term_table import TermTable
 from photolore.methods.ridge.terms import Meanings, TermBank, bank_of
 from photolore.methods.ridge.words import Hints, WordWeights, word_features
+from photolore.system.memory import give_back_memory
 from photolore.words.embedding import WIDTH as EMBEDDING_WIDTH
 
 # Large tables get fewer steps, down to the least, to keep a fit within about this many products.
@@ -53,17 +54,21 @@ def fit_words(
 
     def half_of(cohort: Cohort) -> sparse.csr_array:
         pairs = sums.parts(tables.TAG_TAG, cohort.judged_sets)
-        return half_of_pairs(pairs, row_of, TERM_SCALE, np.float32)
+        give_back_memory()
+        half = half_of_pairs(pairs, row_of, TERM_SCALE, np.float32)
+        give_back_memory()
+        return half
 
+    # First, as gathering it takes more memory than anything else.
+    half = half_of(cohorts[0])
     # Nearly all of the threads' work is matrix products, which need no GIL.
     with ThreadPoolExecutor(_THREADS, "fit") as threads:
-        first_half = threads.submit(half_of, cohorts[0])
         meanings = bank.meanings(bank.rows(terms))
         problem = _Regression(rows, solved_rows, meanings, hints, row_of, options)
         odds, with_own, without_own = np.zeros((3, *rows.targets.shape), np.float32)
         for cohort in cohorts:
             blocks = list(sums.term_counts(cohort, row_of, _CONCEPTS_PER_SOLVE))
-            half = first_half.result() if cohort is cohorts[0] else half_of(cohort)
+            half = half if cohort is cohorts[0] else half_of(cohort)
             gram = problem.gram(
                 half, rows.usual(rows.added[:, cohort.columns]), len(cohort.columns)
             )
