@@ -28,6 +28,7 @@ _MIDPOINTS = np.arange(-0.5, 9, 0.1, dtype=np.float32)
 _TAGS_PRECISION, _LEAST_NAMED_SHARE = 0.85, 0.14
 _GIVEN_FROM, _NAMED_TO_GIVE, _NAMED_TO_BE_SURE = 0.2, 0.03, 5
 _MOST_NEEDED, _WORD_FLOOR = 0.97, 0.58
+_MARGIN, _FEW_CONCEPTS = 0.7, 25
 
 
 def hints_from(examples: Sequence[Example], strongest: Floats) -> Hints:
@@ -91,7 +92,9 @@ def pixels_from(
     # A concept is given where enough photos of that look are named, and the fewer the surer.
     needed = np.maximum((_NAMED_TO_GIVE + _NAMED_TO_BE_SURE / named) / named_shares, _GIVEN_FROM)
     needed = np.minimum(needed, _MOST_NEEDED)
-    given_from = midpoints + np.log(needed / (1 - needed)) / _SLOPE
+    # Among many fine concepts, several share each look, and one must stand out further.
+    margin = _MARGIN * np.log(np.clip(is_named.shape[1] / _FEW_CONCEPTS, 1, 10))
+    given_from = midpoints + (np.log(needed / (1 - needed)) + margin) / _SLOPE
     # In the units of a regression on labels, so that those can go on from here.
     likely = log_odds.probabilities(_SLOPE * (scores - midpoints))
     scale = np.maximum((likely * scores).mean(axis=0), 1e-3)
