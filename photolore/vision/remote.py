@@ -23,7 +23,7 @@ _PASSING_STATUSES = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 _DENIED_STATUSES = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 
 
-class _Request(NamedTuple):
+class _ImageRequest(NamedTuple):
     url: URL
     is_signed: bool
     """By the event, and not by the root."""
@@ -46,7 +46,7 @@ class WebServer:
         self._server = fsspec.filesystem("http", client_kwargs={"trust_env": True})
         self._session = sync(self._server.loop, self._server.set_session)
 
-    def locate(self, image: str) -> _Request:
+    def locate(self, image: str) -> _ImageRequest:
         if image.lower().startswith(("http://", "https://")):
             path, query = below_url(self._root, image)
         else:
@@ -54,16 +54,16 @@ class WebServer:
         # The root's own query may be what confines it, so no event replaces that.
         is_signed = bool(query) and not self._query
         query = f"?{query}" if is_signed else self._query
-        return _Request(URL(f"{self._prefix}/{path}{query}", encoded=True), is_signed)
+        return _ImageRequest(URL(f"{self._prefix}/{path}{query}", encoded=True), is_signed)
 
-    def open(self, request: _Request) -> IO[bytes]:
+    def open(self, request: _ImageRequest) -> IO[bytes]:
         def download(file: IO[bytes]) -> None:
             sync(self._server.loop, self._download, request, file)
 
         return _downloaded(download, self._seconds)
 
     # fsspec's own calls follow redirects, and read a body of any length.
-    async def _download(self, request: _Request, file: IO[bytes]) -> None:
+    async def _download(self, request: _ImageRequest, file: IO[bytes]) -> None:
         url, timeout = request.url, aiohttp.ClientTimeout(total=self._seconds)
         async with self._session.get(url, allow_redirects=False, timeout=timeout) as response:
             _check_status(response.status, request.is_signed)

@@ -35,8 +35,8 @@ from photolore.web.exchange import (
 from photolore.web.metrics import Meter
 from photolore.web.recent_photos import RecentPhotos
 
-# Well-formed labels that are at odds with the vocabulary, or with each other.
-_CONFLICTS = ("unknown_concept", "conflict")
+# Well-formed events that are at odds with the vocabulary, the map or themselves.
+_CONFLICTS = ("unknown_concept", "conflict", "shape")
 Ids = Annotated[list[PhotoId | int], Meta(max_length=MAX_LISTED)]
 
 

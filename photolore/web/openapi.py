@@ -46,7 +46,7 @@ _REFUSALS = {
     400: "The request is malformed, or none of its photos is good.",
     401: "The token is missing or wrong.",
     403: "The request came from another site's page, or for another host's name.",
-    409: "A label or setting names what does not exist or contradicts itself, and nothing is good.",
+    409: "Nothing is good: a name does not exist, labels conflict, or an event needs a map.",
     413: "The body is past a limit.",
     503: "The worker is not ready, or cannot write now. Send the request again.",
 }
@@ -127,11 +127,11 @@ def _paths(concepts: Sequence[str]) -> Schema:
         _post("annotate", "Annotate photos", photos, annotated, ("explain", "all_scores")),
         _post("explain", "Annotate photos, and say why", photos, annotated, ("all_scores",)),
         _post("learn", "Learn labeled photos", labeled, received, ("wait", "reannotate"), 409),
-        _post("reference", "Keep keyworded photos, for `mufin`", photos, received, ("wait",)),
+        _post("reference", "Keep keyworded photos, for `mufin`", photos, received, ("wait",), 409),
         _post("forget", "Unlearn photos or a batch", forgetting, done, ("wait",)),
         _post("erase", "Erase photos from every worker", erasing, done, ("wait",)),
         _post("compact", "Take forgotten photos off this worker's disk now", None, done, ()),
-        _post("upload", "Put photos on the stream of uploads", photos, received, ()),
+        _post("upload", "Put photos on the stream of uploads", photos, received, (), 409),
         _post("withdraw", "Withdraw uploads", withdrawing, done, ()),
         _post("reannotate", "Annotate uploads again", reannotating, reannotated, ()),
         _review(concepts),
@@ -144,7 +144,9 @@ def _paths(concepts: Sequence[str]) -> Schema:
         paths["/explain"]["post"],
     ):
         operation.setdefault("parameters", []).append(_LANGUAGE)
-        operation["responses"]["409"] = _json("There are no names in this language.", _of(Problem))
+        operation["responses"]["409"] = _json(
+            "No names in this language, or no map fits.", _of(Problem)
+        )
     as_table = {"content": annotated[200]["content"] | {"text/csv": {"schema": {}}}}
     paths["/annotate"]["post"]["responses"]["200"] = annotated[200] | as_table
     return paths

@@ -103,9 +103,9 @@ def test_nested_json_and_cloud_events_are_served_and_their_topic_is_only_read(
     assert worker.ask("/upload", [upload("http", "sky"), events[3]])[0] == 200
     assert worker.ask("/withdraw", {"ids": ["structured"]})[0] == 204
     correction = {"id": "nested", "tags": ["dog"], "confirmed": ["sky"]}
-    assert worker.ask("/learn?wait", correction)[0] == 200
+    assert worker.ask("/learn?reannotate", correction)[0] == 200
     photolore("publish", "-", *site, stdin=as_json_lines([upload("published", "dog")]))
-    again = photolore("reannotate", "nested", "gone", "structured", "erased", *site)
+    again = photolore("reannotate", "binary", "gone", "structured", "erased", *site)
     assert "Annotated 1 photo again" in again.stderr
     (tmp_path / "site.yaml").write_text("id: photo.uuid\ntags: photo.words")
     photolore("rejections", "resend", "--code", "no_id", *site)
