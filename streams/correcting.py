@@ -132,7 +132,7 @@ class Corrector:
         }
         starts, since, window = handled, inf, _FIRST_MS
         while True:
-            ledger = Ledger(reader, ignores_copies=len(self._topics) > 1, only=ids)
+            ledger = Ledger(reader, only=ids)
             last = ledger.note(list(known.values()), ids)
             reader.seek(starts)
             last |= await ledger.catch_up(ids)

@@ -22,12 +22,13 @@ from photolore.errors import BrokerError
 from photolore.events import Photo
 from photolore.streams.brokers import started
 from photolore.streams.cluster import Cluster
-from photolore.streams.records import Record
+from photolore.streams.records import Header, Record
 from photolore.streams.topic_reader import Offsets, TopicReader, identified, open_reader
 from photolore.streams.topics import Topic, partition_of
 
 COPY_HEADER = "photolore-again"
 """Marks a copy, and holds the timestamp of the event that it repeats."""
+_FROM_SITE = ("photolore-from", b"site")
 
 # New uploads wait behind one round at most, and workers wait for an open transaction.
 _COPIES_PER_ROUND = 10_000
@@ -63,8 +64,6 @@ class Ledger:
     """Each photo's last event: by offset within a partition, by timestamp across them."""
 
     reader: TopicReader
-    ignores_copies: bool
-    """A copy from a site's topic may outlive a withdrawal that compaction has removed there."""
     only: Collection[str] | None = None
     """The ids to keep track of, if not all."""
     _last: dict[tuple[str, int], dict[str, tuple[int, bool, int]]] = field(
@@ -86,8 +85,8 @@ class Ledger:
         return {photo_id: record for photo_id, record in news if self.is_last(photo_id, record)}
 
     def events(self, records: Sequence[Record]) -> list[tuple[str, Record, Photo | None]]:
-        if self.ignores_copies:
-            records = [record for record in records if _copied_from(record) is None]
+        # Only the site's topic can tell whether its upload is still current, and it may be unread.
+        records = [one for one in records if _FROM_SITE not in one.headers]
         found = identified(records, photo_decoder)
         return found if self.only is None else [one for one in found if one[0] in self.only]
 
@@ -162,12 +161,7 @@ class Copier:
                 photo_id.encode(),
                 self._partition(photo_id, record),
                 headers=[
-                    # A site's headers may hold credentials, and stay on its topic.
-                    *(
-                        one
-                        for one in record.headers
-                        if record.topic == self.topic and one[0] != COPY_HEADER
-                    ),
+                    *self._headers(record),
                     (COPY_HEADER, b"%d" % max(sent_at(record), 0)),
                 ],
             )
@@ -175,6 +169,12 @@ class Copier:
         ]
         written = await asyncio.gather(*acknowledgements)
         return {one.topic_partition: one.offset + 1 for one in written}
+
+    def _headers(self, record: Record) -> list[Header]:
+        """A site's headers may hold credentials, and stay on its topic."""
+        if record.topic != self.topic:
+            return [_FROM_SITE]
+        return [header for header in record.headers if header[0] != COPY_HEADER]
 
     def _partition(self, photo_id: str, record: Record) -> int:
         """Where the photo's next event is likeliest to go."""
@@ -214,7 +214,7 @@ async def reannotate(
             )
             for uncommitted in (False, False, True)
         ]
-        ledger = Ledger(ahead, ignores_copies=len(topics) > 1)
+        ledger = Ledger(ahead)
         async for records in ahead.until(ends):
             ledger.note(records)
             report(0, ahead)

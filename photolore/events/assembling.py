@@ -54,7 +54,7 @@ def assembled(
             (whole if isinstance(whole, dict) else {}) | {field: one} if one or one == 0 else whole
             for whole, one in zip(wholes, columns.pop(name), strict=True)
         ]
-    ids = _settled("id", columns.pop("id", None) or [UNSET] * count)
+    ids = _settled("id", columns.pop("id", []) or [UNSET] * count)
     fields = {"id": ids} | {
         name: _settled(name, columns[name])
         for name in LabeledPhoto.__struct_fields__

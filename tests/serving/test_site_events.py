@@ -107,6 +107,7 @@ def test_nested_json_and_cloud_events_are_served_and_their_topic_is_only_read(
     photolore("publish", "-", *site, stdin=as_json_lines([upload("published", "dog")]))
     again = photolore("reannotate", "binary", "gone", "structured", "erased", *site)
     assert "Annotated 1 photo again" in again.stderr
+    assert "Annotated 0 photos" in photolore("reannotate", "binary", *outsider.options).stderr
     (tmp_path / "site.yaml").write_text("id: photo.uuid\ntags: photo.words")
     photolore("rejections", "resend", "--code", "no_id", *site)
     right |= {"http": ["sky"], "published": ["dog"], "moved": ["tree"]}

@@ -35,4 +35,4 @@ def test_schemathesis_finds_nothing(guarded, tmp_path):
     command += [part for pair in options.items() for part in pair]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 14" in done.stdout
+    assert "Tested: 16" in done.stdout
