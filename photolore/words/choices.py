@@ -9,8 +9,8 @@ from photolore.words import usage
 from photolore.words.concepts import KIND, SURE, ConceptIndex, strength_of
 from photolore.words.foreign import ForeignWords
 from photolore.words.forms import Token
-from photolore.words.lexicon import NAME, TEAM, Lexicon, Topical
-from photolore.words.signs import ANIMAL, LATIN_LANGUAGES, NO_SIGN, SIGN_OF_LANGUAGE
+from photolore.words.lexicon import NAME, PERSONS_NAME, TEAM, Lexicon, Topical, Word
+from photolore.words.signs import ANIMAL, LATIN_LANGUAGES, NO_SIGN, SIGN_OF_LANGUAGE, WILD_ANIMAL
 
 MOST_CHOICES = 16
 
@@ -21,8 +21,10 @@ _UNKNOWN_FOREIGN = 0.01
 _OF_AN_ANIMAL = 0.08
 _MINOR = 0.12
 _SETTLED = 0.7
-_GROUPS, _OTHER_NAMED_THINGS = ("music group", TEAM), ("film and comics", "celebrity", "brand")
-"""Topics in which a phrase may be a name: `arctic monkeys`, `jurassic park`."""
+_GROUPS = ("music group", TEAM)
+_NAMED_THINGS = (*_GROUPS, "film and comics", "celebrity", "brand")
+_NAMED_FOR_ANIMALS = (*_NAMED_THINGS, "public house", "software", "warplanes")
+_OF_ANIMALS = usage.OF_ANIMALS_TOO | usage.OF_WILD_ANIMALS_TOO
 _SAME_THING = 0.55
 """Senses whose vectors are this near show the same thing, as a church and its service do."""
 
@@ -48,6 +50,7 @@ class Chooser:
     def __init__(self, concepts: ConceptIndex, foreign: ForeignWords, lexicon: Lexicon) -> None:
         self._concepts, self._abroad, self._lexicon = concepts, foreign, lexicon
         self._person = lexicon.sense_named("person.n.01")
+        self._portrait = lexicon.sense_named("portrait.n.02") or ""
         self._promoted = set(map(lexicon.sense_named, ("organism.n.01", "food.n.02")))
 
     def choices(self, token: Token, modifiers: list[Token]) -> list[Choice]:
@@ -59,22 +62,33 @@ class Chooser:
         named = {m.column: m.strength for m in self._concepts.by_name(token) if m.strength >= KIND}
         borrowed = (lexicon.topical.get(token.key) or Topical()).borrowed_by
         likely = [self._choice(*pair) for pair in self._concepts.senses_of(token)]
-        for choice in likely:
-            if choice.gives and not self._can_be_promoted(token, choice):
-                choice.gives = dict.fromkeys(choice.gives, strength_of(0.5))
         english = likely + [self._choice(topic, _BORROWED, KIND) for topic in borrowed]
-        if not (named or any(choice.gives for choice in english + foreign)):
+        held_back = [one for one in likely if one.gives and not self._can_be_promoted(token, one)]
+        if not (named or foreign or _can_give(english, held_back)):
             return []
+        for choice in held_back:
+            choice.gives = dict.fromkeys(choice.gives, strength_of(0.5))
         english += self._rare(token, english, named)
         if named:
             self._settle_named(token, english, named)
-        if any(not one.word or one.word.kind.endswith("name") for one in modifiers):
-            english += [Choice(topic, _BORROWED, {}) for topic in (*_GROUPS, *_OTHER_NAMED_THINGS)]
-        elif word and word.kind == "noun.animal" and (modifiers or word.singular):
-            english += [Choice(topic, _RARE_SENSE, {}) for topic in _GROUPS]
-        if word and usage.OF_ANIMALS_TOO.issuperset(word.parts or [word.singular or token.key]):
-            english.append(Choice("", _OF_AN_ANIMAL, {}, ANIMAL))
+        english += self._as_a_name(word, modifiers)
+        parts = (word.parts or [word.singular or token.key]) if word else []
+        if parts and _OF_ANIMALS.issuperset(parts):
+            sign = WILD_ANIMAL if usage.OF_WILD_ANIMALS_TOO.issuperset(parts) else ANIMAL
+            english.append(Choice("", _OF_AN_ANIMAL, {}, sign))
         return _weighed(english, foreign)
+
+    def _as_a_name(self, word: Word | None, modifiers: list[Token]) -> list[Choice]:
+        """A phrase may be the name of something that shows nothing of what it says."""
+        kinds = [one.word.kind if one.word else NAME for one in modifiers]
+        if NAME in kinds or PERSONS_NAME in kinds:
+            topics = [*_NAMED_THINGS, *[self._portrait] * (PERSONS_NAME in kinds)]
+            return [Choice(topic, _BORROWED, {}) for topic in topics]
+        if word and word.kind == "noun.animal" and (modifiers or word.parts):
+            return [Choice(topic, _RARE_SENSE, {}) for topic in _NAMED_FOR_ANIMALS]
+        if word and word.kind == "noun.animal" and word.singular:
+            return [Choice(topic, _RARE_SENSE, {}) for topic in _GROUPS]
+        return []
 
     def _choice(self, sense: str, chance: float, most: float = 1.0) -> Choice:
         links = self._concepts.links_of(sense)
@@ -90,7 +104,7 @@ class Chooser:
             links
             and token.word
             and sum(chance for _, chance in token.word.senses) > 0.5  # or it is doubted
-            and token.key not in usage.OF_ANIMALS_TOO
+            and token.key not in _OF_ANIMALS
             and token.key not in usage.COLOURS
             and self._person not in links.kinds
             and choice.chance >= (0.5 if self._promoted.isdisjoint(links.kinds) else _MINOR)
@@ -111,7 +125,7 @@ class Chooser:
         if token.word:
             signs = self._lexicon.languages.get(token.text) or 0
             # An Italian `dove` is no bird, whatever it is.
-            known = {one.language for one in self._lexicon.translated(token.text)}
+            known = {one.language for one in token.translations}
             found += [
                 Choice("", _UNKNOWN_FOREIGN, {}, sign)
                 for sign, language in enumerate(LATIN_LANGUAGES)
@@ -185,6 +199,12 @@ def contenders(choices: Sequence[Choice]) -> list[bool]:
         for at, choice in enumerate(choices):
             found[at] |= chance < _SETTLED if column in choice.gives else chance > 0.5
     return found
+
+
+def _can_give(choices: list[Choice], held_back: list[Choice]) -> bool:
+    """Whether any context leaves the word a match that is worth weighing."""
+    giving = [choice for choice in choices if choice.gives]
+    return len(giving) > len(held_back) or sum(choice.chance for choice in giving) > 0.5
 
 
 def _weighed(english: list[Choice], foreign: list[Choice]) -> list[Choice]:

@@ -1,7 +1,9 @@
 """What a term tells the photo's other terms: its topic, its language, and if it is an animal."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import accumulate
+from operator import or_
 
 import numpy as np
 from msgspec import Struct
@@ -10,15 +12,16 @@ from scipy.sparse import csr_array
 
 from photolore.words import usage
 from photolore.words.embedding import embed, unit
-from photolore.words.forms import Token, topical_of
-from photolore.words.lexicon import PERSONS_NAME, VECTOR_WIDTH, Lexicon
-from photolore.words.signs import ANIMAL, ENGLISH, SIGN_OF_LANGUAGE, SIGNS
+from photolore.words.forms import Token
+from photolore.words.lexicon import NAME, VECTOR_WIDTH, Lexicon
+from photolore.words.signs import ANIMAL, ENGLISH, SIGN_OF_LANGUAGE, SIGNS, WILD_ANIMAL
 from photolore.words.stopwords import STOP_WORDS
 
-_TOPICS = 1.0
 _AGAINST_OTHER_LANGUAGES = 0.2
 """People tag in English beside their own language, so one English word proves little."""
-_SILENT = STOP_WORDS | usage.DESCRIPTIONS | usage.FILLERS | usage.OF_ANIMALS_TOO
+_SILENT = STOP_WORDS.union(
+    usage.DESCRIPTIONS, usage.FILLERS, usage.OF_ANIMALS_TOO, usage.OF_WILD_ANIMALS_TOO
+)
 
 
 class Clue(Struct, frozen=True, gc=False):
@@ -29,54 +32,57 @@ class Clue(Struct, frozen=True, gc=False):
     signs: int = 0
 
 
+NO_CLUE = Clue()
+
+
 def clue_of(tokens: list[Token], lexicon: Lexicon) -> Clue:
-    texts: list[str] = []
-    senses: list[tuple[str, float]] = []
-    signs = 0
-    for token in tokens:
-        text, word = token.text, token.word
-        if _SILENT.issuperset(text.split()) or text.isdigit():
-            continue
-        languages = lexicon.languages.get(text) or 0
-        meant = list(word.senses) if word else []
-        foreign = 0.0
-        if translations := lexicon.translated(text):
-            foreign = min(sum(one.chance for one in translations), 1)
-            meant = [(sense, chance * (1 - foreign)) for sense, chance in meant]
-            for one in translations:
-                meant.append((one.sense, one.chance))
-                if one.chance >= 0.2 and one.language in SIGN_OF_LANGUAGE:
-                    languages |= 1 << SIGN_OF_LANGUAGE[one.language]
-        if foreign >= 0.5 or _may_be_foreign(token):
-            signs |= languages
-        else:
-            signs |= languages & 1 << ENGLISH
-        topical = topical_of(token, lexicon)
-        if foreign < 0.5 and (word or topical or token.key in lexicon.frequencies.keys):
-            texts.append(text)
-        if topical:
-            senses += [
-                (topic, _TOPICS / len(topical.goes_with) ** 0.5) for topic in topical.goes_with
-            ]
-        senses += meant
-        if topical and word and word.kind != PERSONS_NAME:
-            meant = meant + [(topic, 1.0) for topic in topical.borrowed_by]
-        if (foreign or topical or (word and word.kind == "noun.animal")) and _is_animal(
-            meant, lexicon
-        ):
-            signs |= 1 << ANIMAL
-    return Clue(" ".join(texts), tuple(senses), signs)
+    clues = [clue for token in tokens if (clue := _clue_of(token, lexicon)) is not NO_CLUE]
+    if len(clues) < 2:
+        return clues[0] if clues else NO_CLUE
+    return Clue(
+        " ".join(clue.text for clue in clues if clue.text),
+        sum((clue.senses for clue in clues), ()),
+        reduce(or_, (clue.signs for clue in clues)),
+    )
+
+
+def _clue_of(token: Token, lexicon: Lexicon) -> Clue:
+    text, word, topical, translations = token.text, token.word, token.topical, token.translations
+    is_known = word or topical or token.key in lexicon.frequencies.keys
+    if not (is_known or translations) or _SILENT.issuperset(text.split()):
+        return NO_CLUE
+    signs = lexicon.languages.get(text) or 0
+    senses, foreign = word.senses if word else (), 0.0
+    if translations:
+        foreign = min(sum(one.chance for one in translations), 1)
+        senses = (
+            *((sense, chance * (1 - foreign)) for sense, chance in senses),
+            *((one.sense, one.chance) for one in translations),
+        )
+        for one in translations:
+            if one.chance >= 0.2 and one.language in SIGN_OF_LANGUAGE:
+                signs |= 1 << SIGN_OF_LANGUAGE[one.language]
+    if signs and foreign < 0.5 and not _may_be_foreign(token):
+        signs &= 1 << ENGLISH
+    if (foreign or (word and word.kind == "noun.animal")) and _is_animal(senses, lexicon):
+        is_companion = word and (word.singular or token.key) in usage.COMPANIONS
+        signs |= 1 << ANIMAL | (not is_companion) << WILD_ANIMAL
+    elif topical and _is_animal([(topic, 1.0) for topic in topical.borrowed_by], lexicon):
+        signs |= 1 << ANIMAL
+    if topical:
+        senses += tuple((one, len(topical.goes_with) ** -0.5) for one in topical.goes_with)
+    return Clue(text if is_known and foreign < 0.5 else "", senses, signs)
 
 
 def _may_be_foreign(token: Token) -> bool:
     """WordNet has `le` and `sur` too, as an abbreviation and a town."""
     word, text = token.word, token.text
-    if not word or word.parts or not text.isascii() or len(text) <= 2:
+    if not word or word.parts or len(text) <= 2 or not (text.isascii() or word.kind == NAME):
         return True
     return len(text) == 3 and not word.kind.startswith("noun")
 
 
-def _is_animal(senses: list[tuple[str, float]], lexicon: Lexicon) -> bool:
+def _is_animal(senses: Sequence[tuple[str, float]], lexicon: Lexicon) -> bool:
     animal = lexicon.sense_named("animal.n.01")
     linked = [(sense, lexicon.senses.get(sense), chance) for sense, chance in senses]
     return sum(n for s, links, n in linked if links and animal in (s, *links.kinds)) >= 0.4
@@ -90,11 +96,10 @@ def clue_vectors(clues: Sequence[Clue], lexicon: Lexicon) -> NDArray[np.float32]
         np.arange(len(senses)),
         [0, *accumulate(len(clue.senses) for clue in clues)],
     )
-    topics = csr_array(cells, (len(clues), len(senses))) @ lexicon.vectors_of(
-        [s for s, _ in senses]
-    )
+    vectors = lexicon.vectors_of([sense for sense, _ in senses])
+    topics = csr_array(cells, (len(clues), len(senses))) @ vectors
     topics += embed([clue.text for clue in clues], VECTOR_WIDTH)
     bits = np.array([clue.signs for clue in clues], np.intp)[:, None] >> np.arange(SIGNS) & 1
     signs = bits.astype(np.float32)
-    signs[:, :ENGLISH] -= _AGAINST_OTHER_LANGUAGES * signs[:, ENGLISH, None]
+    signs[:, :ANIMAL] -= _AGAINST_OTHER_LANGUAGES * signs[:, ENGLISH, None]
     return np.hstack([unit(topics), signs])

@@ -35,7 +35,7 @@ def compile_lexicon(folder: Path) -> None:
     words = entries.compile()
     write_table(folder / "numbered", entries.numbered)
     topics = read_topics(entries.sense_named)
-    translations = Translations(words, entries.sense_named)
+    translations = Translations(words, nouns, entries.sense_named)
     write_table(folder / "translations", translations.compile())
     write_table(folder / "languages", translations.languages())
     del entries, translations

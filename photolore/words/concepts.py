@@ -17,7 +17,6 @@ from photolore.words.forms import (
     Token,
     regular_singulars,
     spelled,
-    topical_of,
 )
 from photolore.words.lexicon import NAME, VECTOR_WIDTH, Lexicon, Word
 from photolore.words.spelling import key_of, normalise, without_accents
@@ -25,6 +24,7 @@ from photolore.words.splitting import split
 from photolore.words.typos import MOST_FREQUENT_TYPO, is_corrected_to, meant_by
 
 KIND = 0.9
+_AMBIGUOUS = 0.74
 HINT = 0.5
 RELATED = 0.45
 _PART = 0.3
@@ -129,7 +129,7 @@ class ConceptIndex:
         found = self.by_name(token)
         if token.word:
             found += self._by_sense(token)
-        if topical := topical_of(token, self._lexicon):
+        if topical := token.topical:
             for sense in topical.goes_with:
                 for column in self._columns_of_sense.get(sense, ()):
                     how = f"related word of {self._titles[column]}"
@@ -140,7 +140,7 @@ class ConceptIndex:
                 for link in self.links_of(sense)
                 if link.strength >= KIND
             ]
-        if not (found or token.word or topical or self._lexicon.translated(token.text)):
+        if not (found or token.word or topical or token.translations):
             found = self._guessed(token.key)
         return self._settled_by_accents(token, found) if len(found) > 1 else found
 
@@ -187,14 +187,14 @@ class ConceptIndex:
                 likeliest.setdefault(link.column, link)
                 reached = chance * min(1.0, link.strength / KIND)
                 chances[link.column] = chances.get(link.column, 0.0) + reached
-        found = []
+        found, most = [], _AMBIGUOUS if _is_ambiguous(token) else 1.0
         for column, chance in chances.items():
             link = likeliest[column]
             if link.strength < KIND:
                 hint = min(chance, _PART) if link.hint else 0.0
                 found.append(replace(link, strength=min(chance, HINT), hint=hint))
             else:
-                strength = min(link.strength, strength_of(chance))
+                strength = min(link.strength, most, strength_of(chance))
                 how = link.how if strength > HINT else f"in one sense {link.how}"
                 found.append(replace(link, strength=strength, how=how))
         return found
@@ -247,6 +247,13 @@ class ConceptIndex:
 
 def strength_of(chance: float) -> float:
     return 1.0 if chance >= SURE else float(np.interp(chance, CHANCES, STRENGTHS))
+
+
+def _is_ambiguous(token: Token) -> bool:
+    """A word for a person is as often a title, a surname or the photo's maker."""
+    word, topical = token.word, token.topical
+    is_open = word and (len(word.senses) > 1 or word.kind == "noun.person")
+    return bool(is_open or (topical and topical.borrowed_by))
 
 
 def _likely_senses(word: Word) -> list[str]:

@@ -55,6 +55,5 @@ def _model() -> tuple[Model, NDArray[np.float32]]:
     assert package and package.origin, "wordllama is a dependency"
     folder = Path(package.origin).parent
     model = Tokenizer.from_file(str(folder / "tokenizers/l2_supercat_tokenizer_config.json")).model
-    model._resize_cache(0)  # callers ask for each term once
     weights = load_file(folder / f"weights/l2_supercat_{WIDTH}.safetensors")
     return model, weights["embedding.weight"].astype(np.float32)

@@ -56,7 +56,7 @@ class Entries:
             if word.parts and self._is_literal(word):
                 words[key] = replace(word, literal=True)
         Inflections(words, self._nouns, self._uses, self._english).add_all()
-        for name in usage.PEOPLES_NAMES | self._first_names():
+        for name in usage.PEOPLES_NAMES | usage.FIRST_NAMES | self._first_names():
             word = words.get(name) or Word(name, self._english.get(name, 0))
             words[name] = replace(word, kind=PERSONS_NAME)
         for key, word in words.items():

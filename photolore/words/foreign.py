@@ -43,7 +43,7 @@ class ForeignWords:
 
     def matches(self, token: Token) -> list[Match]:
         """A concept may come more than once."""
-        if meanings := self.meanings(token):
+        if (token.translations or self.names) and (meanings := self.meanings(token)):
             return _added_up(meanings)
         if token.key.isascii() or token.key in self._concepts.names:
             return []
@@ -51,10 +51,7 @@ class ForeignWords:
 
     def meanings(self, token: Token) -> list[ForeignMeaning]:
         """Those that differ from what the word means in English."""
-        translations = self._lexicon.translated(token.text)
-        if not (translations or self.names):
-            return []
-        found = [self._meaning(one) for one in translations if one.chance]
+        found = [self._meaning(one) for one in token.translations if one.chance]
         if own := self._own_names(token):
             return self._with_own_names(token, own, found)
         if found and any(match.hint for match in self._concepts.names.get(token.key, ())):
@@ -73,8 +70,9 @@ class ForeignWords:
         return ForeignMeaning(sense, translation.language, translation.chance, found)
 
     def _own_names(self, token: Token) -> list[tuple[str, int]]:
-        keys = (token.key, *(() if token.word else regular_singulars(token.key)))
-        return next(filter(None, map(self.names.get, keys)), [])
+        if token.word or token.key in self.names:
+            return self.names.get(token.key, [])
+        return next(filter(None, map(self.names.get, regular_singulars(token.key))), [])
 
     def _with_own_names(
         self, token: Token, own: list[tuple[str, int]], bundled: list[ForeignMeaning]
@@ -104,7 +102,8 @@ class ForeignWords:
                 shortest = 3 if name < _HAN_FROM else 2
                 ends_a_noun = name >= _HAN_FROM and (at == len(key) or key[at] in _AFTER_A_NOUN)
                 share = MENDED if len(name) >= shortest or ends_a_noun else HINT
-                translated = _added_up(self.meanings(Token(name, name, None)))
+                token = Token(name, name, None, None, self._lexicon.translated(name))
+                translated = _added_up(self.meanings(token))
                 for one in (*names.get(name, ()), *translated):
                     yield replace(one, strength=one.strength * share, how=f"contains {name}")
 

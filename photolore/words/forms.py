@@ -1,11 +1,11 @@
 """Takes a term apart into phrases of plain words. It knows nothing of any vocabulary."""
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
-from photolore.words.lexicon import Lexicon, Topical, Word
+from photolore.words.lexicon import Lexicon, Topical, Translation, Word
 from photolore.words.spelling import key_of
 from photolore.words.splitting import is_plain, split
 from photolore.words.stopwords import STOP_WORDS
@@ -43,6 +43,9 @@ class Token(Struct, gc=False):
     text: str
     key: str
     word: Word | None
+    topical: Topical | None = None
+    translations: Sequence[Translation] = ()
+    """These two are empty until `look_up` has run."""
 
 
 class Phrase(Struct, gc=False):
@@ -141,12 +144,12 @@ def spelled(text: str, lexicon: Lexicon) -> tuple[str, Word | None]:
     return key, word
 
 
-def topical_of(token: Token, lexicon: Lexicon) -> Topical | None:
-    """What the list of topics says of the word, or else of its singular."""
-    found = lexicon.topical.get(token.key)
-    if not found and token.word and token.word.singular:
-        return lexicon.topical.get(token.word.singular)
-    return found
+def look_up(token: Token, lexicon: Lexicon) -> None:
+    """Adds what the bundled lists say of the word, or else of its singular."""
+    token.translations = lexicon.translated(token.text)
+    token.topical = lexicon.topical.get(token.key)
+    if not token.topical and token.word and token.word.singular:
+        token.topical = lexicon.topical.get(token.word.singular)
 
 
 def regular_singulars(key: str) -> tuple[str, ...]:
@@ -177,7 +180,7 @@ def _mendings(keys: list[str], lexicon: Lexicon) -> dict[str, Phrase]:
         key: lexicon.frequencies.of(key)
         for key in keys
         if not (
-            key in SELDOM_LITERAL or key in lexicon.translations.keys or lexicon.known_name(key)
+            key in SELDOM_LITERAL or key in lexicon.translations.keys or key in lexicon.topical.keys
         )
     }
     mendings: dict[str, Phrase] = {}

@@ -24,7 +24,7 @@ from photolore.words.spelling import folded, key_of
 from photolore.words.tables import Frequencies, Table
 
 _LIBRARIES = ("wn", "wordfreq", "inflect", "emoji", "wordllama")
-LEXICON_VERSION = "-".join(["5", digest_of_lists(), *map(version, _LIBRARIES)])
+LEXICON_VERSION = "-".join(["6", digest_of_lists(), *map(version, _LIBRARIES)])
 """Raise its first part with any change to the code that compiles it."""
 
 VECTOR_WIDTH = 128
@@ -130,7 +130,9 @@ class Lexicon:
         return self._vectors[rows] * (rows >= 0).astype(np.float32)[:, None]
 
     def translated(self, term: str) -> list[Translation]:
-        return self.translations.get(folded(_ELIDED.sub("", term) if "'" in term else term)) or []
+        if not (term.isascii() and term.isalpha()):
+            term = folded(_ELIDED.sub("", term))
+        return self.translations.get(term) or []
 
     def known_name(self, key: str) -> str:
         """A well-known name or saying shows nothing of what its words say."""

@@ -13,16 +13,17 @@ from photolore.words.choices import Choice, Chooser
 from photolore.words.clues import Clue, clue_of
 from photolore.words.concepts import HINT, ConceptIndex, Match
 from photolore.words.foreign import ForeignWords
-from photolore.words.forms import Forms, Phrase, Token, forms_of, regular_singulars
+from photolore.words.forms import Forms, Phrase, Token, forms_of, look_up, regular_singulars
 from photolore.words.lexicon import lexicon
 from photolore.words.paths import subjects_of
 from photolore.words.phrases import Mention, mentions_in, words_in
+from photolore.words.signs import ANIMALS
 from photolore.words.spelling import key_of, without_accents
 from photolore.words.stopwords import STOP_WORDS
 
 __all__ = ["READER_VERSION", "Match", "Reading", "TagReader"]
 
-READER_VERSION = 5
+READER_VERSION = 6
 """Raise it when any term's `words` change, so that what was learned from them is rebuilt."""
 
 _MOST_WORDS = 12
@@ -37,9 +38,9 @@ class Reading(Struct, frozen=True, gc=False):
     matches: tuple[Match, ...]
     """At most one for each concept, strongest first. They take no other term into account."""
     clue: Clue
-    choices: tuple[Choice, ...]
+    choices: tuple[Choice, ...] = ()
     """What its subject may mean, if the other terms can change that."""
-    is_own_clue: bool
+    is_own_clue: bool = True
     """Whether the clue is from that subject, and so no evidence of what it means. In `wireless
     mouse` it is from the other word."""
 
@@ -66,25 +67,30 @@ class TagReader:
         return readings
 
     def _reading(self, term: str, words: tuple[str, ...], forms: Forms) -> Reading:
-        lexicon, names = self._lexicon, self.concepts.names
+        lexicon = self._lexicon
         if forms.mended and (keep := list(filter(self._has_name, forms.mended))):
             [forms] = forms_of([term], lexicon, keep)
         matches = []
-        if not term.isalpha() and (key := key_of(term)) in names:  # such as `4x4`
+        if not term.isalpha() and (key := key_of(term)) in self.concepts.names:  # such as `4x4`
             matches += self.concepts.matches(Token(term, key, None))
-        phrases = subjects_of(term, forms.phrases, lexicon)
-        mentions = [mentions_in(phrase.tokens, lexicon, self._names) for phrase in phrases]
-        for phrase, found in zip(phrases, mentions, strict=True):
-            matches += self._phrase_matches(phrase, found)
-        tokens = [one.token for found in mentions for one in found if one.role != "part"]
-        choices: list[Choice] = []
-        is_own_clue = True
-        if len(phrases) == 1 and any(not match.hint for match in matches):
-            choices, subject = self._choices(phrases[0], mentions[0])
-            if choices and len(tokens) > 1:
-                tokens, is_own_clue = [token for token in tokens if token is not subject], False
-        strongest = _strongest(matches) if matches else ()
-        return Reading(words, strongest, clue_of(tokens, lexicon), tuple(choices), is_own_clue)
+        phrases, tokens = subjects_of(term, forms.phrases, lexicon), []
+        for phrase in phrases:
+            mentions = mentions_in(phrase.tokens, lexicon, self._names)
+            for mention in mentions:
+                look_up(mention.token, lexicon)
+                if mention.role != "part":
+                    tokens.append(mention.token)
+            matches += self._phrase_matches(phrase, mentions)
+        if not matches:
+            return Reading(words, (), clue_of(tokens, lexicon))
+        is_open = len(phrases) == 1 and not all(match.hint for match in matches)
+        choices, subject = self._choices(phrase, mentions) if is_open else ([], None)
+        clue = clue_of(tokens, lexicon)
+        if choices and len(tokens) > 1:
+            rest = clue_of([token for token in tokens if token is not subject], lexicon)
+            clue = replace(rest, signs=rest.signs | clue.signs & ANIMALS)
+            return Reading(words, _strongest(matches), clue, tuple(choices), is_own_clue=False)
+        return Reading(words, _strongest(matches), clue, tuple(choices))
 
     def _has_name(self, key: str) -> bool:
         return any(map(self._names.__contains__, (key, *regular_singulars(key))))
@@ -95,7 +101,7 @@ class TagReader:
         """Those of the phrase's subject, if it has only one, and that word."""
         heads = [at for at, one in enumerate(mentions) if one.strength > HINT]
         if len(heads) > 1:
-            heads = [at for at in heads if self._matches(mentions[at].token)]
+            heads = [at for at in heads if self._is_a_subject(mentions[at], mentions)]
         if len(heads) != 1 or phrase.how.startswith("emoji"):
             return [], None
         subject = mentions[heads[0]]
@@ -105,6 +111,15 @@ class TagReader:
         for choice in choices if share < 1 else ():
             choice.gives = {column: most * share for column, most in choice.gives.items()}
         return choices, subject.token
+
+    def _is_a_subject(self, mention: Mention, mentions: list[Mention]) -> bool:
+        """It points to a concept, and is no mere part of a set phrase that does."""
+        key = mention.token.key
+        wholes = [one for one in mentions if one.token.key != key and one.token.key.endswith(key)]
+        return self._points(mention.token) and not any(self._points(one.token) for one in wholes)
+
+    def _points(self, token: Token) -> bool:
+        return any(match.strength > HINT for match in self._matches(token))
 
     def _matches(self, token: Token) -> list[Match]:
         return self.concepts.matches(token) + self._foreign.matches(token)

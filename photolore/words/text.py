@@ -70,12 +70,20 @@ def _clause_terms(tokens: list[Token]) -> list[str]:
             negated = negated and text in _NEGATES_THROUGH
         elif negated or before.text in _BEFORE_A_VERB or (len(text) == 1 and text.isascii()):
             pass
+        elif terms and terms[-1] == before.text and _is_one_animal(before, unit.token):
+            terms[-1] = f"{before.text} {text}"
         elif terms and terms[-1] == before.text and _changes_what_follows(before, unit.token):
             terms.append(f"{before.text} {text}")
         else:
             terms.append(text)
         before = unit.token
     return terms
+
+
+def _is_one_animal(*tokens: Token) -> bool:
+    """A `bull elk` is no bull."""
+    first, last = (token.word for token in tokens)
+    return bool(first and last and first.kind == last.kind == "noun.animal" and not first.singular)
 
 
 def _changes_what_follows(token: Token, following: Token) -> bool:

@@ -48,7 +48,7 @@ OWN_PLURALS = _words("""
     glasses shorts woods blues greens arms goods news jeans pants trunks tights spectacles
     customs physics politics economics athletics gymnastics graphics electronics mathematics
     remains quarters slacks shades overalls braces checkers draughts darts marbles dominoes
-    billiards falls fries goggles scales species series media opera data mars aids
+    billiards falls springs fries goggles scales species series media opera data mars aids
 """)
 """Not simply more than one of their singular."""
 
@@ -80,6 +80,13 @@ SELDOM_LITERAL = _words("""
     watcher passenger guardian ward pops mill mills resort grill lounge buffet counter plaque pest
     pests flea merino nutrition sub racer clarion fife cocoa rosewood cinnamon tangerine grocery
     shower showers user member leader beginner escort superman batman stormtrooper
+    khan duke marquis dame baron freeman nobody killer ripper saver spotter gourmet fundraiser pow
+    fanatic collector messenger outsider defender guerilla guerrilla hobo ambassador rambler
+    ramblers nerd zombie twin buddy heroes governors architect designer amphibian homebrew brogan
+    elver paca moa mola cochin pollock serin moray shay gondola sprinkles diorama bbs snowball
+    trapeze barbican sectional sectionals piggy mastodon raptor tricolor rave sherry brandy brooks
+    chick chicks jelly jam jams butters crackers greens ghat ghats pyramid pylon lodge shed coop
+    banner tanker pontoon gong crib palmetto rapids jumping riding carving colt watchman panther
 """)
 """Makers, gear, jargon, places and teams: as a tag, not often the thing that WordNet knows."""
 
@@ -99,12 +106,33 @@ PEOPLES_NAMES = _words("""
 """)
 """As a tag, more often someone's name than the bird, plant or trade that WordNet knows."""
 
+FIRST_NAMES = _words("""
+    aaron adam adrian alan alex alice alison amanda amy andrea andrew andy angela ann anne anthony
+    ashley barbara becky brandon brian bruce carl carla caroline catherine charles charlotte chloe
+    chris christina christine christopher claire colin craig dan dave david debbie dennis diane
+    doug dylan eddie edward eleanor elizabeth ella ellen emily emma eric erin ethan fiona fred gary
+    gavin greg hannah helen ian isabel jacob james jamie jane janet jason jeff jenna jennifer jeremy
+    jess jessica jill jim joan joanna jon jordan joseph julia julie justin karen kate katherine
+    katie keith kevin kim kyle larry laura lauren leah liam linda lisa liz louise lucy luke lynn
+    maggie margaret mary matthew megan melanie michelle monica natalie nathan neil nicholas nicole
+    noah oliver olivia owen pam patricia patrick paul paula pete phil philip rachel rebecca richard
+    rick robert roger ron ross ruth ryan samantha sandra sara sarah scott sean sharon simon sophie
+    stephanie stephen steve steven stuart susan thomas tina todd tracy tyler vincent wendy zach zoe
+""")
+"""The noun after one is most often a surname: `jennifer snow`."""
+
 OF_ANIMALS_TOO = _words("""
-    male female adult juvenile immature baby infant newborn young youngster subadult yearling
-    teenager mother father mom mum mommy mama momma parent sibling twin offspring orphan king queen
+    male female adult juvenile immature young youngster subadult yearling offspring king queen
     prince princess emperor monarch admiral worker
 """)
 """Beside an animal they are said of it: an `adult female` falcon, a `queen` bee."""
+
+OF_WILD_ANIMALS_TOO = _words("""
+    baby infant newborn mother father mom mum mommy mama momma parent sibling twin orphan
+""")
+"""The same, except beside the animals that families pose with."""
+
+COMPANIONS = _words("dog cat horse pony pet")
 
 PHOTO_SOFTWARE = _words("""
     darktable digikam lightroom photoshop rawtherapee shotwell gimp picasa captureone luminar
@@ -124,9 +152,8 @@ HEADINGS_OF_BOOKKEEPING = _words("""
 
 HEADINGS_OF_PEOPLE = _words("""
     people person persons who family friends faces names relatives colleagues kids children models
-    personen personnes personas persone pessoas mensen personer osoby familie famille familia
-    famiglia freunde amis amigos люди
 """)
+"""They count in the other languages too."""
 
 HEADINGS_OF_PLACES = _words("""
     places place location locations where country countries cities geography orte lieux lugares

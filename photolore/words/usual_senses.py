@@ -19,7 +19,8 @@ _LIST = """
     edible_fruit: cherry banana peach pear plum lime grape raspberry blueberry pineapple mango
         melon watermelon
     baked_goods: cake muffin bun doughnut donut tart
-    food: chocolate cream ham chips sausage pepper corn juice
+    chocolate.n.02: chocolate chocolates
+    food: cream ham chips sausage pepper corn juice
     beverage: drink champagne cocktail
     person: queen king female male adult runner redhead blonde brunette teen youth groom
         shepherd cook nurse pilot mum

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from inspect import signature
 
 import numpy as np
 import pytest
@@ -20,6 +21,15 @@ def test_wordnet_gives_the_known_similarities():
     dog, cat = wordnet().synset("dog.n.01"), wordnet().synset("cat.n.01")
     assert dog.res_similarity(cat, information_content()) == pytest.approx(7.9117, abs=1e-4)
     assert dog.wup_similarity(cat) == pytest.approx(0.8571, abs=1e-4)
+
+
+def test_nltk_still_has_the_methods_that_are_overridden():
+    ours = type(wordnet())
+    overridden = [name for name in vars(ours) if not name.startswith("__")]
+    assert len(overridden) == 3
+    for name in overridden:
+        theirs = signature(getattr(ours.__base__, name))
+        assert list(theirs.parameters) == list(signature(getattr(ours, name)).parameters)
 
 
 def test_the_lexicon_agrees_with_nltk():

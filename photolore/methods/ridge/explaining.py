@@ -16,7 +16,7 @@ from photolore.methods.ridge.self_teaching import LEAST_IMAGES
 from photolore.methods.ridge.tables import written_terms
 from photolore.methods.ridge.term_table import TermScores, TermTable, scale_of
 from photolore.methods.ridge.terms import TermBank
-from photolore.methods.ridge.words import pooled
+from photolore.methods.ridge.words import for_pooling, pooled
 from photolore.words.spelling import normalise
 
 NO_PIXELS_YET = (
@@ -72,9 +72,10 @@ def explanation_of(
         else f"{ids[column]} dropped, as a likelier concept excludes it"
         for column in np.flatnonzero(chosen != classified).tolist()
     ]
+    context = _context(trace.term_scores, [table.bank.terms[row] for row in in_bank], ids)
     stages = [
         Stage("filter", _filtering(photo)[:_MOST_NOTES]),
-        Stage("enrich", _enrichment(table.bank, in_bank)[:_MOST_NOTES]),
+        Stage("enrich", [*_enrichment(table.bank, in_bank), *context][:_MOST_NOTES]),
         Stage("classify", verdicts),
         Stage("post-process", changes),
     ]
@@ -115,6 +116,19 @@ def _enrichment(bank: TermBank, rows: list[int]) -> list[str]:
     return notes
 
 
+def _context(scores: TermScores, terms: list[str], ids: tuple[str, ...]) -> list[str]:
+    notes = [
+        f"beside the other terms, {terms[use]!r} points to {ids[column]} with {after:.2f}"
+        for use, column, _, after, is_own in zip(*scores.chosen or (), strict=True)
+        if is_own
+    ]
+    return notes + [
+        f"several terms together hint at {ids[column]} with {after:.2f}"
+        for _, column, _, after, is_own in zip(*scores.hinted or (), strict=True)
+        if is_own
+    ]
+
+
 def _weights(
     trace: Trace, table: TermTable, learned: Parameters, columns: NDArray[np.intp]
 ) -> tuple[list[str], Floats]:
@@ -135,6 +149,10 @@ def _weights(
     last = logits(sums, powers) - logits(sums - own_sums, np.maximum(powers - own_powers, 0))
     names = [table.bank.terms[table.in_bank[row]] for row in terms.indices.tolist()]
     weights: list[Floats] = [((first + last) / 2).astype(np.float32)]
+    if (scores := trace.term_scores).chosen or scores.hinted:
+        names.append("(context)")
+        read = logits(scores.sums[:, columns] - usual, for_pooling(scores.strongest[:, columns]))
+        weights.append(read - logits(sums, powers))
     if trace.cues is not None:
         names.append("(EXIF)")
         weights.append(trace.cues[:, columns] * slopes[-1])

@@ -11,13 +11,13 @@ concepts:
   people:
     aliases: [people, person]
     synonyms: [man, woman, boy, girl, child, kid, baby, toddler, lady, guy, pedestrian, tourist,
-      gente, personas, pessoas, menschen]
-    related: [candid, family, friends, couple, smile, model]
+      gente, personas, pessoas, menschen, couple, hug]
+    related: [candid, family, friends, smile, model]
     senses: [people.n.01, person.n.01]
     cue: people
   portrait:
     aliases: [portrait]
-    synonyms: [headshot, portraiture, retrato, ritratto, porträt]
+    synonyms: [headshot, portraiture, retrato, ritratto, porträt, mugshot]
     related: [face, eyes, smile, model, studio]
     senses: [portrait.n.02]
     broader: [people]
@@ -76,8 +76,8 @@ concepts:
   animal:
     aliases: [animal]
     synonyms: [fauna, mammal, animales, animaux, animali, hamster, guinea pig, camel, llama, alpaca,
-      kangaroo, koala, hippo, rhino, otter, raccoon, meerkat, hedgehog, donkey, snail]
-    related: [zoo, fur, paw, safari]
+      kangaroo, koala, hippo, rhino, otter, raccoon, meerkat, hedgehog, donkey, snail, zoo]
+    related: [fur, paw, safari]
     senses: [animal.n.01]
   pet:
     aliases: [pet]
@@ -308,7 +308,8 @@ concepts:
   flower:
     aliases: [flower]
     synonyms: [blossom, wildflower, bouquet, petal, daisy, orchid, dahlia, daffodil, hibiscus,
-      water lily, sakura, flor, flores, fleur, fiore, fiori, blume]
+      water lily, sakura, flor, flores, fleur, fiore, fiori, blume, amaryllis, azalea, camellia,
+      crocus, dandelion, geranium, hyacinth, hydrangea, magnolia, pansy, rhododendron]
     related: [bloom, floral, bud, pollen, lily, poppy]
     senses: [flower.n.01, flower.n.02]
     broader: [plant]
@@ -330,7 +331,7 @@ concepts:
     broader: [flower]
   tree:
     aliases: [tree]
-    synonyms: [oak, pine, birch, willow, sequoia, árbol, arbre, albero, árvore, baum]
+    synonyms: [oak, pine, birch, willow, sequoia, árbol, arbre, albero, árvore, baum, treetop]
     related: [branch, bark, maple, orchard]
     senses: [tree.n.01]
     broader: [plant]
@@ -371,7 +372,8 @@ concepts:
     broader: [outdoor]
   mountain:
     aliases: [mountain]
-    synonyms: [alps, himalayas, rockies, dolomites, montaña, montagne, montagna]
+    synonyms: [alps, himalayas, rockies, dolomites, montaña, montagne, montagna, mountainside,
+      mountaintop]
     related: [peak, summit, alpine, ridge, hill]
     senses: [mountain.n.01]
     broader: [outdoor]
@@ -460,8 +462,8 @@ concepts:
     broader: [outdoor]
   water:
     aliases: [water]
-    synonyms: [agua, eau, acqua, wasser, puddle]
-    related: [splash, ripples, droplet, wet]
+    synonyms: [agua, eau, acqua, wasser, puddle, splash, flood, waterfront]
+    related: [ripples, droplet, wet]
     senses: [water.n.01, body_of_water.n.01]
   sea:
     aliases: [sea, ocean]
@@ -565,7 +567,8 @@ concepts:
     senses: [rain.n.01]
   snow:
     aliases: [snow]
-    synonyms: [snowy, snowing, snowfall, snowflake, snowman, blizzard, nieve, neige, schnee]
+    synonyms: [snowy, snowing, snowfall, snowflake, snowman, blizzard, nieve, neige, schnee,
+      snowbank, snowdrift]
     related: [winter, skiing, sled, neve]
     senses: [snow.n.01, snow.n.02]
   fog:
@@ -601,8 +604,8 @@ concepts:
     cue: day
   night:
     aliases: [night]
-    synonyms: [nighttime, night shot, midnight, noche, nuit, notte, nacht, noite]
-    related: [dark, moonlight, stars, nightlife]
+    synonyms: [nighttime, night shot, midnight, noche, nuit, notte, nacht, noite, moonlight]
+    related: [dark, stars, nightlife]
     senses: [night.n.01]
     cue: night
   spring:
@@ -628,13 +631,13 @@ concepts:
   # Places and buildings
   indoor:
     aliases: [indoor, indoors]
-    synonyms: [interior]
+    synonyms: [interior, bathroom, classroom, auditorium]
     related: [inside, room, ceiling]
     senses: [indoor.a.01]
     cue: indoor
   outdoor:
     aliases: [outdoor, outdoors]
-    synonyms: [open air]
+    synonyms: [open air, backyard, playground, valley, hillside, wetland, marsh, shore, sidewalk]
     related: [outside, nature, sky, street]
     senses: [outdoor.a.01, outdoors.n.01]
     cue: outdoor
@@ -669,7 +672,7 @@ concepts:
   building:
     aliases: [building]
     synonyms: [architecture, facade, barn, edificio, arquitectura, architettura, architektur,
-      gebäude]
+      gebäude, apartment building, post office, warehouse]
     related: [roof, hotel, construction]
     senses: [building.n.01]
   house:
@@ -789,7 +792,7 @@ concepts:
     senses: [marketplace.n.02]
   shop:
     aliases: [shop]
-    synonyms: [store, storefront, supermarket, shopping mall, tienda]
+    synonyms: [store, storefront, supermarket, shopping mall, tienda, mall]
     related: [shopping, boutique]
     senses: [shop.n.01]
   restaurant:
@@ -918,8 +921,8 @@ concepts:
   food:
     aliases: [food]
     synonyms: [meal, breakfast, snack, pasta, noodles, soup, salad, sandwich, cheese, taco, hot dog,
-      comida, cibo, nourriture]
-    related: [lunch, dinner, cooking, recipe, delicious, cuisine]
+      comida, cibo, nourriture, cuisine]
+    related: [lunch, dinner, cooking, recipe, delicious]
     senses: [food.n.02, nutriment.n.01]
   fruit:
     aliases: [fruit]
@@ -1026,7 +1029,7 @@ concepts:
   sport:
     aliases: [sport]
     synonyms: [athlete, athletics, volleyball, rugby, hockey, boxing, gymnastics, american football,
-      deporte]
+      deporte, wrestling]
     related: [football, tournament, championship, race, team]
     senses: [sport.n.01]
   soccer:
@@ -1083,14 +1086,14 @@ concepts:
     broader: [sport]
   skiing:
     aliases: [skiing]
-    synonyms: [skier, snowboarding, snowboarder]
-    related: [ski, snowboard, piste]
+    synonyms: [skier, snowboarding, snowboarder, ski, snowboard]
+    related: [piste]
     senses: [skiing.n.01]
     broader: [sport]
   skateboarding:
     aliases: [skateboarding]
-    synonyms: [skateboarder]
-    related: [skateboard, skatepark, skater]
+    synonyms: [skateboarder, skatepark]
+    related: [skateboard, skater]
     senses: [skateboarding.n.01]
     broader: [sport]
   climbing:
@@ -1260,7 +1263,8 @@ concepts:
     senses: [graffito.n.01]
   handicraft:
     aliases: [handicraft]
-    synonyms: [knitting, crochet, embroidery, quilt, origami, pottery]
+    synonyms: [knitting, crochet, embroidery, quilt, origami, pottery, knit, knitted, quilting,
+      patchwork, needlework, cross stitch, amigurumi]
     related: [handmade, craft, sewing, yarn]
     senses: [handicraft.n.01]
 

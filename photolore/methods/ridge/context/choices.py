@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from photolore.methods.ridge.context.clues import ClueSums, ClueTable
-from photolore.methods.ridge.context.screening import Screen
+from photolore.methods.ridge.context.screening import Contenders, Screen
 from photolore.methods.ridge.context.uses import Changes, Integers, Uses
-from photolore.methods.ridge.growing import Growing, GrowingLists
+from photolore.methods.ridge.growing import Growing, GrowingLists, Ints
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.matching import BROADER_STRENGTH
 from photolore.vocabulary.model import Vocabulary
 from photolore.words.choices import MOST_CHOICES, Choice, contenders
-from photolore.words.concepts import CHANCES, STRENGTHS, ConceptIndex, strength_of
+from photolore.words.concepts import CHANCES, KIND, STRENGTHS, ConceptIndex, strength_of
 from photolore.words.embedding import unit
 from photolore.words.lexicon import VECTOR_WIDTH, lexicon
 from photolore.words.reading import Reading
@@ -26,7 +26,8 @@ _AS_USUAL = 0.5
 """A definition misses much that goes with a named concept, as racing does with `horse`."""
 _DOUBT_PER_LENGTH, _MOST_DOUBT = 0.06, 0.14
 """A sense that only WordNet ties to a concept loses where many terms are there and none is near."""
-_LEAST_CHANGE = 0.02
+_NEVER_DOUBTED = 0.94
+_LEAST_CHANGE = 0.04
 
 _CHOICE = [
     *((name, np.int32) for name in ("vector", "place", "sign")),
@@ -72,10 +73,7 @@ class ChoiceTable:
         matches = {row: list(self._matches_of(readings[row])) for row in ambiguous}
         self._matches.extend(len(readings), matches)
 
-        matters = np.array([one for some in ambiguous.values() for one in contenders(some)], bool)
-        signs = np.array([choice.sign for choice in choices], np.intp)
-        doubted = rows[[one.needs_support and one.chance > 0.5 for one in choices]]
-        self._screen.extend(clues, rows[matters], vectors[matters], signs[matters], doubted)
+        self._screen.extend(clues, *_to_screen(readings, vectors))
 
     def _vectors_of(self, choices: list[Choice], own_topics: Floats) -> Floats:
         vectors = lexicon().vectors_of([choice.sense for choice in choices])
@@ -131,3 +129,18 @@ class ChoiceTable:
         chances = np.zeros((len(rows), MOST_CHOICES), np.float32)
         chances[uses, choices["place"]] = odds / np.bincount(uses, odds).take(uses)
         return chances
+
+
+def _to_screen(readings: Sequence[Reading], vectors: Floats) -> tuple[Contenders, Ints]:
+    """The meanings that matter, and the terms that a mere lack of support can cost a concept."""
+    found, doubted, at = [], [], 0
+    for row, reading in enumerate(readings):
+        if choices := reading.choices:
+            is_sure = any(match.strength >= KIND for match in reading.matches)
+            for place, choice in compress(enumerate(choices, at), contenders(choices)):
+                found.append((row, place, choice.sign, is_sure or not choice.gives))
+            if 0.5 < sum(one.chance for one in choices if one.needs_support) < _NEVER_DOUBTED:
+                doubted.append(row)
+            at += len(choices)
+    rows, places, signs, is_rival = np.array(found, np.intp).reshape(-1, 4).T
+    return Contenders(rows, vectors[places], signs, is_rival > 0), np.array(doubted, np.intp)

@@ -10,10 +10,11 @@ from photolore.methods.ridge.matching import BROADER_STRENGTH, NAMES_FROM
 from photolore.vocabulary.model import Vocabulary
 from photolore.words.reading import Reading
 
-_TOTALS, _STRENGTHS = (0.9, 1.05, 1.1, 1.6, 2.5), (0.5, 0.58, 0.68, 0.73, 0.8)
+_TOTALS, _STRENGTHS = (0.9, 1.05, 1.1, 1.6, 2.5), (0.5, 0.58, 0.66, 0.68, 0.71)
 """From the sum of a photo's hints to the strength that they have together."""
-_IF_ALL_HINT = 0.75
-"""The sum grows with the share of the photo's terms that are hints, by this much at most."""
+_AMONG_MANY, _PER_SHARE = 0.8, 1.25
+"""The sum counts for more, the greater the share of the photo's terms that are hints."""
+_LEAST = 0.18
 _WEIGHT_BITS = 10
 _WHOLE = 1 << _WEIGHT_BITS
 
@@ -29,7 +30,7 @@ class HintTable:
         hints: dict[int, list[int]] = {}
         for row, reading in enumerate(readings):
             for one in reading.matches:
-                if one.hint and one.strength < NAMES_FROM:
+                if one.hint >= _LEAST and one.strength < NAMES_FROM:
                     hints.setdefault(row, []).append(int(_WHOLE * (one.column + one.hint)))
         self._hints.extend(len(readings), hints)
 
@@ -43,7 +44,7 @@ class HintTable:
             return None
         counts, photos = np.diff(ends, prepend=-1), keys.take(ends) >> 32
         totals = np.add.reduceat(weights, ends - counts + 1)
-        totals *= 1 + _IF_ALL_HINT * counts / uses.sizes.take(photos)
+        totals *= _AMONG_MANY + _PER_SHARE * counts / uses.sizes.take(photos)
         [enough] = (totals > _TOTALS[0]).nonzero()
         strongest = ends[enough]
         columns = keys[strongest].astype(np.int32) >> _WEIGHT_BITS

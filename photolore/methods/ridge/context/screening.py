@@ -4,6 +4,8 @@ Weighing a term's meanings costs more than all else that is done with it. So eac
 of topics and signs, as bits: those that it is near to, and those that could change its meaning.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,6 +22,16 @@ _FEW_TERMS = 4
 _AMBIGUOUS, _ALWAYS = 1, 2
 
 
+class Contenders(NamedTuple):
+    """Meanings that could change what their terms point to, an entry for each."""
+
+    rows: Ints
+    vectors: Floats
+    signs: Ints
+    is_rival: NDArray[np.bool_]
+    """It would take a concept away."""
+
+
 class Screen:
     def __init__(self) -> None:
         self._topics = lexicon().topic_vectors
@@ -27,18 +39,18 @@ class Screen:
         self._tells, self._hears = (Growing(self._words, np.uint64, 1024) for _ in range(2))
         self._kinds = Growing(1, np.uint8, 1024)
 
-    def extend(self, clues: Floats, rows: Ints, vectors: Floats, signs: Ints, always: Ints) -> None:
-        """`vectors` and `signs` are of the meanings that matter, and `rows` says whose each is.
-        The terms in `always` pass wherever they are."""
-        hears = np.zeros((len(clues), self._words), np.uint64)
-        listened = self._bits(vectors, np.eye(SIGNS, dtype=bool)[signs], _HEARS_FROM)
-        np.bitwise_or.at(hears, rows, listened)
-        tells = np.zeros_like(hears)
+    def extend(self, clues: Floats, meanings: Contenders, always: Ints) -> None:
+        """The terms in `always` pass wherever they are."""
+        tells, hears = np.zeros((2, len(clues), self._words), np.uint64)
         telling = np.flatnonzero(clues.any(axis=1))
-        topics, shown = np.hsplit(clues[telling], [VECTOR_WIDTH])
-        tells[telling] = self._bits(topics, shown > 0, _TELLS_FROM)
+        topics, signs = np.hsplit(clues[telling], [VECTOR_WIDTH])
+        tells[telling] = self._bits(topics, signs > 0, _TELLS_FROM)
+        heard = self._bits(meanings.vectors, np.eye(SIGNS, dtype=bool)[meanings.signs], _HEARS_FROM)
+        # What goes with a word as it stands is no reason to doubt it.
+        heard[meanings.is_rival] &= ~tells[meanings.rows[meanings.is_rival]]
+        np.bitwise_or.at(hears, meanings.rows, heard)
         kinds = np.zeros((len(clues), 1), np.uint8)
-        kinds[rows], kinds[always] = _AMBIGUOUS, _ALWAYS
+        kinds[meanings.rows], kinds[always] = _AMBIGUOUS, _ALWAYS
         self._tells.extend(tells & ~hears)  # or a term would always pass by itself
         self._hears.extend(hears)
         self._kinds.extend(kinds)
