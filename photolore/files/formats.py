@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import PurePath
 
-from photolore.events.mapping import EventMap, Skipped
+from photolore.events.mapping import EventMap
 from photolore.files.arrays import read_documents
 from photolore.files.chunk import NOT_UTF8, Chunk, in_chunks, refusal
+from photolore.files.json_shapes import mapped, unmapped
 from photolore.files.jsonlines import read_json_lines
 from photolore.files.tables import DELIMITERS, find_header, read_table
 
@@ -39,15 +40,7 @@ def read_stream(
             file, read_table(file, head, blocks, event_map.file if event_map else None)
         )
     chunks = (read_documents if _spans_lines(head) else read_json_lines)(file, blocks)
-    return (_mapped(chunk, event_map) for chunk in chunks) if event_map else chunks
-
-
-def _mapped(chunk: Chunk, event_map: EventMap) -> Chunk:
-    events, origins = event_map.apply(chunk.events).events, chunk.origins
-    if event_map.file.only:
-        places = [at for at, event in enumerate(events) if not isinstance(event, Skipped)]
-        events, origins = [events[at] for at in places], [origins[at] for at in places]
-    return Chunk(events, chunk.file, origins, chunk.rejections)
+    return mapped(chunks, event_map) if event_map else unmapped(chunks)
 
 
 def _is_telling(head: bytes) -> bool:

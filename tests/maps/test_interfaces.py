@@ -49,6 +49,19 @@ def test_a_maps_paths_may_name_a_tables_columns(tmp_path):
     assert photos == [LabeledPhoto("7", ("Hund", "Strand"), kept={"Kunde": "acme"})]
 
 
+def test_a_file_with_its_words_in_unknown_fields_gives_no_run_of_empty_annotations(
+    tmp_path, caplog
+):
+    (file := tmp_path / "photos.jsonl").write_text(as_json_lines([{"id": 1, "kw": "dog"}] * 2))
+    photos, [rejection] = photos_in(file, None)
+    assert not photos
+    assert "'kw'" in rejection.reason
+    assert "--map" in rejection.reason
+    file.write_text(as_json_lines([{"id": 1, "image": "a.jpg", "meta": {"tags": ["dog"]}}] * 2))
+    assert len(photos_in(file, None)[0]) == 2
+    assert "--map" in caplog.text
+
+
 @needs_shared
 @pytest.mark.parametrize(
     ("file", "preset", "right"),
