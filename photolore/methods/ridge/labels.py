@@ -72,7 +72,8 @@ def read_labels(
     verdicts.judged[len(reviewed) :] = partial.shown & partial.judged
     verdicts.is_open[:] = ~verdicts.judged & ~is_covered.any(axis=1, keepdims=True)
     verdicts.is_open[len(reviewed) :] = partial.judged & ~partial.shown
-    verdicts.is_answer[:] = _sole_verdicts(verdicts, dataset) & ~is_covered.any(axis=1)[:, None]
+    verdicts.is_answer[:] = _sole_verdicts(verdicts, dataset)
+    verdicts.is_answer[is_covered.any(axis=1)] = False
     uncounted = [*copies, *partial.examples]
     return TrainingLabels(
         lists.only(~is_partial),

@@ -28,6 +28,7 @@ _MIDPOINTS = np.arange(-0.5, 9, 0.1, dtype=np.float32)
 _TAGS_PRECISION, _LEAST_NAMED_SHARE = 0.85, 0.14
 _GIVEN_FROM, _NAMED_TO_GIVE, _NAMED_TO_BE_SURE = 0.2, 0.03, 5
 _MOST_NEEDED, _WORD_FLOOR = 0.97, 0.58
+_WORTH_OF_SILENCE = 0.25
 _MARGIN, _FEW_CONCEPTS = 0.7, 25
 
 
@@ -61,19 +62,15 @@ def pixels_from(
     columns = np.flatnonzero(named >= LEAST_NAMED)
     if len(image_features) < LEAST_IMAGES or not len(columns):
         return start
-    images, targets, named = embeddings(image_features), strongest[:, columns] ** 2, named[columns]
+    images, targets, named = embeddings(image_features), strongest[:, columns] ** 3, named[columns]
     if start:  # the prompts find many of the photos whose tags say nothing
         prompts = start.weights[COLUMNS_BEFORE_EMBEDDING:, columns]
         above = images @ prompts + start.weights[0, columns] - _PROMPTS_MIDPOINT
         targets += log_odds.probabilities(_PROMPTS_SLOPE * above)
+    # Tags that name nothing at all say little of what a photo lacks.
+    worths = _WORTH_OF_SILENCE + strongest.max(axis=1) ** 2
     images -= (centre := images.mean(axis=0))
-    targets -= targets.mean(axis=0)
-    penalty = _PROMPTED_PENALTY if start else _PENALTY
-    root = inverse_root(images.T @ images + penalty * np.eye(len(centre))).astype(np.float32)
-    whitened = images @ root.T
-    odds = odds_of(np.vecdot(whitened, whitened), np.ones(1, np.float32))[:, None]
-    weights = root.T @ (whitened.T @ targets)
-    weights, scores = _standardised(weights, left_out(images @ weights, targets, odds))
+    weights, scores = _regression(images, targets, worths, _PROMPTED_PENALTY if start else _PENALTY)
     # Tags may name a concept that has no look, and chance alone would then give it.
     is_visible = np.vecdot(scores.T, is_named[:, columns].T) >= _LEAST_Z_SCORE * np.sqrt(named)
     if not is_visible.any():
@@ -109,6 +106,20 @@ def pixels_from(
     pixels.calibration.slopes[: len(slopes), columns] = slopes
     pixels.word_floors[columns] = _WORD_FLOOR
     return pixels
+
+
+def _regression(
+    images: Floats, targets: Floats, worths: Floats, penalty: float
+) -> tuple[Floats, Floats]:
+    """Standardised weights, and each photo's score as if it had been left out."""
+    worths = (worths / worths.mean())[:, None]
+    rows, targets = (one - (one * worths).mean(axis=0) for one in (images, targets))
+    gram = (rows * worths).T @ rows + penalty * np.eye(rows.shape[1])
+    whitened = rows @ (root := inverse_root(gram).astype(np.float32)).T
+    odds = odds_of(np.vecdot(whitened, whitened)[:, None], worths) * worths
+    weights = root.T @ (whitened.T @ (targets * worths))
+    scores = left_out(rows @ weights, targets, odds)
+    return _standardised(weights, scores - scores.mean(axis=0))
 
 
 def _standardised(weights: Floats, scores: Floats) -> tuple[Floats, Floats]:
