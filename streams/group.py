@@ -26,6 +26,7 @@ from photolore.streams.records import Output
 from photolore.streams.sending import Sender, open_sender
 from photolore.streams.topic_reader import TopicReader, lost, open_reader
 from photolore.vocabulary.evolution import successor
+from photolore.vocabulary.loading import BUNDLED, load_vocabulary
 from photolore.vocabulary.model import Vocabulary
 
 _SOURCE = "control"
@@ -172,10 +173,10 @@ class Group:
     def _check(self, asked: Vocabulary | None, shared: Shared) -> None:
         now = self.revisions[-1]
         name = f"the group {self.cluster.connection.prefix!r}"
-        if asked and _only_lacks_names(now.vocabulary, asked):
+        if asked and _is_earlier_edition(now.vocabulary, asked):
             log.warning(
-                "%s keeps its vocabulary, which has no names or URIs yet;"
-                " `photolore vocabulary apply --broker` adds them",
+                "%s keeps an earlier edition of this vocabulary;"
+                " `photolore vocabulary apply --broker` brings it up to date",
                 name,
             )
         elif asked and not any(_same(asked, one.vocabulary) for one in self.revisions):
@@ -252,14 +253,17 @@ def _same(asked: Vocabulary, held: Vocabulary) -> bool:
     return successor(held, asked).digest == held.digest
 
 
-def _only_lacks_names(held: Vocabulary, asked: Vocabulary) -> bool:
-    """Whether this is the vocabulary asked for, as it was stored before it had names or URIs."""
+def _is_earlier_edition(held: Vocabulary, asked: Vocabulary) -> bool:
+    """Whether an upgrade of Photolore explains how they differ: it may bundle more words for a
+    vocabulary, or read the names and URIs of a file."""
 
     def is_named(vocabulary: Vocabulary) -> bool:
         return any(concept.names or concept.uri for concept in vocabulary.concepts)
 
-    is_same = (held.name, held.ids) == (asked.name, asked.ids)
-    return is_same and is_named(asked) and not is_named(held)
+    if (held.name, held.ids) != (asked.name, asked.ids) or _same(asked, held):
+        return False
+    is_bundled = asked.name in BUNDLED and asked.digest == load_vocabulary(asked.name).digest
+    return is_bundled or (is_named(asked) and not is_named(held))
 
 
 def _in_words(shared: Shared) -> str:

@@ -21,6 +21,7 @@ from photolore.streams.connection import Connection
 from photolore.streams.lease import SESSION_SECONDS
 from photolore.streams.sending import Sender
 from photolore.streams.topics import Topic
+from photolore.vocabulary.loading import load_vocabulary
 from photolore.vocabulary.model import Concept, Vocabulary
 from tests.workers import PATIENCE, eventually
 
@@ -339,6 +340,15 @@ async def test_a_group_of_release_0_1_takes_its_first_workers_settings(work, out
         await worker.refreshed()
         assert worker.pipeline.vocabulary.ids == ("dog", "v2")
         assert worker.pipeline.settings.deny == ("dog",)
+
+
+async def test_a_worker_joins_a_group_with_an_earlier_edition_of_a_bundled_vocabulary(work):
+    bundled = load_vocabulary("everyday")
+    earlier = Vocabulary("everyday", tuple(Concept(name, (name,)) for name in bundled.ids))
+    async with work(vocabulary=earlier):
+        pass
+    async with work(vocabulary=bundled) as worker:
+        assert worker.vocabulary.digest == earlier.digest
 
 
 async def test_a_worker_joins_a_group_whose_vocabulary_has_no_uris_yet(work):
