@@ -4,10 +4,12 @@ Most are near an even chance, whether the concept was given or not, and the conc
 Some are drawn from further down, as only those can show that a concept is commoner than it seems.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from heapq import merge
 from itertools import chain, islice
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct
@@ -27,7 +29,7 @@ from photolore.vocabulary.source import nearest, spelling_of
 Skip = Callable[[str, str], bool]
 _MOST_CELLS, _FEWEST_PHOTOS, _MOST_PHOTOS = 8_000_000, 500, 40_000
 _ALIKE_IMAGES, _ALIKE_TAGS, _TAGS_TO_TELL = 0.92, 0.75, 3
-_NEIGHBOURS_COMPARED = 200
+_NEIGHBOURS_COMPARED, _LOOKED_UP_AT_ONCE = 200, 64
 # Of a rare concept, a question drawn by chance would only ever get a no.
 _MOST_CHANCE, _COMMON_FROM = 0.5, 0.03
 
@@ -81,7 +83,8 @@ class QuestionPool:
         # No others can have a turn, unless these run out.
         columns = sorted(columns, key=lambda at: -self._first_worths[at])[: 4 * limit + 50]
         asked: set[int] = set()
-        turns = merge(*(self._turns(column, skip, asked) for column in columns))
+        photos = _Candidates(self._examples, self._vocabulary, self._labels)
+        turns = merge(*(self._turns(column, photos, skip, asked) for column in columns))
         questions = []
         for _, column, row in turns:
             if row not in asked:
@@ -92,24 +95,71 @@ class QuestionPool:
                 break
         return questions[:limit]
 
-    def _turns(self, column: int, skip: Skip, asked: set[int]) -> Iterator[tuple[float, int, int]]:
+    def _turns(
+        self, column: int, photos: "_Candidates", skip: Skip, asked: set[int]
+    ) -> Iterator[tuple[float, int, int]]:
         """A concept's open questions as (cost, column, row)."""
         scores, name = self._scores[column], self._vocabulary.ids[column]
         chance = _MOST_CHANCE * min((scores >= 0.5).mean() / _COMMON_FROM, 1) ** 0.5
         draws = np.random.default_rng(column).gumbel(size=len(scores))
         order = np.argsort(-np.log(_doubt(scores) + 1e-9) - chance * draws, kind="stable")
-        worths, earlier = iter(_worths(scores).tolist()), list[Example]()
-        for row in order.tolist():
-            example = self._examples[row]
+        worths, earlier = iter(_worths(scores)), deque[int](maxlen=_NEIGHBOURS_COMPARED)
+        for row, has_answer in photos.with_answers(order, column):
             if row in asked:
                 continue
-            if skip(example.photo.id, name) or is_answered(
-                example.photo.id, name, self._vocabulary, self._labels
-            ):
-                earlier.append(example)
-            elif not any(_are_alike(example, one) for one in earlier[-_NEIGHBOURS_COMPARED:]):
-                earlier.append(example)
-                yield -next(worths), column, row
+            if has_answer or skip(self._examples[row].photo.id, name):
+                earlier.append(row)
+            elif not any(map(photos.traits(row).is_like, map(photos.traits, earlier))):
+                earlier.append(row)
+                yield -float(next(worths)), column, row
+
+
+class _Traits(NamedTuple):
+    """What tells a photo from its near-duplicates."""
+
+    image_model: str | None
+    embedding: NDArray[np.float32]
+    words: set[str]
+    words_tell: bool
+
+    @classmethod
+    def of(cls, example: Example) -> Self:
+        photo, seen = example.photo, example.features
+        words = {*photo.tags} or {photo.title}
+        words_tell = any(words) and not (photo.image and len(words) < _TAGS_TO_TELL)
+        embedding = embeddings([seen])[0] if seen else np.zeros(0, np.float32)
+        return cls(seen.model if seen else None, embedding, words, words_tell)
+
+    def is_like(self, other: Self) -> bool:
+        """As the shots of a burst are, or an album's photos with the same tags and no image."""
+        if self.image_model is not None and self.image_model == other.image_model:
+            return bool(self.embedding.dot(other.embedding) >= _ALIKE_IMAGES)
+        shared = len(self.words & other.words)
+        in_all = len(self.words) + len(other.words) - shared
+        return self.words_tell and shared >= _ALIKE_TAGS * in_all
+
+
+class _Candidates:
+    """A pool's photos while questions are chosen. Every concept may pass over all of them, so
+    each is looked up once, when the first comes near it."""
+
+    def __init__(
+        self, examples: Sequence[Example], vocabulary: Vocabulary, labels: LabelLookup | None
+    ) -> None:
+        self._examples, self._vocabulary, self._labels = examples, vocabulary, labels
+        self._answered = np.zeros((len(examples), len(vocabulary)), bool)
+        self._is_looked_up = np.zeros(len(examples), bool)
+        self.traits: Callable[[int], _Traits] = cache(lambda row: _Traits.of(examples[row]))
+
+    def with_answers(self, order: NDArray[np.intp], column: int) -> Iterator[tuple[int, bool]]:
+        """Each of these rows, and whether its labels settle the concept."""
+        for start in range(0, len(order), _LOOKED_UP_AT_ONCE):
+            rows = order[start : start + _LOOKED_UP_AT_ONCE]
+            if len(new := rows[~self._is_looked_up[rows]]):
+                ids = [self._examples[row].photo.id for row in new.tolist()]
+                self._answered[new] = _answered(ids, self._vocabulary, self._labels)
+                self._is_looked_up[new] = True
+            yield from zip(rows.tolist(), self._answered[rows, column].tolist(), strict=True)
 
 
 def is_answered(
@@ -117,11 +167,20 @@ def is_answered(
 ) -> bool:
     """Whether a photo's list or verdicts settle a concept, be it only by what they imply."""
     column = vocabulary.column_of_id.get(concept)
-    if column is None or not labels or not (own := list(labels.of([photo_id]).values())):
-        return False
-    shown, judged = label_matrices(own, vocabulary, labels.judged_sets, implied=True)
-    is_ruled_out = (judged & ~shown)[0, list(vocabulary.ancestors[column])].any()
-    return bool(is_ruled_out or (judged | with_broader(shown, vocabulary))[0, column])
+    return column is not None and bool(_answered([photo_id], vocabulary, labels)[0, column])
+
+
+def _answered(
+    ids: Sequence[str], vocabulary: Vocabulary, labels: LabelLookup | None
+) -> NDArray[np.bool_]:
+    answered = np.zeros((len(ids), len(vocabulary)), bool)
+    if labels and (own := labels.of(ids)):
+        shown, judged = label_matrices(
+            [*own.values()], vocabulary, labels.judged_sets, implied=True
+        )
+        is_ruled_out = (vocabulary.ancestor_matrix @ (judged & ~shown).T).T
+        answered[list(own)] = is_ruled_out | judged | with_broader(shown, vocabulary)
+    return answered
 
 
 def offered_concept(name: str, pipeline: Pipeline) -> str:
@@ -150,14 +209,3 @@ def _worths(scores: NDArray[np.float32]) -> NDArray[np.float64]:
 def _can_be_judged(example: Example) -> bool:
     photo = example.photo
     return bool(photo.image or photo.tags or photo.title or photo.description)
-
-
-def _are_alike(one: Example, other: Example) -> bool:
-    """As the shots of a burst are, or an album's photos with the same tags and no image."""
-    if one.features and other.features and one.features.model == other.features.model:
-        first, second = embeddings([one.features, other.features])
-        return bool(first @ second >= _ALIKE_IMAGES)
-    words, others = ({*each.photo.tags} or {each.photo.title} for each in (one, other))
-    if not any(words) or (one.photo.image and len(words) < _TAGS_TO_TELL):
-        return False
-    return len(words & others) >= _ALIKE_TAGS * len(words | others)

@@ -75,6 +75,23 @@ def test_what_follows_from_a_verdict_is_not_asked():
     assert sorted(pairs(pool.best(9))) == [("pup", "car"), ("toy", "car")]
 
 
+def test_a_photos_labels_are_read_once_however_many_concepts_pass_it():
+    read = []
+
+    class Watched(Verdicts):
+        def of(self, ids):
+            read.extend(ids)
+            return super().of(ids)
+
+    verdicts = Watched(PHOTOS)
+    for one in PHOTOS[1:]:
+        verdicts.answer(one.photo.id, "animal")
+        verdicts.answer(one.photo.id, "car")
+    [question] = QuestionPool(PIPELINE, PHOTOS, verdicts).best(9)
+    assert question.photo == PHOTOS[0].photo
+    assert sorted(read) == sorted(one.photo.id for one in PHOTOS)
+
+
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.lists(st.integers(1, 30), max_size=6))
 def test_no_question_comes_again(limits):
