@@ -18,7 +18,7 @@ MOST_CHOICES = 16
 _RARE_SENSE = 0.012
 _BORROWED = 0.04
 _UNKNOWN_FOREIGN = 0.01
-_OF_AN_ANIMAL = 0.08
+_OF_AN_ANIMAL = 0.11
 _MINOR = 0.12
 _SETTLED = 0.7
 _GROUPS = ("music group", TEAM)
@@ -146,7 +146,8 @@ class Chooser:
         for choice in rare:
             choice.gives = {c: share for c, share in choice.gives.items() if c in columns}
         meant = [choice.sense for choice in known + rare if choice.gives]
-        return [c for c in rare if c.gives or not self._is_same_thing(c.sense, meant)]
+        same = self._same_things([choice.sense for choice in rare if not choice.gives], meant)
+        return [choice for choice in rare if choice.sense not in same]
 
     def _is_a_thing(self, sense: str) -> bool:
         """Not a famous person, nor a word for one, such as the `dog` who is a scoundrel."""
@@ -164,10 +165,11 @@ class Chooser:
                 nearness = self._lexicon.vectors_of(own) @ self._concepts.vectors[column]
                 senses = [english[0].sense, own[nearness.argmax()]]
             is_open = not self._concepts.has_senses(column)
+            same = self._same_things([c.sense for c in english if c.sense not in senses], senses)
             for choice in english:
                 if (
                     choice.sense in senses
-                    or self._is_same_thing(choice.sense, senses)
+                    or choice.sense in same
                     or (is_open and self._suits_the_vocabulary(choice.sense, senses, column))
                 ):
                     choice.gives[column], choice.named = strength, column
@@ -175,13 +177,18 @@ class Chooser:
         for one in english:
             one.chance = min(one.chance, _BORROWED) if one.named is None else one.chance / total
 
-    def _is_same_thing(self, sense: str, meant: list[str]) -> bool:
-        links = self._lexicon.senses.get(sense)
-        if not (links and meant):
-            return False
-        vectors = self._lexicon.vectors_of([sense, *meant])
-        nearest = (vectors[1:] @ vectors[0]).max()
-        return nearest >= _SAME_THING or not set(meant).isdisjoint(links.mentions)
+    def _same_things(self, senses: list[str], meant: list[str]) -> set[str]:
+        """Those of the senses that show what one of `meant` shows."""
+        if not (senses and meant):
+            return set()
+        vectors = self._lexicon.vectors_of(senses + meant)
+        nearest = (vectors[: len(senses)] @ vectors[len(senses) :].T).max(axis=1).tolist()
+        return {
+            sense
+            for sense, nearness in zip(senses, nearest, strict=True)
+            if (links := self._lexicon.senses.get(sense))
+            and (nearness >= _SAME_THING or not set(meant).isdisjoint(links.mentions))
+        }
 
     def _suits_the_vocabulary(self, sense: str, meant: list[str], column: int) -> bool:
         """A list of `mouse`, `keyboard` and `monitor` does not mean the animal alone."""

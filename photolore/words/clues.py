@@ -75,9 +75,11 @@ def _clue_of(token: Token, lexicon: Lexicon) -> Clue:
 
 
 def _may_be_foreign(token: Token) -> bool:
-    """WordNet has `le` and `sur` too, as an abbreviation and a town."""
+    """WordNet has `sur` too, as a town. Two letters are as often an abbreviation."""
     word, text = token.word, token.text
-    if not word or word.parts or len(text) <= 2 or not (text.isascii() or word.kind == NAME):
+    if len(text) <= 2:
+        return False
+    if not word or word.parts or not (text.isascii() or word.kind == NAME):
         return True
     return len(text) == 3 and not word.kind.startswith("noun")
 

@@ -23,8 +23,8 @@ from photolore.words.stopwords import STOP_WORDS
 
 __all__ = ["READER_VERSION", "Match", "Reading", "TagReader"]
 
-READER_VERSION = 6
-"""Raise it when any term's `words` change, so that what was learned from them is rebuilt."""
+READER_VERSION = 7
+"""Raise it when any term's reading changes, so that what was counted or saved is rebuilt."""
 
 _MOST_WORDS = 12
 _HINT_OF_A_NAME = 0.8

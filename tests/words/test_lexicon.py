@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from photolore.errors import PhotoloreError
 from photolore.words.compiled import compiled_folder
+from photolore.words.compiling.usual_senses import usual_classes
 from photolore.words.embedding import embed
 from photolore.words.lexicon import in_wordnet, lexicon, singular
 from photolore.words.typos import remnants
-from photolore.words.usual_senses import usual_classes
 from photolore.words.wordnet import information_content, wordnet
 
 

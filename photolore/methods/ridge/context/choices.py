@@ -107,7 +107,10 @@ class ChoiceTable:
         if not len(passed):
             return None
         rows = uses.terms.take(passed)
-        chances = self._chances(rows, self._clues.sums(uses, uses.photos.take(passed)))
+        photos = uses.photos.take(passed)
+        is_first = np.diff(photos, prepend=-1) > 0
+        clues = self._clues.sums(uses, photos[is_first])
+        chances = self._chances(rows, is_first.cumsum() - 1, clues)
         owners, matches = self._matches.of(rows)
         chance = np.vecdot(chances.take(owners, 0), matches["given_by"])
         now = np.minimum(np.interp(chance, CHANCES, STRENGTHS).astype(np.float32), matches["most"])
@@ -117,14 +120,15 @@ class ChoiceTable:
         now = np.where(now < matches["alone"], np.minimum(read, now), np.maximum(read, now))
         return Changes(passed[owners[moved]], matches["column"], read, now, matches["is_own"])
 
-    def _chances(self, rows: Integers, clues: ClueSums) -> Floats:
-        """Terms by choices. Each term has the clues of its photo, its own among them."""
+    def _chances(self, rows: Integers, photos: Integers, clues: ClueSums) -> Floats:
+        """Terms by choices. `photos` has each term's row of `clues`, which hold its own too."""
         uses, choices = self._choices.of(rows)
-        vectors, lengths = self._vectors.rows.take(choices["vector"], 0), clues.lengths.take(uses)
-        nearness = (np.vecdot(clues.topics[uses], vectors) - choices["own_nearness"]) / lengths
+        photos, vectors = photos.take(uses), self._vectors.rows.take(choices["vector"], 0)
+        lengths = clues.lengths.take(photos)
+        nearness = (np.vecdot(clues.topics[photos], vectors) - choices["own_nearness"]) / lengths
         doubt = np.minimum((lengths - 1) * _DOUBT_PER_LENGTH, _MOST_DOUBT)
         support = np.maximum(nearness - choices["near_from"], -doubt * choices["needs_support"])
-        signs = (clues.signs[uses, choices["sign"]] - choices["own_sign"]).clip(-1, _MOST_SIGNS)
+        signs = (clues.signs[photos, choices["sign"]] - choices["own_sign"]).clip(-1, _MOST_SIGNS)
         odds = choices["chance"] * np.exp(_PER_NEARNESS * support + _PER_SIGN * signs)
         chances = np.zeros((len(rows), MOST_CHOICES), np.float32)
         chances[uses, choices["place"]] = odds / np.bincount(uses, odds).take(uses)

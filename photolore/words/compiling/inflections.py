@@ -1,12 +1,12 @@
-"""Adds plurals, and forms such as `raining` and `rainy`. Used only to compile the lexicon."""
+"""Adds plurals, and forms such as `raining` and `rainy`."""
 
 import inflect
 from msgspec.structs import replace
 
+from photolore.words.compiling.wordnet_files import Nouns, Use, read_exceptions
 from photolore.words.lexicon import Word
 from photolore.words.stopwords import STOP_WORDS
 from photolore.words.usage import OWN_PLURALS
-from photolore.words.wordnet_files import Nouns, Use, read_exceptions
 
 # WordNet's rules of detachment, from its manual page morphy(7).
 _ENDINGS = {

@@ -1,4 +1,4 @@
-"""Reads the bundled lists of topics and of names. Used only to compile the lexicon."""
+"""Reads the bundled lists of topics and of names."""
 
 from collections import defaultdict
 from collections.abc import Callable

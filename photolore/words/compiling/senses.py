@@ -1,11 +1,11 @@
-"""Which of a word's senses a tag means. Used only to compile the lexicon."""
+"""Which of a word's senses a tag means."""
 
 from collections.abc import Iterator
 from itertools import groupby
 from math import exp
 
+from photolore.words.compiling.wordnet_files import Nouns, Use
 from photolore.words.embedding import embed
-from photolore.words.wordnet_files import Nouns, Use
 
 # WordNet counted its senses in books and newspapers. Tags lean to what can be seen.
 _VISIBILITY = {

@@ -1,4 +1,4 @@
-"""Works out what words of other languages mean. Used only to compile the lexicon."""
+"""Works out what words of other languages mean."""
 
 import re
 from collections import defaultdict
@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 
 from wordfreq import get_frequency_list
 
+from photolore.words.compiling.wordnet_files import Nouns
 from photolore.words.lexicon import Translation, Word
 from photolore.words.lists import rows_of
 from photolore.words.signs import ENGLISH, LATIN_LANGUAGES
 from photolore.words.spelling import folded, key_of, normalise, without_accents
-from photolore.words.wordnet_files import Nouns
 
 # `a>b` makes a word that ends in `a` end in `b`: plurals, and the commonest cases and articles.
 _SLAVIC = (

@@ -1,4 +1,4 @@
-"""A vector for each noun's sense and each topic. Used only to compile the lexicon."""
+"""A vector for each noun's sense and each topic."""
 
 import re
 from collections import defaultdict
@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
+from photolore.words.compiling.topics import Topic
+from photolore.words.compiling.wordnet_files import Nouns
 from photolore.words.embedding import embed, unit
 from photolore.words.lexicon import VECTOR_WIDTH, Word
 from photolore.words.spelling import key_of
 from photolore.words.stopwords import STOP_WORDS
-from photolore.words.topics import Topic
-from photolore.words.wordnet_files import Nouns
 
 _WORD = re.compile("[a-z]{3,}")
 _SAYS_NOTHING = 62

@@ -9,16 +9,16 @@ import emoji
 import numpy as np
 from wordfreq import get_frequency_list
 
-from photolore.words.entries import Entries
+from photolore.words.compiling.entries import Entries
+from photolore.words.compiling.sense_vectors import defining_words, sense_vectors
+from photolore.words.compiling.topics import read_topics, topical_words
+from photolore.words.compiling.translations import Translations
+from photolore.words.compiling.wordnet_files import Nouns, Use, read_uses
 from photolore.words.lexicon import Links, Word
-from photolore.words.sense_vectors import defining_words, sense_vectors
 from photolore.words.spelling import key_of, normalise
 from photolore.words.tables import write_table
-from photolore.words.topics import read_topics, topical_words
-from photolore.words.translations import Translations
 from photolore.words.typos import is_corrected_to, remnants
 from photolore.words.usage import FILLERS, LINKS, SELDOM_LITERAL
-from photolore.words.wordnet_files import Nouns, Use, read_uses
 
 _NEIGHBOURS = ("es", "fr", "de", "it", "pt", "nl")
 _OTHER_LANGUAGES = ("ca", "sv", "da", "nb", "fi", "pl", "cs", "hu", "ro", "tr", "id")

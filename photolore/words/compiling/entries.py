@@ -1,17 +1,17 @@
-"""Works out the lexicon's entry for each word. Used only to compile the lexicon."""
+"""Works out the lexicon's entry for each word."""
 
 from collections import Counter, defaultdict
 
 from msgspec.structs import replace
 
 from photolore.words import usage
-from photolore.words.inflections import Inflections
+from photolore.words.compiling.inflections import Inflections
+from photolore.words.compiling.senses import sense_weights
+from photolore.words.compiling.usual_senses import NO_KIND_OF_ITS_PARENT, usual_classes
+from photolore.words.compiling.wordnet_files import Nouns, Use
 from photolore.words.lexicon import NAME, PERSONS_NAME, Word
-from photolore.words.senses import sense_weights
 from photolore.words.spelling import key_of
 from photolore.words.stopwords import STOP_WORDS
-from photolore.words.usual_senses import NO_KIND_OF_ITS_PARENT, usual_classes
-from photolore.words.wordnet_files import Nouns, Use
 
 _LEAST_CHANCE = 0.04
 _OTHER_SPELLING = 0.2

@@ -1,0 +1,1 @@
+"""Compiles the lexicon. Nothing that annotates imports this package."""
