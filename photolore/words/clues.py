@@ -17,6 +17,8 @@ from photolore.words.lexicon import NAME, VECTOR_WIDTH, Lexicon
 from photolore.words.signs import ANIMAL, ENGLISH, SIGN_OF_LANGUAGE, SIGNS, WILD_ANIMAL
 from photolore.words.stopwords import STOP_WORDS
 
+_AN_ANIMAL = 1.4
+"""One animal is a surer sign than one word of a language."""
 _AGAINST_OTHER_LANGUAGES = 0.2
 """People tag in English beside their own language, so one English word proves little."""
 _SILENT = STOP_WORDS.union(
@@ -104,4 +106,5 @@ def clue_vectors(clues: Sequence[Clue], lexicon: Lexicon) -> NDArray[np.float32]
     bits = np.array([clue.signs for clue in clues], np.intp)[:, None] >> np.arange(SIGNS) & 1
     signs = bits.astype(np.float32)
     signs[:, :ANIMAL] -= _AGAINST_OTHER_LANGUAGES * signs[:, ENGLISH, None]
+    signs[:, ANIMAL:ENGLISH] *= _AN_ANIMAL
     return np.hstack([unit(topics), signs])

@@ -83,8 +83,9 @@ class ConceptIndex:
         related = [normalise(" ".join(concept.related)) for concept in self._concepts]
         names = list(map(normalise, self._titles))
         vectors = (embed(names, VECTOR_WIDTH) + embed(related, VECTOR_WIDTH)) / 2
-        for sense in sorted(self._columns_of_sense):
-            vectors[self._columns_of_sense[sense]] += self._lexicon.vectors_of([sense])
+        senses = sorted(self._columns_of_sense)
+        for sense, vector in zip(senses, self._lexicon.vectors_of(senses), strict=True):
+            vectors[self._columns_of_sense[sense]] += vector
         return unit(vectors)
 
     def has_senses(self, column: int) -> bool:

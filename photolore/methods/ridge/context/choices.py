@@ -78,8 +78,9 @@ class ChoiceTable:
     def _vectors_of(self, choices: list[Choice], own_topics: Floats) -> Floats:
         vectors = lexicon().vectors_of([choice.sense for choice in choices])
         named = {at: choice.named for at, choice in enumerate(choices) if choice.named is not None}
-        concepts = self._concepts.vectors[list(named.values())]
-        vectors[list(named)] += _AS_USUAL * (own_topics[list(named)] + concepts)
+        if named:
+            concepts = self._concepts.vectors[list(named.values())]
+            vectors[list(named)] += _AS_USUAL * (own_topics[list(named)] + concepts)
         return unit(vectors)
 
     def _matches_of(self, reading: Reading) -> Iterator[tuple[Any, ...]]:
