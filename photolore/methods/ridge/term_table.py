@@ -13,7 +13,7 @@ from scipy import sparse
 from photolore.events import Photo
 from photolore.methods.ridge.bounds import CACHED_TERMS
 from photolore.methods.ridge.context.correcting import apply_choices, apply_hints, mark
-from photolore.methods.ridge.context.uses import Changes, Uses
+from photolore.methods.ridge.context.uses import ContextChanges, Uses
 from photolore.methods.ridge.growing import Growing
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.matching import NAMES_FROM
@@ -38,8 +38,8 @@ class TermScores:
     """Photos by the table's rows: 1 for each term that a photo has."""
     sizes: NDArray[np.integer]
     """How many terms each photo has."""
-    chosen: Changes | None
-    hinted: Changes | None
+    chosen: ContextChanges | None
+    hinted: ContextChanges | None
     """What reading the terms in context changed. Their `uses` are the cells of `terms`."""
 
 

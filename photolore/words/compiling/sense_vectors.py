@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
-from photolore.words.compiling.topics import Topic
+from photolore.words.compiling.topics import ListedTopic
 from photolore.words.compiling.wordnet_files import Nouns
 from photolore.words.embedding import embed, unit
 from photolore.words.lexicon import VECTOR_WIDTH, Word
@@ -22,7 +22,7 @@ _NEIGHBOURS = 0.5
 
 
 def sense_vectors(
-    senses: Sequence[str], nouns: Nouns, topics: list[Topic], words: dict[str, Word]
+    senses: Sequence[str], nouns: Nouns, topics: list[ListedTopic], words: dict[str, Word]
 ) -> NDArray[np.float32]:
     """A row for each of `senses`: from its names and definition, and those of its neighbours."""
     row_of = {sense: row for row, sense in enumerate(senses)}

@@ -9,24 +9,26 @@ from photolore.words.lists import rows_of
 from photolore.words.spelling import key_of
 
 
-class Topic(NamedTuple):
+class ListedTopic(NamedTuple):
     sense: str
     """A WordNet sense's id, or else the topic's own name."""
     words: list[str]
     borrowed: list[str]
 
 
-def read_topics(sense_named: Callable[[str], str]) -> list[Topic]:
+def read_topics(sense_named: Callable[[str], str]) -> list[ListedTopic]:
     def spaced(text: str) -> list[str]:
         return [word.replace("_", " ") for word in text.split()]
 
     return [
-        Topic(sense_named(name) if "." in name else name, spaced(words), spaced(" ".join(borrowed)))
+        ListedTopic(
+            sense_named(name) if "." in name else name, spaced(words), spaced(" ".join(borrowed))
+        )
         for name, words, *borrowed in rows_of("topics.txt")
     ]
 
 
-def topical_words(topics: list[Topic]) -> dict[str, Topical]:
+def topical_words(topics: list[ListedTopic]) -> dict[str, Topical]:
     found: dict[str, Topical] = defaultdict(Topical)
     for topic in topics:
         for word in topic.words:

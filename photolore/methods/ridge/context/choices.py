@@ -8,7 +8,7 @@ import numpy as np
 
 from photolore.methods.ridge.context.clues import ClueSums, ClueTable
 from photolore.methods.ridge.context.screening import Contenders, Screen
-from photolore.methods.ridge.context.uses import Changes, Integers, Uses
+from photolore.methods.ridge.context.uses import ContextChanges, Integers, Uses
 from photolore.methods.ridge.growing import Growing, GrowingLists, Ints
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.matching import BROADER_STRENGTH
@@ -103,7 +103,7 @@ class ChoiceTable:
                 found[broader] = max(found.get(broader, 0), strength * BROADER_STRENGTH)
         return found
 
-    def changes(self, uses: Uses) -> Changes | None:
+    def changes(self, uses: Uses) -> ContextChanges | None:
         passed = self._screen.passed(uses)
         if not len(passed):
             return None
@@ -119,7 +119,9 @@ class ChoiceTable:
         now, matches = now[moved], matches.take(moved)
         read = matches["read"]
         now = np.where(now < matches["alone"], np.minimum(read, now), np.maximum(read, now))
-        return Changes(passed[owners[moved]], matches["column"], read, now, matches["is_own"])
+        return ContextChanges(
+            passed[owners[moved]], matches["column"], read, now, matches["is_own"]
+        )
 
     def _chances(self, rows: Integers, photos: Integers, clues: ClueSums) -> Floats:
         """Terms by choices. `photos` has each term's row of `clues`, which hold its own too."""

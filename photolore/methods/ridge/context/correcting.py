@@ -4,14 +4,14 @@ change too, so they can overrule the context."""
 import numpy as np
 from numpy.typing import NDArray
 
-from photolore.methods.ridge.context.uses import Changes, Integers
+from photolore.methods.ridge.context.uses import ContextChanges, Integers
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.matching import MATCH_WEIGHT, NAMES_FROM
 from photolore.methods.ridge.words import for_pooling, pooled
 
 
 def apply_choices(
-    changes: Changes, photos: Integers, own_powers: Floats, sums: Floats, powers: Floats
+    changes: ContextChanges, photos: Integers, own_powers: Floats, sums: Floats, powers: Floats
 ) -> None:
     """`own_powers` has the pooled strength that the model gave each changed match."""
     cells, learned = (photos, changes.columns), pooled(own_powers)
@@ -21,7 +21,7 @@ def apply_choices(
     powers[cells] = np.maximum(powers[cells], 0)
 
 
-def apply_hints(changes: Changes, photos: Integers, powers: Floats) -> None:
+def apply_hints(changes: ContextChanges, photos: Integers, powers: Floats) -> None:
     cells = photos, changes.columns
     strengths = changes.after * _kept(pooled(powers[cells]), changes.before)
     np.maximum.at(powers, cells, for_pooling(strengths))
@@ -32,7 +32,7 @@ def _kept(learned: Floats, read: Floats) -> Floats:
 
 
 def mark(
-    changes: Changes,
+    changes: ContextChanges,
     photos: Integers,
     strongest: Floats,
     named: NDArray[np.uint8],

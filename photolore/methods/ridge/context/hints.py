@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from photolore.methods.ridge.context.uses import Changes, Uses
+from photolore.methods.ridge.context.uses import ContextChanges, Uses
 from photolore.methods.ridge.growing import GrowingLists, spread
 from photolore.methods.ridge.matching import BROADER_STRENGTH, NAMES_FROM
 from photolore.vocabulary.model import Vocabulary
@@ -34,7 +34,7 @@ class HintTable:
                     hints.setdefault(row, []).append(int(_WHOLE * (one.column + one.hint)))
         self._hints.extend(len(readings), hints)
 
-    def changes(self, uses: Uses) -> Changes | None:
+    def changes(self, uses: Uses) -> ContextChanges | None:
         hinting, hints = self._hints.of(uses.terms)
         keys = uses.photos.take(hinting).astype(np.int64) << 32 | hints
         keys.sort()
@@ -55,7 +55,7 @@ class HintTable:
         is_own = np.arange(len(of)) < len(columns)
         strengths = np.interp(totals[enough][of], _TOTALS, _STRENGTHS)
         share = np.where(is_own, 1, BROADER_STRENGTH)
-        return Changes(
+        return ContextChanges(
             uses.starts[photos[enough][of]],
             np.append(columns, self._above.indices[places]),
             (weights[strongest][of] * share).astype(np.float32),

@@ -21,7 +21,7 @@ class Uses(NamedTuple):
     """These two are by photo."""
 
 
-class Changes(NamedTuple):
+class ContextChanges(NamedTuple):
     """The matches that the context changed or made, an entry for each."""
 
     uses: Integers
