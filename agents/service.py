@@ -73,7 +73,7 @@ class Service(Protocol):
         """Return once nothing that was forgotten or erased so far is in this worker's folder."""
 
     async def forget_batch(self, batch: str) -> None:
-        """Withdraw a batch of labels, durably."""
+        """Forget a batch of labels, durably."""
 
     async def publish(self, events: Sequence[bytes], kind: Literal["unlabeled"]) -> list[Rejection]:
         """Put JSON events on the stream of uploads, and reject the bad ones as `learn` does."""

@@ -77,7 +77,7 @@ class Summary(Struct):
     """When the first photo or batch was forgotten that may still be on the disk; else 0."""
     local_events: int = 0
     sweeping: list[str] = []
-    """Withdrawn batches whose labels are still being taken out."""
+    """Forgotten batches whose labels are still being taken out."""
     method: str = ""
     """The method whose tables are kept."""
     tally: str = ""

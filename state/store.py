@@ -225,15 +225,15 @@ class State:
 
     def _add_rules(self, rules: list[layout.Rule]) -> None:
         summary = self.summary.copy()
-        if withdrawn := [rule.batch for rule in rules if isinstance(rule, ForgetBatch)]:
-            summary.sweeping += withdrawn
+        if forgotten := [rule.batch for rule in rules if isinstance(rule, ForgetBatch)]:
+            summary.sweeping += forgotten
             summary.note_forgetting()
         self._commit(summary, self._photos.rule_changes(summary, rules))
         self._photos.note(rules)
         self._sweep()
 
     def _sweep(self) -> None:
-        """Take out withdrawn labels, a bounded number at a time. A crash resumes it."""
+        """Take out forgotten batches, some labels at a time. A crash resumes it."""
         names = [batch.encode() for batch in self.summary.sweeping]
         if not names:
             return
@@ -285,7 +285,7 @@ class State:
     def compact(self) -> None:
         """Rewrite the state, so that nothing of forgotten photos stays in its folder."""
         with self._lock:
-            # An older release kept the names of withdrawn batches.
+            # An older release kept the names of forgotten batches.
             self._commit(self.summary, hashed_rules(self._photos.read_rules()))
             if self.summary.subtracted:
                 self._rebuild_tables()

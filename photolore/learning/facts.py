@@ -167,7 +167,7 @@ class Held(Struct, frozen=True, gc=False):
 def living(
     facts: list[PhotoFact], forgotten_batches: Mapping[str, set[Version]]
 ) -> list[PhotoFact]:
-    """Those of one photo's facts that matter now, or that a withdrawal could bring back.
+    """Those of one photo's facts that matter now, or that forgetting a batch could bring back.
 
     `forgotten_batches` are by the hashes of their batches.
     """
@@ -199,7 +199,7 @@ def _spent(facts: Sequence[PhotoFact]) -> set[Version]:
         if not isinstance(fact, Forget):
             source = fact.version.source
             subjects = _subjects(fact) if isinstance(fact, Label) else {"reference"}
-            # Another batch may yet be withdrawn, so it replaces nothing.
+            # Another batch may yet be forgotten, so it replaces nothing.
             in_batch = answered[source, getattr(fact, "batch", "")]
             # A fact that missed its image does not replace the pixels of an earlier one.
             pixels: set[object] = {("pixels", subject) for subject in subjects}

@@ -48,7 +48,7 @@ class Receipt(Struct):
 
 
 class Forgetting(Struct, forbid_unknown_fields=True):
-    """Photos to unlearn, a batch of labels to withdraw, or both."""
+    """Photos to unlearn, a batch of labels to forget, or both."""
 
     ids: Ids | UnsetType = UNSET
     batch: Annotated[str, Meta(min_length=1, max_length=MAX_ID_CHARACTERS)] | UnsetType = UNSET
