@@ -17,12 +17,14 @@ from photolore.settings import Settings
 from photolore.state.store import State
 from photolore.state.tables import SealedSum
 from photolore.system.child_process import ChildProcess, ProcessDied
-from photolore.system.memory import give_back_memory
+from photolore.system.memory import free_large_arrays_at_once, give_back_memory
 from photolore.system.sharing import SharedFile
 
 _ATTEMPTS = 3
 # Where cores are short, annotating goes first, and a fit gets about a quarter of one.
 _NICENESS = 5
+# From here on, a fit's memory matters more than a part of its speed.
+_PHOTOS_OF_A_LARGE_FIT = 250_000
 log = logging.getLogger(__name__)
 
 
@@ -93,7 +95,8 @@ class FittingProcess:
             return None
         if sums := child.submit(_take_sums).result():
             state.store_sums(sums.load())
-            give_back_memory()
+        del sums
+        give_back_memory()
         return Pipeline.load(file, encoder, state.labels)
 
     def close(self) -> None:
@@ -120,6 +123,8 @@ def _fit(
     with closing(State(folder, read_only=True)) as state:
         if state.vocabulary is None:
             return None
+        if state.summary.photos > _PHOTOS_OF_A_LARGE_FIT:
+            free_large_arrays_at_once()
         view, _sums = state.view(), state.sums
         # The parent does not compact meanwhile, so what is saved cannot outlive an erasure.
         view.read_only = False

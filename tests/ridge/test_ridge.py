@@ -147,6 +147,7 @@ def test_a_photo_teaches_a_bounded_number_of_tags_whatever_their_order():
 
 def test_endless_new_tags_do_not_pile_up(monkeypatch):
     monkeypatch.setattr(terms, "_MOST_TERMS", 50)
+    monkeypatch.setattr(terms, "_MOST_TERMS_IN_FITS", 50)
     pipeline = pipeline_of(SMALL, noisy_labels(50))
     before = concepts_for(pipeline, "zorb")
     for start in range(0, 1000, 20):

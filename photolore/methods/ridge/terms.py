@@ -23,7 +23,8 @@ from photolore.words.embedding import embed, embed_tokens, tokens_of, unit
 from photolore.words.reading import Reading, TagReader
 from photolore.words.spelling import normalise
 
-_MOST_TERMS = 200_000
+# A term takes about 1.7 kB. A fit meets more of them, and would otherwise read them all each time.
+_MOST_TERMS, _MOST_TERMS_IN_FITS = 120_000, 180_000
 _TERMS_PER_STEP = 1000
 _SLOTS = 1 << 20
 _SIMILAR_FROM = 0.05
@@ -92,6 +93,7 @@ class TermBank:
         """In front of that dictionary, whose scattered strings miss the CPU's cache: at the low
         bits of a spelling's hash, its other bits and the row."""
         self.saved: SavedReadings | None = None
+        self.serves_fits = False
         self._add([EVERY])
 
     def offer(self, packed: NDArray[np.uint8] | None) -> None:
@@ -113,7 +115,8 @@ class TermBank:
 
     @property
     def is_full(self) -> bool:
-        return len(self.terms) > _MOST_TERMS or len(self._row_of) > 2 * _MOST_TERMS
+        most = _MOST_TERMS_IN_FITS if self.serves_fits else _MOST_TERMS
+        return len(self.terms) > most or len(self._row_of) > 2 * most
 
     def rows(self, written: Sequence[str]) -> NDArray[np.int32]:
         hashes = np.fromiter(map(hash, written), np.int64, len(written)).view(np.uint64)

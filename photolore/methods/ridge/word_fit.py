@@ -46,6 +46,7 @@ class WordFit:
 def fit_words(
     sums: TableSums, rows: TrainingRows, bank: TermBank, hints: Hints, options: RidgeOptions
 ) -> WordFit:
+    bank.serves_fits = True
     limit = min(options.max_terms, bounds.SOLVED_TERMS(len(sums.vocabulary)))
     photos, listed = Terms.of(rows.examples), sums.commonest_terms(limit)
     terms = list(dict.fromkeys([*listed, EVERY, *_added_terms(photos, rows)[:limit]]))
