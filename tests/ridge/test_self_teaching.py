@@ -113,6 +113,14 @@ def test_a_few_labels_keep_what_the_tags_taught(labels):
     assert untagged_scores(pipeline, 7).chosen.any(axis=1).mean() < 0.15
 
 
+def test_a_few_lists_without_a_concept_do_not_make_it_likelier():
+    others = [one for at, one in enumerate(uploads(50, seed=5)) if at % 10 == 7]
+    labeled = [Example(one.photo, (), VOCABULARY.judged, features=one.features) for one in others]
+    before, after = (taught(some, references=uploads(1000)) for some in ((), labeled))
+    scores = [untagged_scores(one, 7).values[:, DOG].mean() for one in (before, after)]
+    assert scores[1] <= 1.3 * scores[0]
+
+
 @settings(max_examples=5, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(st.sets(st.integers(0, 399), min_size=1, max_size=100), st.randoms(use_true_random=False))
 def test_forgotten_references_leave_no_trace_in_any_order(tmp_path_factory, forgotten, chance):

@@ -120,7 +120,7 @@ class _Fitter:
         # Images of a concept teach nothing until there are others to tell them from.
         say = rows.contrasts / (rows.contrasts + _CONTRASTS_FOR_A_SAY)
         pixels = fit_pixels(
-            self.sums, rows, start.weights, say, image_features[0].model, self._fitting.options
+            self.sums, rows, start, say, image_features[0].model, self._fitting.options
         )
         unseen = [one for one in rows.examples if id(one) not in logits]
         scores = _scored(self.model_of(learned), unseen, None).scores.clip(1e-6, 1 - 1e-6)

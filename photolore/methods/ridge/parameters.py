@@ -28,6 +28,8 @@ class Pixels:
     weights: Floats
     word_floors: Floats
     calibration: Calibration
+    rates: Floats | None = None
+    """How common unlabeled photos made each concept seem. Only a fit needs it."""
 
 
 @dataclass

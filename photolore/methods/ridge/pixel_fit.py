@@ -9,6 +9,7 @@ from photolore.learning.counts import numbered
 from photolore.methods.ridge import tables
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.options import RidgeOptions
+from photolore.methods.ridge.parameters import Pixels
 from photolore.methods.ridge.rows import TrainingRows
 from photolore.methods.ridge.solver import (
     Matrix,
@@ -25,6 +26,8 @@ from photolore.methods.ridge.tables import (
 )
 
 _STEPS = 60
+_RATE_WORTH = 20
+"""In labeled photos: how well unlabeled ones tell how common a concept is."""
 
 
 @dataclass
@@ -38,13 +41,14 @@ class PixelFit:
 def fit_pixels(
     sums: TableSums,
     rows: TrainingRows,
-    prior: Floats,
+    before: Pixels,
     say: Floats,
     model: str,
     options: RidgeOptions,
 ) -> PixelFit:
-    """All `rows` have an image. `say` is, by concept, how far labels may move it from `prior`."""
-    width, penalty = len(prior), options.pixel_penalty
+    """All `rows` have an image. `say` is, by concept, how far labels may move it from `before`."""
+    prior, penalty = before.weights, options.pixel_penalty
+    width, rates = len(prior), np.zeros_like(say) if before.rates is None else before.rates
     image_features = [one.features for one in rows.examples if one.features]
     photos = pixel_rows(image_features) if image_features else np.zeros((0, width), np.float32)
     is_added, row_of = rows.added.any(axis=1), numbered(pixel_names(width))
@@ -58,12 +62,15 @@ def fit_pixels(
         targets = sums.by_concept(by_concept, row_of, cohort).toarray()[:, :-1] / PIXEL_SCALE
         added = rows.added[is_added][:, columns]
         targets += beside.T @ (added * rows.targets[is_added][:, columns])
-        usual = targets[0] / (gram[0, 0] + added.sum(axis=0) + penalty)
+        worth = penalty + _RATE_WORTH * (rates[columns] > 0)
+        usual = (targets[0] + worth * rates[columns]) / (gram[0, 0] + added.sum(axis=0) + worth)
         # Each concept weighs the added photos its own way. The inverse takes them as most do.
         shared = (beside.T * rows.usual(rows.added[:, columns])[is_added]) @ beside
         root = inverse_root(gram + shared + penalty * np.eye(width))
         divided, start = root.T @ root, prior[:, columns]
-        solved = _solve(gram, divided, targets, start, beside, added, penalty).astype(np.float32)
+        at_rate = start.copy()
+        at_rate[0] += rates[columns]
+        solved = _solve(gram, divided, targets, at_rate, beside, added, penalty).astype(np.float32)
         leverage = np.einsum("ij,ij->i", photos, photos @ divided.astype(np.float32))
         learned = rows.learned[:, columns]
         odds = odds_of(leverage, rows.usual(learned))[:, None] * learned

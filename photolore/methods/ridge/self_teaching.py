@@ -105,6 +105,8 @@ def pixels_from(
     slopes = np.broadcast_arrays(intercepts, _WORD_SLOPE, _SLOPE / scale, 0)
     pixels.calibration.slopes[: len(slopes), columns] = slopes
     pixels.word_floors[columns] = _WORD_FLOOR
+    pixels.rates = np.zeros_like(pixels.word_floors)
+    pixels.rates[columns] = likely.mean(axis=0)
     return pixels
 
 
