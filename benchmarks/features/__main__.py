@@ -1,7 +1,7 @@
-"""Times every feature at two sizes and three numbers of concepts, and prints a Markdown table.
+"""Times the features at two sizes and with 20,000 concepts, and prints a Markdown table.
 
 A usual state holds 15,000 photos, and the sizes are a tenth of that and ten times it. To keep the
-run short, some cases are cut down: see `SIZES`, and the notes below the table.
+run within five minutes, some rows are left out: see `Rows`.
 """
 
 import argparse
@@ -11,25 +11,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.features import commands, in_python, on_kafka, over_http
-from benchmarks.features.case import EXPLAINED, UPLOADS, Case, Size
+from benchmarks.features.case import EXPLAINED, QUESTIONS, UPLOADS, WORDS, Case, Rows, Size
 from benchmarks.speed.bench import note
 from benchmarks.speed.processes import free_port
 from photolore.streams.local_broker import LocalBroker
 
-SIZES = (
-    Size(1_500, 24),
-    Size(1_500, 200, is_cut=True),
-    Size(1_500, 5_000, is_cut=True),
-    Size(150_000, 24),
-    Size(150_000, 200, is_cut=True, is_audited=False),
-    Size(15_000, 5_000, is_cut=True, is_audited=False),
-)
+SIZES = (Size(1_500, 24, Rows.USUAL), Size(150_000, 24, Rows.USUAL), Size(1_500, 20_000, Rows.FEW))
 _NOTES = f"""
-Figures are seconds, but for the ratio. Annotating takes {UPLOADS:,} photos, explaining {EXPLAINED},
-and `evaluate` a tenth as many as are learned. A command's time includes its start-up; elsewhere,
-annotating and explaining are timed on a second pass, with warm caches. Forgetting, `/learn` and a
-verdict last until the model reflects them. To keep the run short, 5,000 concepts go only to a usual
-state's size, and a dash marks a row left out because it would repeat a fit that another shows."""
+Figures are seconds, but for the ratio. Beside its labeled photos, a state holds as many references,
+up to the 20,000 of a full sample; the model teaches itself from both kinds of unlabeled photo in
+the same way. Annotating takes {UPLOADS:,} photos, a description has {WORDS} words, explaining takes
+{EXPLAINED} photos, and a review asks {QUESTIONS} questions. A large file has as many photos as are
+labeled, and a folder a hundredth as many JPEGs. A command's time includes its start-up; elsewhere,
+annotating and explaining are timed on a second pass, with warm caches. Erasing and `/learn` last
+until the model reflects them, and erasing also until the bytes have left the disk. A dash marks a
+row that is left out to keep the run short."""
 
 
 def main() -> None:
@@ -40,7 +36,7 @@ def main() -> None:
         nargs=2,
         action="append",
         metavar=("PHOTOS", "CONCEPTS"),
-        help="in place of the usual cases, and with nothing left out; may be repeated",
+        help="in place of the usual cases, and with every row; may be repeated",
     )
     asked = parser.parse_args().case
     sizes = [Size(*pair) for pair in asked] if asked else SIZES

@@ -5,12 +5,21 @@ from functools import partial
 
 import msgspec
 
-from benchmarks.features.case import EXPLAINED, UPLOADS, Case, Timings, timed, warm
+from benchmarks.features.case import (
+    EXPLAINED,
+    QUESTIONS,
+    UPLOADS,
+    Case,
+    Rows,
+    Timings,
+    methods,
+    timed,
+    warm,
+)
 from benchmarks.speed import workload
 from photolore import Annotator
 from photolore.annotating.pipeline import Pipeline
 from photolore.decoding import photo_decoder
-from photolore.methods import METHOD_MODULES
 from photolore.settings import DEFAULT_METHOD
 
 _CELLS_FOR_RATES = 1_200_000
@@ -18,22 +27,27 @@ _TURNS = 4
 
 
 def timings(case: Case) -> Timings:
+    if case.size.rows is Rows.FEW:
+        return
     pipelines, stack = {}, ExitStack()
-    for method in METHOD_MODULES:
+    for method in methods(case):
         annotator = stack.enter_context(Annotator(case.state, method=method, read_only=True))
         yield f"`annotate`, {method}", warm(annotator.annotate, case.uploads)
         explain = partial(annotator.annotate, explain=True)
         yield f"`explain`, {method}", warm(explain, case.uploads[:EXPLAINED])
         pipelines[method] = annotator.pipeline()
+        if method == DEFAULT_METHOD:
+            yield "`annotate`, German descriptions", warm(annotator.annotate, case.described("de"))
+            yield "`review`", timed(annotator.review, QUESTIONS)
     photos = max(UPLOADS, _CELLS_FOR_RATES // case.size.concepts)
     with stack:
         ratio = _rate_beside(pipelines["manzato"], pipelines[DEFAULT_METHOD], photos)
     yield "manzato's warm rate over the default's (target: 0.33)", ratio
-    if not case.size.is_cut:
-        with Annotator(case.state) as annotator:
+    with Annotator(case.state) as annotator:
+        for remove in [annotator.erase, *[annotator.forget] * (case.size.rows is Rows.ALL)]:
             annotator.pipeline()
-            forgetting = timed(annotator.forget, next(case.learned_ids))
-            yield "`forget`", forgetting + timed(annotator.pipeline)
+            removing = timed(remove, next(case.learned_ids))
+            yield f"`{remove.__name__}`", removing + timed(annotator.pipeline)
 
 
 def _rate_beside(one: Pipeline, other: Pipeline, photos: int) -> float:

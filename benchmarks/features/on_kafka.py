@@ -3,9 +3,10 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from subprocess import Popen
 
-from benchmarks.features.case import Case, Timings, timed, warm
+from benchmarks.features.case import QUESTIONS, Case, Rows, Timings, timed, warm
 from benchmarks.speed.on_kafka import Stream, pairs_of
 from benchmarks.speed.processes import PHOTOLORE, call, seconds_of, serving, wait_until
 from photolore.methods import METHOD_MODULES
@@ -34,6 +35,9 @@ class _Worker:
 
 
 def timings(case: Case, broker: str) -> Timings:
+    if case.size.rows is Rows.FEW:
+        return
+    has_all = case.size.rows is Rows.ALL
     with closing(Stream(broker)) as stream:
         to = ("--broker", broker, "--prefix", stream.prefix)
 
@@ -45,14 +49,15 @@ def timings(case: Case, broker: str) -> Timings:
                 yield _Worker(stream, process, port, time.perf_counter() - started)
 
         yield "`publish`", seconds_of(*PHOTOLORE, "publish", case.labeled_file, *to)
+        seconds_of(*PHOTOLORE, "publish", "--reference", case.reference_file, *to)
         with working("first") as worker:
             yield "learning, to ready", worker.seconds_to_ready
-            if not case.size.is_cut:
+            if has_all:
                 yield "forgetting", timed(worker.forget, next(case.learned_ids))
-        if not case.size.is_cut:
+        if has_all:
             with working("second") as worker:
                 yield "rebuild, to ready", worker.seconds_to_ready
-        for method in [DEFAULT_METHOD] if case.size.is_cut else METHOD_MODULES:
+        for method in METHOD_MODULES if has_all else [DEFAULT_METHOD]:
             with working("first", method) as worker:
                 if method == DEFAULT_METHOD:
                     yield "restart, to ready", worker.seconds_to_ready
@@ -62,3 +67,7 @@ def timings(case: Case, broker: str) -> Timings:
                 if method == DEFAULT_METHOD:
                     yield "`watch --to-end`", seconds_of(*PHOTOLORE, "watch", "--to-end", *to)
                     yield "`reannotate`", seconds_of(*PHOTOLORE, "reannotate", *to)
+                    ask = partial(call, worker.port)
+                    yield "the worker's `/review`", timed(ask, f"/review?limit={QUESTIONS}")
+                    erased = {"ids": [next(case.learned_ids)]}
+                    yield "the worker's `/erase`", timed(ask, "/erase?wait", erased)

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 import psutil
 
@@ -53,9 +53,10 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
-def call(port: int, path: str, body: object = None) -> Any:
+def call(port: int, path: str, body: object = None, accept: str = "*/*") -> Any:
     data = None if body is None else json.dumps(body).encode()
-    with _loopback.open(f"http://127.0.0.1:{port}{path}", data, timeout=900) as response:
+    request = Request(f"http://127.0.0.1:{port}{path}", data, {"Accept": accept})
+    with _loopback.open(request, timeout=900) as response:
         content = response.read()
         return json.loads(content) if "json" in response.headers.get_content_type() else content
 
