@@ -1,8 +1,8 @@
 """The meanings that a word may have, for the photo's other tags to choose among."""
 
 from collections.abc import Sequence
+from itertools import compress
 
-import numpy as np
 from msgspec import Struct
 
 from photolore.words import usage
@@ -164,14 +164,12 @@ class Chooser:
                 own = [choice.sense for choice in english if choice.sense[1:].isdigit()] or [""]
                 nearness = self._lexicon.vectors_of(own) @ self._concepts.vectors[column]
                 senses = [english[0].sense, own[nearness.argmax()]]
-            is_open = not self._concepts.has_senses(column)
-            same = self._same_things([c.sense for c in english if c.sense not in senses], senses)
+            others = [choice.sense for choice in english if choice.sense not in senses]
+            same = self._same_things(others, senses)
+            if not self._concepts.has_senses(column):
+                same |= self._suiting([one for one in others if one not in same], senses, column)
             for choice in english:
-                if (
-                    choice.sense in senses
-                    or choice.sense in same
-                    or (is_open and self._suits_the_vocabulary(choice.sense, senses, column))
-                ):
+                if choice.sense in senses or choice.sense in same:
                     choice.gives[column], choice.named = strength, column
         total = sum(choice.chance for choice in english if choice.named is not None)
         for one in english:
@@ -190,12 +188,16 @@ class Chooser:
             and (nearness >= _SAME_THING or not set(meant).isdisjoint(links.mentions))
         }
 
-    def _suits_the_vocabulary(self, sense: str, meant: list[str], column: int) -> bool:
-        """A list of `mouse`, `keyboard` and `monitor` does not mean the animal alone."""
-        nearness = self._concepts.vectors @ self._lexicon.vectors_of([sense, *meant]).T
-        nearness[column] = 0
-        nearest = np.max(nearness, axis=0)
-        return bool(nearest[0] > max(nearest[1:].max() - 0.1, 0.35))
+    def _suiting(self, senses: list[str], meant: list[str], column: int) -> set[str]:
+        """Those of the senses that suit the vocabulary's other concepts about as well as `meant`.
+        A list of `mouse`, `keyboard` and `monitor` does not mean the animal alone."""
+        if not senses:
+            return set()
+        nearness = self._lexicon.vectors_of(senses + meant) @ self._concepts.vectors.T
+        nearness[:, column] = 0
+        nearest = nearness.max(axis=1)
+        least = max(nearest[len(senses) :].max() - 0.1, 0.35)
+        return set(compress(senses, nearest > least))
 
 
 def contenders(choices: Sequence[Choice]) -> list[bool]:
