@@ -21,7 +21,7 @@ class Counted(Dataset):
         self.vocabulary, self.judged_sets = whole.vocabulary, whole.judged_sets
         self.photos, self.fingerprint = whole.photos, whole.fingerprint
         self.references, self.sampled = whole.references, whole.sampled
-        self.references_fingerprint = whole.references_fingerprint
+        self.references_fingerprint, self.read_only = whole.references_fingerprint, whole.read_only
 
     def examples(self) -> Iterator[Example]:
         return self._whole.examples()

@@ -49,6 +49,14 @@ def test_the_state_and_a_training_file_give_the_same_figures():
     assert from_file["concepts_never_shown"] == ["boat"]
 
 
+def test_no_model_is_saved_into_the_state(folder):
+    """One saved after a worker's compaction could hold the words of an erased photo."""
+    run("learn train.jsonl")
+    run("compact")
+    run("evaluate test.jsonl --method ridge")
+    assert not list(folder.glob("photolore-state/models/*"))
+
+
 def test_photos_that_were_learned_cannot_vouch_for_themselves(folder):
     events = (
         {"id": f"v{number}", ("confirmed", "rejected")[number % 2]: ["dog"]}
