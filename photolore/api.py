@@ -1,7 +1,7 @@
 """Learning and annotating from Python, with no broker."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -15,9 +15,9 @@ from msgspec.structs import replace
 
 from photolore.annotating.pipeline import Pipeline, check_settings
 from photolore.annotating.questions import Question, QuestionPool, offered_concept
-from photolore.decoding import as_event, id_texts, photo_decoder
+from photolore.decoding import Event, as_events, id_texts, photo_decoder
 from photolore.errors import EventError, UsageError
-from photolore.events import Annotation, Photo, Rejection
+from photolore.events import Annotation, Rejection
 from photolore.events.image_features import ImageEncoder
 from photolore.events.map_files import MapSource
 from photolore.events.mapping import EventMap, open_map, through
@@ -33,7 +33,6 @@ from photolore.vision import open_image_encoder
 from photolore.vocabulary.loading import load_vocabulary
 from photolore.vocabulary.model import Vocabulary
 
-Event = Photo | Mapping[str, Any]
 log = logging.getLogger(__name__)
 
 
@@ -108,7 +107,7 @@ class Annotator:
     ) -> Learned:
         """Learn labeled photos, or with `reference` keyworded ones. Bad ones are reported."""
         learned = Learned()
-        for events in batched(map(as_event, _many(photos)), EXAMPLES_PER_COUNT):
+        for events in batched(as_events(photos), EXAMPLES_PER_COUNT):
             admitted = self.learn_events(
                 through(self._map, events), reference=reference, batch=batch
             )
@@ -189,7 +188,7 @@ class Annotator:
         language: str | None = None,
     ) -> list[Annotation]:
         """One annotation a photo, in order. A bad photo raises `EventError`."""
-        events = through(self._map, list(map(as_event, _many(photos))))
+        events = through(self._map, list(as_events(photos)))
         decoded, errors = photo_decoder.decode_batch(events)
         for at, error in errors.items():
             raise EventError(error.code, f"photo {at + 1}: {error}")
@@ -250,9 +249,3 @@ class Annotator:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-
-def _many(photos: Iterable[Event]) -> Iterable[Event]:
-    if isinstance(photos, Mapping | Photo | str | bytes):
-        raise UsageError("pass a list of photos; put a single photo in a list of one")
-    return photos

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import msgspec
 from msgspec import Struct
 
-from photolore.decoding import as_event, id_texts, is_framed
+from photolore.decoding import Event, as_events, id_texts, is_framed
 from photolore.errors import EventError, UsageError
-from photolore.events import Annotation, Photo, Place, Rejection
+from photolore.events import Annotation, Place, Rejection
 from photolore.events.mapping import through
 from photolore.streams import rejections as rejected
 from photolore.streams.cluster import Cluster, open_cluster
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Client", "Connection", "Page", "PositionLost", "Published", "Update"]
 
-Event = Photo | Mapping[str, Any]
 Position = Mapping[str, int]
 Start = Position | Literal["beginning", "end"]
 
@@ -110,11 +109,9 @@ class Client:
         labels that name none. A rejection's line is its photo's position, from 1. With
         `reannotate`, the uploads with these ids are annotated again once the labels are learned.
         """
-        if isinstance(photos, Mapping | Photo | str | bytes):
-            raise UsageError("pass a list of photos; put a single photo in a list of one")
-        published, remaining, first = Published(), iter(photos), 1
+        published, remaining, first = Published(), as_events(photos), 1
         ids: list[str] = []
-        while events := list(map(as_event, islice(remaining, _EVENTS_PER_SEND))):
+        while events := list(islice(remaining, _EVENTS_PER_SEND)):
             ours = through(self.connection.event_map, events)
             sent, errors = await self.publish_events(ours, kind, batch, headers)
             published.sent += sent

@@ -1,20 +1,14 @@
 """Bytes to events, with a reason in words for each one that is refused."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, Generic, Self, TypeVar
 
 import msgspec
 
 from photolore.errors import EventError, UsageError
-from photolore.events import (
-    MAX_EVENT_BYTES,
-    MAX_TAG_CHARACTERS,
-    MAX_TAGS,
-    LabeledPhoto,
-    Photo,
-)
+from photolore.events import MAX_EVENT_BYTES, MAX_TAG_CHARACTERS, MAX_TAGS, LabeledPhoto, Photo
 from photolore.events.envelopes import unwrapped
 from photolore.events.field_names import (
     LABEL_FIELDS,
@@ -25,6 +19,7 @@ from photolore.events.field_names import (
 )
 
 P = TypeVar("P", bound=Photo)
+Event = Photo | Mapping[str, Any]
 
 NO_LABELS = (
     'a labeled photo needs "concepts" ([] if it shows none), "confirmed", "rejected" or "cleared"'
@@ -237,8 +232,14 @@ class EncodedPhotos(Sequence[Photo]):
         return EncodedPhotos(picked) if isinstance(at, slice) else photo_decoder.decode(picked)
 
 
-def as_event(photo: object) -> bytes:
+def as_events(photos: Iterable[Event]) -> Iterator[bytes]:
     """Python's photos go through the same checks as all others."""
+    if isinstance(photos, Mapping | Photo | str | bytes):
+        raise UsageError("pass a list of photos; put a single photo in a list of one")
+    return map(_as_event, photos)
+
+
+def _as_event(photo: object) -> bytes:
     try:
         return _encode_python(photo)
     except (TypeError, UnicodeEncodeError, RecursionError):

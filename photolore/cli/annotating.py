@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from photolore.cli.inputs import FileReader, reading_options
 from photolore.cli.options import (
-    encoding_option,
     files_argument,
-    map_option,
     option,
     settings_options,
     state_option,
@@ -22,13 +21,13 @@ from photolore.cli.reporting import Problems, say
 from photolore.errors import EventError
 from photolore.settings import Settings
 from photolore.system.memory import collect_rarely, switch_promptly
+from photolore.system.terminal import printable
 
 if TYPE_CHECKING:
     from photolore.annotating.pipeline import Pipeline
     from photolore.annotating.rendering import Annotations
     from photolore.cli.outputs import Sidecars
     from photolore.events import Annotation
-    from photolore.events.mapping import EventMap
     from photolore.files import Chunk
 
 _CUES_SHOWN = 5
@@ -36,8 +35,7 @@ _CUES_SHOWN = 5
 
 @click.command()
 @files_argument
-@encoding_option
-@map_option
+@reading_options
 @option(
     "--format",
     "output_format",
@@ -55,8 +53,7 @@ _CUES_SHOWN = 5
 @settings_options
 def annotate(
     files: Sequence[str],
-    encoding: str | None,
-    event_map: "EventMap | None",
+    read: FileReader,
     output_format: str,
     write_xmp: bool,
     state: Path,
@@ -71,10 +68,10 @@ def annotate(
     from photolore.cli.outputs import Sidecars, check_outputs, table_writer
 
     check_outputs(files, settings, as_table=output_format == "csv", write_xmp=write_xmp)
-    chunks, problems = _chunks(files, encoding, event_map, settings), Problems()
+    chunks, problems = read(files, progress=not sys.stdout.isatty()), Problems()
     with _pipeline(state, vocabulary, settings) as pipeline:
-        write = table_writer(settings, event_map) if output_format == "csv" else _write_lines
-        sidecars = Sidecars(pipeline.vocabulary, encoding) if write_xmp else None
+        write = table_writer(settings, read.event_map) if output_format == "csv" else _write_lines
+        sidecars = Sidecars(pipeline.vocabulary, read.encoding) if write_xmp else None
         _annotate_chunks(pipeline, chunks, write, problems, sidecars)
     if sidecars:
         say(sidecars.summary())
@@ -85,8 +82,7 @@ def annotate(
 @click.argument("photos", nargs=-1, required=True, metavar="TAG...|FILE...")
 @click.option("--title", default="", help="The photo's title, to go with its tags.")
 @click.option("--json", "as_json", is_flag=True, help="Write JSON Lines, as `annotate --explain`.")
-@encoding_option
-@map_option
+@reading_options
 @state_option
 @vocabulary_option
 @settings_options
@@ -94,8 +90,7 @@ def explain(
     photos: Sequence[str],
     title: str,
     as_json: bool,
-    encoding: str | None,
-    event_map: "EventMap | None",
+    read: FileReader,
     state: Path,
     vocabulary: str | None,
     settings: Settings,
@@ -110,7 +105,7 @@ def explain(
 
     settings, write = replace(settings, explain=True), _write_lines if as_json else _write_stories
     if all(map(_names_file, photos)):
-        chunks, problems = _chunks(photos, encoding, event_map, settings), Problems()
+        chunks, problems = read(photos, progress=not sys.stdout.isatty()), Problems()
         with _pipeline(state, vocabulary, settings) as pipeline:
             _annotate_chunks(pipeline, chunks, write, problems)
         return problems.finish()
@@ -137,16 +132,6 @@ def _pipeline(state: Path, vocabulary: str | None, settings: Settings) -> Iterat
 
     with Annotator(state, vocabulary, read_only=True, **asdict(settings)) as annotator:
         yield annotator.pipeline()
-
-
-def _chunks(
-    files: Sequence[str], encoding: str | None, event_map: "EventMap | None", settings: Settings
-) -> Iterator["Chunk"]:
-    from photolore.files import read_events
-
-    return read_events(
-        files, settings.images, not sys.stdout.isatty(), encoding=encoding, event_map=event_map
-    )
 
 
 def _annotate_chunks(
@@ -184,12 +169,12 @@ def _write_stories(annotations: "Annotations") -> None:
 
 def _story(annotation: "Annotation") -> str:
     assert annotation.explanation
-    lines = [click.style(_plain(annotation.id), bold=True) + f"  ({annotation.model})"]
+    lines = [click.style(printable(annotation.id), bold=True) + f"  ({annotation.model})"]
     if annotation.image_error:
-        lines.append(f"  image: {_plain(annotation.image_error)}")
+        lines.append(f"  image: {printable(annotation.image_error)}")
     for stage in annotation.explanation.stages:
         lines.append(f"  {stage.name}")
-        lines += [f"    {_plain(note)}" for note in stage.notes or ["nothing to do"]]
+        lines += [f"    {printable(note)}" for note in stage.notes or ["nothing to do"]]
     given = {concept.id: concept for concept in annotation.concepts}
     evidence = {one.concept: one for one in annotation.explanation.evidence}
     lines.append("  concepts" if given else "  no concepts")
@@ -198,12 +183,7 @@ def _story(annotation: "Annotation") -> str:
         lines.append(f"    {click.style(name, bold=name in given)} ({outcome})")
         if one := evidence.get(name):
             for side, cues in (("for", one.speaks_for), ("against", one.speaks_against)):
-                if cues:
-                    listed = (f"{_plain(cue)} {weight:+.2f}" for cue, weight in cues[:_CUES_SHOWN])
+                listed = [f"{printable(cue)} {weight:+.2f}" for cue, weight in cues[:_CUES_SHOWN]]
+                if listed:
                     lines.append(f"      {side}: {', '.join(listed)}")
     return "\n".join(lines) + "\n"
-
-
-def _plain(text: str) -> str:
-    """Users' text must not steer the terminal."""
-    return text if text.isprintable() else repr(text)[1:-1]

@@ -1,31 +1,21 @@
 """`audit`."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from photolore.cli.options import (
-    encoding_option,
-    image_options,
-    map_option,
-    option,
-    state_option,
-    vocabulary_option,
-)
+from photolore.cli.inputs import FileReader, open_dataset, reading_options
+from photolore.cli.options import image_options, option, state_option, vocabulary_option
 from photolore.cli.reporting import Problems
+from photolore.errors import UsageError
+from photolore.settings import Settings
 from photolore.system.memory import collect_rarely
-
-if TYPE_CHECKING:
-    from photolore.events.mapping import EventMap
 
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE...]")
-@encoding_option
-@map_option
+@reading_options
 @option(
     "--top",
     type=click.IntRange(min=0),
@@ -39,8 +29,7 @@ if TYPE_CHECKING:
 @image_options
 def audit(
     files: Sequence[str],
-    encoding: str | None,
-    event_map: "EventMap | None",
+    read: FileReader,
     top: int,
     as_json: bool,
     state: Path,
@@ -54,47 +43,26 @@ def audit(
     """
     from tqdm import tqdm
 
-    from photolore.api import Annotator
     from photolore.decoding import encode
-    from photolore.errors import UsageError
     from photolore.evaluation.audit import audit_labels
     from photolore.evaluation.labeled import read_examples
     from photolore.learning.dataset import MemoryDataset
-    from photolore.settings import DEFAULT_VOCABULARY, Settings
     from photolore.state.database import holds_state
     from photolore.vision import open_image_encoder
-    from photolore.vocabulary.loading import load_vocabulary
 
-    problems = Problems()
+    if not files and not holds_state(state):
+        raise UsageError(f"there is no state in {state}; name one with --state, or give a FILE")
+    problems, uses_state = Problems(), holds_state(state) and not (files and vocabulary)
     collect_rarely()
-    with ExitStack() as stack:
-        dataset = None
-        if holds_state(state) and not (files and vocabulary):
-            dataset = stack.enter_context(Annotator(state, vocabulary, read_only=True)).dataset()
+    with open_dataset(state if uses_state else None, vocabulary) as dataset:
         if files:
-            concepts = (
-                dataset.vocabulary if dataset else load_vocabulary(vocabulary or DEFAULT_VOCABULARY)
-            )
-            image_encoder = (
-                open_image_encoder(Settings(images=images, image_model=image_model))
-                if images
-                else None
-            )
-            labeled = read_examples(
-                files,
-                concepts,
-                image_encoder,
-                images,
-                progress=True,
-                encoding=encoding,
-                event_map=event_map,
-            )
+            settings = Settings(images=images, image_model=image_model)
+            image_encoder = open_image_encoder(settings) if images else None
+            labeled = read_examples(files, dataset.vocabulary, image_encoder, read)
             problems.add(labeled.problems())
             if not labeled.examples:
                 problems.finish()
-            dataset = MemoryDataset(concepts, labeled.examples)
-        if dataset is None:
-            raise UsageError(f"there is no state in {state}; name one with --state, or give a FILE")
+            dataset = MemoryDataset(dataset.vocabulary, labeled.examples)
         with tqdm(total=dataset.photos, unit=" photos", disable=None, leave=False) as bar:
             found = audit_labels(dataset, top, advance=bar.update)
     click.echo(encode(found) if as_json else "\n".join(found.lines()))

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from photolore.cli.ids import ids_argument, read_ids
-from photolore.cli.kafka_options import kafka_options
+from photolore.cli.kafka_options import client_options, kafka_options
 from photolore.cli.options import state_option
-from photolore.cli.reporting import Problems, counted, say
+from photolore.cli.reporting import Problems, say
 from photolore.cli.topics import connected
+from photolore.system.terminal import counted
 
 if TYPE_CHECKING:
     from photolore.streams.connection import Connection
@@ -46,7 +47,7 @@ def erase(ids: Sequence[str], state: Path, connection: "Connection | None") -> N
 
 @click.command()
 @ids_argument(required=True)
-@kafka_options(default_broker="127.0.0.1:9092")
+@client_options
 def withdraw(ids: Sequence[str], connection: "Connection") -> None:
     """Withdraw uploads, and so their annotations. Their labels stay.
 

@@ -2,17 +2,15 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from photolore.cli.inputs import FileReader, open_dataset, reading_options
 from photolore.cli.options import (
-    encoding_option,
     files_argument,
     image_options,
-    map_option,
     option,
     set_option,
     state_option,
@@ -22,18 +20,13 @@ from photolore.cli.options import (
 from photolore.cli.reporting import Problems
 from photolore.errors import PhotoloreError, UsageError
 from photolore.methods import METHOD_MODULES, find_method
-from photolore.settings import DEFAULT_METHOD, DEFAULT_VOCABULARY, Settings
+from photolore.settings import DEFAULT_METHOD, Settings
 from photolore.system.memory import collect_rarely
-
-if TYPE_CHECKING:
-    from photolore.events.mapping import EventMap
-    from photolore.learning.dataset import Dataset
 
 
 @click.command()
 @files_argument
-@encoding_option
-@map_option
+@reading_options
 @option(
     "--method",
     "methods",
@@ -64,8 +57,7 @@ if TYPE_CHECKING:
 @image_options
 def evaluate(
     files: Sequence[str],
-    encoding: str | None,
-    event_map: "EventMap | None",
+    read: FileReader,
     methods: Sequence[str],
     train: Sequence[str],
     stream: bool,
@@ -93,28 +85,25 @@ def evaluate(
     from photolore.files.reading import check_paths
     from photolore.learning.dataset import MemoryDataset
     from photolore.learning.examples import Example
+    from photolore.state.database import holds_state
     from photolore.vision import open_image_encoder
 
     common, problems = Settings(**shared), Problems()
     compared = _methods(methods, options, common)
-    _check_paths([*files, *train], report)
+    if [*files, *train].count("-") > 1:
+        raise UsageError("standard input can be read only once")
+    if report:
+        _check_report(report)
     check_paths([*files, *train])  # A wrong one is named before any long work.
-    with ExitStack() as stack:
-        dataset = _dataset(stack, state, vocabulary, is_needed=not train and not stream)
+    # A missing state is worth a warning only if there is nothing else to learn from.
+    uses_state = holds_state(state) or not (train or stream)
+    with open_dataset(state if uses_state else None, vocabulary) as dataset:
         for settings in compared.values():
             check_settings(settings, dataset.vocabulary)
         image_encoder = open_image_encoder(common) if common.images else None
 
-        def read(paths: Sequence[str]) -> list[Example]:
-            labeled = read_examples(
-                paths,
-                dataset.vocabulary,
-                image_encoder,
-                common.images,
-                progress=True,
-                encoding=encoding,
-                event_map=event_map,
-            )
+        def examples_in(paths: Sequence[str]) -> list[Example]:
+            labeled = read_examples(paths, dataset.vocabulary, image_encoder, read)
             problems.add(labeled.problems())
             if not labeled.examples:
                 raise PhotoloreError(
@@ -124,9 +113,9 @@ def evaluate(
             return labeled.examples
 
         collect_rarely()
-        examples = read(files)
+        examples = examples_in(files)
         if train:
-            dataset = MemoryDataset(dataset.vocabulary, read(train))
+            dataset = MemoryDataset(dataset.vocabulary, examples_in(train))
         with tqdm(desc="Fitting", unit=" models", leave=False, disable=None) as bar:
             comparison = compare(
                 dataset,
@@ -178,11 +167,7 @@ def _methods(
     return compared
 
 
-def _check_paths(inputs: Sequence[str], report: Path | None) -> None:
-    if inputs.count("-") > 1:
-        raise UsageError("standard input can be read only once")
-    if report is None:
-        return
+def _check_report(report: Path) -> None:
     if not os.access(report.parent, os.W_OK):
         raise UsageError(f"the report cannot be written: {report.parent} is no writable folder")
     # As in `evaluate --report a.jsonl b.jsonl`, typed in the belief that --report is a flag.
@@ -192,15 +177,3 @@ def _check_paths(inputs: Sequence[str], report: Path | None) -> None:
         and report.stat().st_size
     ):
         raise UsageError(f"the report would overwrite {report}; give it a name that ends in .html")
-
-
-def _dataset(stack: ExitStack, state: Path, vocabulary: str | None, is_needed: bool) -> "Dataset":
-    """What the state holds. Its absence is worth a warning only if it `is_needed`."""
-    from photolore.api import Annotator
-    from photolore.learning.dataset import MemoryDataset
-    from photolore.state.database import holds_state
-    from photolore.vocabulary.loading import load_vocabulary
-
-    if is_needed or holds_state(state):
-        return stack.enter_context(Annotator(state, vocabulary, read_only=True)).dataset()
-    return MemoryDataset(load_vocabulary(vocabulary or DEFAULT_VOCABULARY))

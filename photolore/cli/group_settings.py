@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from photolore.cli.kafka_options import kafka_options
+from photolore.cli.kafka_options import client_options
 from photolore.cli.options import read_pairs, read_thresholds
 from photolore.cli.reporting import say
 from photolore.cli.topics import connected
@@ -14,8 +14,6 @@ from photolore.errors import UsageError
 if TYPE_CHECKING:
     from photolore.streams.connection import Connection
 
-_group_options = kafka_options(default_broker="127.0.0.1:9092")
-
 
 @click.group()
 def settings() -> None:
@@ -23,7 +21,7 @@ def settings() -> None:
 
 
 @settings.command()
-@_group_options
+@client_options
 def show(connection: "Connection") -> None:
     """Write the group's thresholds, denials and other settings, as JSON."""
     _change(connection, {})
@@ -50,7 +48,7 @@ def show(connection: "Connection") -> None:
     help="A parameter of the method.",
 )
 @click.option("--sample", type=int, metavar="N", help="Keep up to N uploads. 0 drops all.")
-@_group_options
+@client_options
 def set_some(connection: "Connection", **given: Any) -> None:
     """Change settings on all workers. Those that are not named stay as they are."""
     _change_some(
@@ -70,7 +68,7 @@ def set_some(connection: "Connection", **given: Any) -> None:
 @click.option("--deny", multiple=True, metavar="CONCEPT", help="Output this concept again.")
 @click.option("--set", "options", multiple=True, metavar="NAME", help="Drop this parameter.")
 @click.option("--sample", is_flag=True, help="Bring back the sample's usual size.")
-@_group_options
+@client_options
 def unset(
     connection: "Connection",
     thresholds: Sequence[str],

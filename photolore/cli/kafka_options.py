@@ -102,3 +102,6 @@ def kafka_options(*, default_broker: str | None = None, passes_map: bool = False
         return together(broker_option, map_option, *others)(with_connection)
 
     return decorate
+
+
+client_options = kafka_options(default_broker="127.0.0.1:9092")

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from photolore.cli.reporting import counted
 from photolore.errors import EventError, UsageError
 from photolore.events import Annotation, Place
 from photolore.events.mapping import EventMap
@@ -13,6 +12,7 @@ from photolore.files.csv_output import AnnotationTable
 from photolore.files.images import is_image
 from photolore.files.mirflickr import find_collection
 from photolore.settings import Settings
+from photolore.system.terminal import counted
 from photolore.vocabulary.model import Vocabulary
 
 

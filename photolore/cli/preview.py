@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from photolore.cli.inputs import FileReader
 from photolore.cli.kafka_options import kafka_options
 from photolore.cli.options import encoding_option
-from photolore.cli.reporting import counted, say
+from photolore.cli.reporting import say
 from photolore.errors import EventError, UsageError
+from photolore.system.terminal import counted
 
 if TYPE_CHECKING:
     from photolore.events.mapping import EventMap
@@ -39,7 +41,7 @@ def preview(
     --topic. Nothing is annotated, sent, created or committed.
     """
     if files:
-        outcomes = list(islice(_of_files(files, encoding, event_map), count))
+        outcomes = list(islice(_of_files(files, FileReader(encoding, event_map)), count))
     elif connection:
         outcomes = list(_of_topics(connection, count))
     else:
@@ -53,13 +55,10 @@ def preview(
         raise SystemExit(1)
 
 
-def _of_files(
-    files: Sequence[str], encoding: str | None, event_map: "EventMap | None"
-) -> Iterator[Outcome]:
+def _of_files(files: Sequence[str], read: FileReader) -> Iterator[Outcome]:
     from photolore.events.mapping import Withdrawal
-    from photolore.files import read_events
 
-    for chunk in read_events(files, encoding=encoding, event_map=event_map):
+    for chunk in read(files, progress=False):
         for one in chunk.rejections:
             yield one.source, EventError(one.code, one.reason)
         for at, event in enumerate(chunk.events):

@@ -5,15 +5,13 @@ from collections.abc import Iterable
 
 import click
 
+from photolore.system.terminal import counted
+
 _PROBLEMS_SHOWN = 50
 
 
 def say(message: str) -> None:
     click.echo(message, err=True)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 class Problems:

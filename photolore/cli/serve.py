@@ -9,13 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from photolore.cli.kafka_options import kafka_options
-from photolore.cli.options import (
-    option,
-    settings_options,
-    state_option,
-    together,
-    vocabulary_option,
-)
+from photolore.cli.options import option, settings_options, state_option, vocabulary_option
 from photolore.errors import StateInUse
 from photolore.settings import DEFAULT_ERASE_WITHIN, DEFAULT_SAMPLE, Settings
 
@@ -31,14 +25,6 @@ web_port_option = option(
     type=click.IntRange(0, 65535),
     default=6066,
     help="The port of the page and the HTTP API. 0 takes any free one.",
-)
-_web_options = together(
-    web_port_option,
-    option("--web-host", default="127.0.0.1", help="Their address. All but loopback need --token."),
-    option(
-        "--token",
-        help="What HTTP clients must send. Prefer the variable, which `ps` does not show.",
-    ),
 )
 
 
@@ -60,7 +46,11 @@ _web_options = together(
     metavar="SECONDS",
     help="How soon an erased or forgotten photo leaves the state's folder.",
 )
-@_web_options
+@web_port_option
+@option("--web-host", default="127.0.0.1", help="Their address. All but loopback need --token.")
+@option(
+    "--token", help="What HTTP clients must send. Prefer the variable, which `ps` does not show."
+)
 @option("--log-format", type=click.Choice(["text", "json"]), default="text", help="Of the logs.")
 @kafka_options(passes_map=True)
 @click.option(

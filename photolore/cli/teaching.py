@@ -7,26 +7,25 @@ from typing import TYPE_CHECKING
 import click
 
 from photolore.cli.ids import ids_argument, read_ids
+from photolore.cli.inputs import FileReader, reading_options
 from photolore.cli.kafka_options import kafka_options
 from photolore.cli.options import (
-    encoding_option,
     files_argument,
     image_options,
-    map_option,
     option,
     state_option,
     vocabulary_option,
 )
-from photolore.cli.reporting import Problems, counted, say
+from photolore.cli.reporting import Problems, say
 from photolore.cli.topics import connected
 from photolore.errors import EventError, UsageError
 from photolore.methods import METHOD_MODULES
 from photolore.system.memory import collect_rarely
+from photolore.system.terminal import counted
 
 if TYPE_CHECKING:
     from photolore.api import Annotator
     from photolore.events import Rejection
-    from photolore.events.mapping import EventMap
     from photolore.files.chunk import Chunk
     from photolore.streams.connection import Connection
 
@@ -42,8 +41,7 @@ _kept_method_option = option(
 
 @click.command()
 @files_argument
-@encoding_option
-@map_option
+@reading_options
 @click.option("--reference", is_flag=True, help="These are keyworded photos with no labels.")
 @click.option("--batch", default="", metavar="NAME", help="The batch of labels that name none.")
 @state_option
@@ -52,8 +50,7 @@ _kept_method_option = option(
 @image_options
 def learn(
     files: Sequence[str],
-    encoding: str | None,
-    event_map: "EventMap | None",
+    read: FileReader,
     reference: bool,
     batch: str,
     state: Path,
@@ -68,10 +65,8 @@ def learn(
     standard input. A photo that was learned before has its labels replaced.
     """
     from photolore.api import Annotator
-    from photolore.files import read_events
 
-    chunks = read_events(files, images, progress=True, encoding=encoding, event_map=event_map)
-    problems, accepted = Problems(), 0
+    chunks, problems, accepted = read(files), Problems(), 0
     with Annotator(
         state, vocabulary, method=method, images=images, image_model=image_model
     ) as annotator:

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from photolore.cli.ids import ids_argument, read_ids
-from photolore.cli.kafka_options import kafka_options
+from photolore.cli.inputs import FileReader
+from photolore.cli.kafka_options import client_options
 from photolore.cli.options import encoding_option, files_argument, option
-from photolore.cli.reporting import Problems, counted, say
+from photolore.cli.reporting import Problems, say
 from photolore.errors import BrokerError, EventError, UsageError
+from photolore.system.terminal import counted
 
 if TYPE_CHECKING:
     from photolore.client import Client, Connection
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
 Run = Callable[[Coroutine[Any, Any, Any]], Any]
 
 _SECONDS_BEFORE_HINT = 5
-_kafka_options = kafka_options(default_broker="127.0.0.1:9092")
 _code_option = click.option(
     "--code", "codes", multiple=True, help="Only those with this code. May be repeated."
 )
@@ -51,7 +52,7 @@ def connected(connection: "Connection") -> Iterator[tuple["Client", Run]]:
 @click.option("--unlabeled", is_flag=True, help="Have all annotated, whatever labels they carry.")
 @click.option("--batch", default="", metavar="NAME", help="The batch of labels that name none.")
 @option("--images", metavar="ROOT", help="The workers' --images, for FILEs that are images.")
-@_kafka_options
+@client_options
 def publish(
     files: Sequence[str],
     encoding: str | None,
@@ -68,14 +69,10 @@ def publish(
     """
     import gc
 
-    from photolore.files import read_events
-
     if reference + unlabeled + bool(batch) > 1:
         raise UsageError("give only one of --reference, --unlabeled and --batch")
     kind: Kind | None = "reference" if reference else "unlabeled" if unlabeled else None
-    chunks = read_events(
-        files, images, progress=True, encoding=encoding, event_map=connection.event_map
-    )
+    chunks = FileReader(encoding, connection.event_map, images)(files)
     problems = Problems()
     sent: Counter[Kind] = Counter()
     with connected(connection) as (client, run):
@@ -106,7 +103,7 @@ def _summary(sent: "Counter[Kind]", connection: "Connection") -> str:
 @click.option("--new", is_flag=True, help="Skip the annotations that are already there.")
 @click.option("--to-end", is_flag=True, help="Stop after those that are already there.")
 @click.option("-n", "--count", type=click.IntRange(min=1), metavar="N", help="Stop after N lines.")
-@_kafka_options
+@client_options
 def watch(new: bool, to_end: bool, count: int | None, connection: "Connection") -> None:
     """Follow the annotations as JSON Lines, until Ctrl-C.
 
@@ -152,7 +149,7 @@ def rejections() -> None:
 @rejections.command("list")
 @click.option("--json", "as_json", is_flag=True, help="JSON Lines, with the original events.")
 @_code_option
-@_kafka_options
+@client_options
 def list_rejections(as_json: bool, codes: Sequence[str], connection: "Connection") -> None:
     """List the rejections of the last 7 days."""
     from photolore.decoding import encode
@@ -172,7 +169,7 @@ def list_rejections(as_json: bool, codes: Sequence[str], connection: "Connection
 @rejections.command()
 @click.argument("file", type=click.File("rb"), required=False)
 @_code_option
-@_kafka_options
+@client_options
 def resend(file: BinaryIO | None, codes: Sequence[str], connection: "Connection") -> None:
     """Send rejected events again, to the topics that they came from.
 
@@ -211,7 +208,7 @@ def _mended(file: BinaryIO, problems: Problems) -> "Iterator[Rejection]":
 
 @click.command()
 @ids_argument()
-@_kafka_options
+@client_options
 def reannotate(ids: Sequence[str], connection: "Connection") -> None:
     """Annotate the uploads that Kafka holds again, with today's model.
 

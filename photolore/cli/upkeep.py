@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from photolore.cli.options import state_option, vocabulary_option
-from photolore.cli.reporting import counted, say
+from photolore.cli.reporting import say
+from photolore.system.terminal import counted
 
 
 @click.command()

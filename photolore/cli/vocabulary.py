@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 
 import click
 
+from photolore.cli.inputs import FileReader, reading_options
 from photolore.cli.kafka_options import kafka_options
-from photolore.cli.options import encoding_option, files_argument, map_option, state_option
-from photolore.cli.reporting import Problems, counted, say
+from photolore.cli.options import files_argument, state_option
+from photolore.cli.reporting import Problems, say
 from photolore.cli.topics import connected
 from photolore.errors import UsageError, VocabularyError
+from photolore.system.terminal import counted, first_few
 
 if TYPE_CHECKING:
-    from photolore.events.mapping import EventMap
     from photolore.streams.connection import Connection
     from photolore.vocabulary.changes import Changes
     from photolore.vocabulary.model import Vocabulary
@@ -56,19 +57,15 @@ def show(name: str | None, state: Path, connection: "Connection | None") -> None
 
 @vocabulary.command()
 @files_argument
-@encoding_option
-@map_option
+@reading_options
 @click.option("--name", default="draft", show_default=True, help="The vocabulary's name.")
-def draft(
-    files: Sequence[str], encoding: str | None, event_map: "EventMap | None", name: str
-) -> None:
+def draft(files: Sequence[str], read: FileReader, name: str) -> None:
     """Write a vocabulary, as YAML, from labeled photos.
 
     It holds their concepts, the tags that tell of each, and the broader and exclusive relations
     that the labels bear out. Read it before you use it.
     """
     from photolore.decoding import labeled_decoder
-    from photolore.files import read_events
     from photolore.vocabulary.drafting import ListedPhoto, draft_vocabulary
     from photolore.vocabulary.writing import as_yaml
     from photolore.words.spelling import normalise
@@ -77,7 +74,7 @@ def draft(
     problems = Problems()
     samples: dict[str, ListedPhoto] = {}
     reviewed: dict[str, None] = {}
-    for chunk in read_events(files, None, progress=True, encoding=encoding, event_map=event_map):
+    for chunk in read(files):
         photos, errors = labeled_decoder.decode_batch(chunk.events)
         problems.add(chunk.rejected(errors))
         for photo in photos:
@@ -173,8 +170,7 @@ def _tell(changes: "Changes") -> None:
     }
     for verb, names in listed.items():
         if names:
-            more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-            click.echo(f"{verb}: {', '.join(names[:_NAMES_SHOWN])}{more}")
+            click.echo(f"{verb}: {first_few(names, _NAMES_SHOWN)}")
     if changes.added and changes.removed:
         say(
             "If that was meant as a rename, apply the old vocabulary again, and then this one"

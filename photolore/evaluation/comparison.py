@@ -17,6 +17,7 @@ from photolore.events.image_features import ImageEncoder
 from photolore.learning.dataset import Dataset
 from photolore.learning.examples import Example, label_matrices
 from photolore.settings import Settings
+from photolore.system.terminal import counted, first_few
 
 _STRETCHES = 10
 _SHORTEST_STRETCH = 50
@@ -59,12 +60,12 @@ class Comparison(Struct):
                 f"{self.already_learned:,} of the evaluated photos had also been learned. {cure}"
             )
         if never := self.concepts_never_shown:
-            named = ", ".join(never[:5]) + (f" and {len(never) - 5:,} more" if never[5:] else "")
+            named = first_few(never, 5)
             notes.append(f"No photo shows {named}. Means over concepts leave those out.")
         return notes
 
     def summary(self) -> str:
-        photos = f"{self.photos:,} photo{'' if self.photos == 1 else 's'}"
+        photos = counted(self.photos, "photo")
         if self.stream:
             start = self.learned - self.already_learned
             return f"{photos}, each answered and then learned, starting from {start:,} learned"

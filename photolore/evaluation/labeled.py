@@ -1,13 +1,12 @@
 """Labeled files as examples, exactly as a state would come to hold them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from photolore.events import Rejection
 from photolore.events.image_features import ImageEncoder
-from photolore.events.mapping import EventMap
-from photolore.files import read_events
+from photolore.files import Chunk, read_events
 from photolore.learning.examples import Example
 from photolore.learning.facts import LOCAL, PhotoFact, Version, living, settle
 from photolore.learning.intake import Intake
@@ -32,26 +31,21 @@ def read_examples(
     paths: Sequence[str],
     vocabulary: Vocabulary,
     image_encoder: ImageEncoder | None = None,
-    images_root: str | None = None,
-    *,
-    reference: bool = False,
-    progress: bool = False,
-    encoding: str | None = None,
-    event_map: EventMap | None = None,
+    read: Callable[[Sequence[str]], Iterable[Chunk]] = read_events,
 ) -> LabeledFiles:
-    """Read labeled (or reference) photos. A later list replaces an earlier one; verdicts add up."""
+    """Read labeled photos. A later list replaces an earlier one; verdicts add up."""
     intake, labeled = Intake(vocabulary, image_encoder), LabeledFiles()
     facts: dict[str, list[PhotoFact]] = {}
     first = 0
-    for chunk in read_events(paths, images_root, progress, encoding=encoding, event_map=event_map):
-        admitted = intake.admit(chunk.events, partial(_version, first), reference=reference)
+    for chunk in read(paths):
+        admitted = intake.admit(chunk.events, partial(_version, first))
         first += len(chunk.events)
         labeled.rejections += chunk.rejected(admitted.errors)
         labeled.unseen |= admitted.unseen
         for fact in admitted.facts:
             facts[fact.photo.id] = living([*facts.get(fact.photo.id, ()), fact], {})
     settled = (settle(some, vocabulary) for some in facts.values())
-    labeled.examples = [one for held in settled for one in (held.labeled, held.reference) if one]
+    labeled.examples = [held.labeled for held in settled if held.labeled]
     return labeled
 
 

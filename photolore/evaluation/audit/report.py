@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from photolore.system.terminal import first_few, printable
+
 
 class Finding(Struct):
     """One fault, with the ids of all the photos that have it."""
@@ -43,7 +45,7 @@ class Audit(Struct):
     overuse: list[Finding]
     suspects: list[Suspect]
 
-    def lines(self, examples: int = 3) -> Iterator[str]:
+    def lines(self) -> Iterator[str]:
         """The report for a terminal."""
         yield f"Audited {self.photos:,} labeled photos, {self.with_images:,} with images."
         for title, findings in (
@@ -53,19 +55,9 @@ class Audit(Struct):
         ):
             yield f"\n{title}: {len(findings) or 'none'} found"
             for finding in findings:
-                yield f"  {_plain(finding.why)}"
-                yield f"    {_some(finding.photos, examples)}"
+                yield f"  {printable(finding.why)}"
+                yield f"    {first_few(finding.photos, 3)}"
         yield f"\nMost likely mislabeled: {len(self.suspects) or 'none'} listed"
         for suspect in self.suspects:
-            yield f"  {_plain(suspect.id)}  (tags: {_some(suspect.tags, 8) or 'none'})"
-            yield from (f"    {_plain(doubt.why)}" for doubt in suspect.doubts)
-
-
-def _some(names: list[str], most: int) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return _plain(", ".join(names[:most])) + more
-
-
-def _plain(text: str) -> str:
-    """Ids and tags are users' text, which must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+            yield f"  {printable(suspect.id)}  (tags: {first_few(suspect.tags, 8) or 'none'})"
+            yield from (f"    {printable(doubt.why)}" for doubt in suspect.doubts)
