@@ -12,6 +12,7 @@ from scipy import sparse
 from photolore.learning.counts import incidence
 from photolore.vocabulary.model import Concept, Vocabulary
 from photolore.vocabulary.source import alias_of, spelling_of
+from photolore.vocabulary.structure import exclusive_groups
 
 RELATED_WORDS = 10
 _LEAST_TOGETHER = 3
@@ -48,7 +49,7 @@ def draft_vocabulary(
     for column, concept in enumerate(ids):
         above = tuple(ids[parent] for parent in broader[column])
         concepts[concept] = Concept(concept, related=related[column], broader=above)
-    groups = [tuple(ids[column] for column in group) for group in _groups(together, len(samples))]
+    groups = exclusive_groups((ids[a], ids[b]) for a, b in _exclusive_pairs(together, len(samples)))
     in_order = sorted(set(id_of.values()), key=spelling_of)
     return Vocabulary(name, tuple(concepts[concept] for concept in in_order), tuple(groups))
 
@@ -87,20 +88,9 @@ def _broader(together: sparse.csr_array, photos: int) -> list[list[int]]:
     return [sorted(parents.difference(*(above[one] for one in parents))) for parents in above]
 
 
-def _groups(together: sparse.csr_array, photos: int) -> list[list[int]]:
-    """Groups that cover every exclusive pair, each grown as large as it will go."""
+def _exclusive_pairs(together: sparse.csr_array, photos: int) -> list[list[int]]:
     sizes = together.diagonal()
     common = np.flatnonzero(sizes * sizes.max(initial=0) >= _EXPECTED_MEETINGS * photos)
     apart = np.outer(sizes[common], sizes[common]) >= _EXPECTED_MEETINGS * photos
     apart &= together[common][:, common].toarray() == 0
-    uncovered, groups = apart.copy(), []
-    for first in range(len(common)):
-        while uncovered[first].any():
-            group = [first, int(uncovered[first].argmax())]
-            fitting = apart[group[0]] & apart[group[1]]
-            while fitting.any():
-                group.append(int(fitting.argmax()))
-                fitting &= apart[group[-1]]
-            uncovered[np.ix_(group, group)] = False
-            groups.append(common[sorted(group)].tolist())
-    return groups
+    return common[np.argwhere(apart)].tolist()

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from photolore.errors import VocabularyError
 from photolore.vocabulary.keyword_lists import parse_keyword_list
 from photolore.vocabulary.model import Vocabulary
-from photolore.vocabulary.ontology import ONTOLOGY_SUFFIXES, read_ontology
 from photolore.vocabulary.source import Source, alias_of, nearest
 from photolore.vocabulary.structure import structural_mistakes
 from photolore.vocabulary.subject_tables import parse_subject_table
@@ -21,8 +20,7 @@ BUNDLED = {
     "imageclef2011": "those of the ImageCLEF 2011 photo annotation task",
 }
 LARGEST_FILE = 20 << 20
-_YAML_SUFFIXES = (".yaml", ".yml", ".json")
-_TABLE_SUFFIXES = (".tsv", ".csv")
+ONTOLOGY_SUFFIXES = (".owl", ".rdf", ".rdfs", ".skos", ".xml", ".ttl", ".n3", ".nt")
 
 
 def load_vocabulary(name_or_file: str | PathLike[str]) -> Vocabulary:
@@ -41,10 +39,12 @@ def read_source(name_or_file: str | PathLike[str]) -> Source:
     path = _find(name_or_file)
     suffix = path.suffix.lower()
     if suffix in ONTOLOGY_SUFFIXES:
+        from photolore.vocabulary.ontology import read_ontology  # rdflib is slow to import
+
         return Source(read_ontology(path))
-    if suffix in _YAML_SUFFIXES:
+    if suffix in (".yaml", ".yml", ".json"):
         return parse_yaml(_read_text(path), path.stem)
-    if suffix in _TABLE_SUFFIXES:
+    if suffix in (".tsv", ".csv"):
         return parse_subject_table(_read_text(path), path.stem)
     if suffix == ".txt":
         return parse_keyword_list(_read_text(path), path.stem)

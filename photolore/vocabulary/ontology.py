@@ -6,18 +6,16 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
+from rdflib import OWL, RDF, RDFS, SKOS, Graph, Namespace, URIRef
 
 from photolore.errors import VocabularyError
 from photolore.vocabulary.model import Concept, Vocabulary, language_code, name_fields
 from photolore.vocabulary.source import distinct_ids, end_of_uri
+from photolore.vocabulary.structure import exclusive_groups
 
-if TYPE_CHECKING:
-    from rdflib import Graph
-
-ONTOLOGY_SUFFIXES = (".owl", ".rdf", ".rdfs", ".skos", ".xml", ".ttl", ".n3", ".nt")
 # An .owl file may hold either syntax, and Turtle too may begin with "<", as in <http://...>.
 _XML_START = re.compile(rb"(\xef\xbb\xbf)?\s*<([?!]|[\w:]+\s)|\xff\xfe|\xfe\xff")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_\s]+")
@@ -30,8 +28,6 @@ _Label = tuple[str, str]
 
 def read_ontology(path: str | PathLike[str]) -> Vocabulary:
     """Its named classes and SKOS concepts, in order of id."""
-    from rdflib import RDFS, SKOS, Namespace
-
     path = Path(path)
     graph = _parse(path)
     parents = _parents(graph)
@@ -55,12 +51,10 @@ def read_ontology(path: str | PathLike[str]) -> Vocabulary:
         uri = "" if str(node).startswith(_BASE) else str(node)
         concepts.append(replace(concept, broader=broader, uri=uri))
     pairs = [(ids[a], ids[b]) for a, b in _disjoint_pairs(graph) if a in ids and b in ids]
-    return Vocabulary(path.stem, tuple(concepts), tuple(_groups(pairs)))
+    return Vocabulary(path.stem, tuple(concepts), tuple(exclusive_groups(pairs)))
 
 
-def _parse(path: Path) -> "Graph":
-    from rdflib import Graph
-
+def _parse(path: Path) -> Graph:
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -78,10 +72,8 @@ def _parse(path: Path) -> "Graph":
         raise VocabularyError(f"{path} cannot be read as {syntax}: {cause}") from None
 
 
-def _parents(graph: "Graph") -> dict[Any, set[Any]]:
+def _parents(graph: Graph) -> dict[Any, set[Any]]:
     """Every concept, with those directly above it."""
-    from rdflib import OWL, RDF, RDFS, SKOS, URIRef
-
     members = RDF.rest * "*" / RDF.first
     above = (
         RDFS.subClassOf
@@ -150,9 +142,7 @@ def _concept(
     return Concept(concept_id, (alias,), tuple(synonyms), **name_fields(names))
 
 
-def _disjoint_pairs(graph: "Graph") -> Iterator[tuple[Any, Any]]:
-    from rdflib import OWL, RDF
-
+def _disjoint_pairs(graph: Graph) -> Iterator[tuple[Any, Any]]:
     yield from graph.subject_objects(OWL.disjointWith | OWL.complementOf)
     lists = list(graph.objects(None, OWL.disjointUnionOf))
     for axiom in graph.subjects(RDF.type, OWL.AllDisjointClasses):
@@ -160,22 +150,3 @@ def _disjoint_pairs(graph: "Graph") -> Iterator[tuple[Any, Any]]:
     for head in lists:
         members = graph.objects(head, RDF.rest * "*" / RDF.first)
         yield from combinations(members, 2)
-
-
-def _groups(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, ...]]:
-    """Pairs joined into groups whose members all exclude each other."""
-    rivals: dict[str, set[str]] = defaultdict(set)
-    for one, other in pairs:
-        if one != other:
-            rivals[one].add(other)
-            rivals[other].add(one)
-    ungrouped = {name: set(others) for name, others in rivals.items()}
-    for name in sorted(rivals):
-        while ungrouped[name]:
-            group = {name, min(ungrouped[name])}
-            for candidate in sorted(rivals[name]):
-                if group <= rivals[candidate]:
-                    group.add(candidate)
-            for member in group:
-                ungrouped[member] -= group
-            yield tuple(sorted(group))

@@ -1,6 +1,7 @@
-"""Finds the mistakes in how a vocabulary's concepts refer to each other."""
+"""How a vocabulary's concepts refer to each other, and the mistakes in that."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from graphlib import CycleError, TopologicalSorter
 from operator import or_
@@ -12,6 +13,25 @@ MOST_CONCEPTS = 20_000
 LONGEST_ID = 200
 MOST_IMPLICATIONS = 1_000_000
 """Pairs of a concept and a broader one, however far up."""
+
+
+def exclusive_groups(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, ...]]:
+    """Pairs joined into groups whose members all exclude each other."""
+    rivals: dict[str, set[str]] = defaultdict(set)
+    for one, other in pairs:
+        if one != other:
+            rivals[one].add(other)
+            rivals[other].add(one)
+    ungrouped = {name: set(others) for name, others in rivals.items()}
+    for name in sorted(rivals):
+        while ungrouped[name]:
+            group = {name, min(ungrouped[name])}
+            for candidate in sorted(rivals[name]):
+                if group <= rivals[candidate]:
+                    group.add(candidate)
+            for member in group:
+                ungrouped[member] -= group
+            yield tuple(sorted(group))
 
 
 def structural_mistakes(source: Source) -> Iterator[Mistake]:

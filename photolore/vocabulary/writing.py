@@ -9,29 +9,21 @@ from photolore.vocabulary.model import Concept, Vocabulary
 from photolore.vocabulary.source import alias_of
 
 
-class _Names(dict[str, str | tuple[str, ...]]):
-    """By language: a name, or a list that begins with the one to show."""
-
-
 class _Dumper(yaml.SafeDumper):
     """Keys a line each, and lists of words on one line."""
-
-    def represent_words(self, words: tuple[str, ...]) -> yaml.Node:
-        return self.represent_sequence("tag:yaml.org,2002:seq", words, flow_style=True)
-
-    def represent_names(self, names: _Names) -> yaml.Node:
-        return self.represent_mapping("tag:yaml.org,2002:map", names, flow_style=True)
-
-    def represent_nothing(self, _: None) -> yaml.Node:
-        return self.represent_scalar("tag:yaml.org,2002:null", "")
 
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
 
-_Dumper.add_representer(tuple, _Dumper.represent_words)
-_Dumper.add_representer(_Names, _Dumper.represent_names)
-_Dumper.add_representer(type(None), _Dumper.represent_nothing)
+class _Names(dict[str, str | tuple[str, ...]]):
+    """By language: a name, or a list that begins with the one to show."""
+
+
+_TAG = "tag:yaml.org,2002:"
+_Dumper.add_representer(tuple, lambda out, words: out.represent_sequence(_TAG + "seq", words, True))
+_Dumper.add_representer(_Names, lambda out, names: out.represent_mapping(_TAG + "map", names, True))
+_Dumper.add_representer(type(None), lambda out, _: out.represent_scalar(_TAG + "null", ""))
 
 
 def as_yaml(vocabulary: Vocabulary) -> str:
