@@ -2,17 +2,16 @@
 
 import asyncio
 import random
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Sequence
 from importlib.resources import files
 from itertools import count
 
 from msgspec.structs import replace
 
+from photolore.agents.service import Observer
 from photolore.agents.worker import Worker
-from photolore.annotating.pipeline import Pipeline
 from photolore.decoding import encode, labeled_decoder
-from photolore.events import Annotation, LabeledPhoto, Photo, Rejection
-from photolore.learning.facts import Label
+from photolore.events import Annotation, LabeledPhoto, Photo
 
 _UPLOADS_SHOWN = 6
 _CONCEPTS_SHOWN = 4
@@ -27,8 +26,8 @@ _LESSONS = [
 _MISTAKE = LabeledPhoto("mistake", ("seaside",), concepts=("beech",))
 
 
-class Demo:
-    """Is its worker's observer, and so reads what a consumer of the annotations would."""
+class Demo(Observer):
+    """It reads what a consumer of the annotations would."""
 
     def __init__(self, worker: Worker, say: Callable[[str], None]) -> None:
         self._worker, self._say = worker, say
@@ -90,13 +89,3 @@ class Demo:
         self, photos: Sequence[Photo], annotations: Sequence[Annotation], seconds: float
     ) -> None:
         self._latest |= {annotation.id: annotation for annotation in annotations}
-
-    def withdrawn(self, ids: Sequence[str]) -> None: ...
-
-    def erased(self, digests: Set[bytes]) -> None: ...
-
-    def rejected(self, rejections: Sequence[Rejection]) -> None: ...
-
-    def learned(
-        self, labels: Sequence[Label], new: Sequence[Label], pipeline: Pipeline
-    ) -> None: ...

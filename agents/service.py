@@ -13,7 +13,7 @@ from photolore.learning.facts import Label
 from photolore.state.store import State
 
 
-class Observer(Protocol):
+class Observer:
     """Is told what a worker does, a batch at a time, on its event loop. It must return at once."""
 
     def annotated(self, photos: Sequence[Photo], annotations: Annotations, seconds: float) -> None:

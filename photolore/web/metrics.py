@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, islice
 from time import time
 from typing import Any
@@ -18,7 +18,7 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
-from photolore.agents.service import Service
+from photolore.agents.service import Observer, Service
 from photolore.annotating.drift import Drift
 from photolore.annotating.pipeline import Pipeline
 from photolore.annotating.rendering import Annotations
@@ -44,7 +44,7 @@ class Flow:
         self.by_latency = [0] * (len(_BOUNDS) + 1)
 
 
-class Meter(Collector):
+class Meter(Observer, Collector):
     """An observer that keeps plain counts. Prometheus's own would take a lock for each."""
 
     def __init__(self, service: Service, accuracy: Accuracy) -> None:
@@ -78,9 +78,6 @@ class Meter(Collector):
 
     def withdrawn(self, ids: Sequence[str]) -> None:
         self.withdrawals += len(ids)
-
-    def erased(self, digests: Set[bytes]) -> None:
-        """It holds no photo."""
 
     def rejected(self, rejections: Sequence[Rejection]) -> None:
         self.rejections.update(rejection.code for rejection in rejections)

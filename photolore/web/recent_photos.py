@@ -9,11 +9,10 @@ from time import time
 from msgspec import Struct
 from msgspec.structs import replace
 
-from photolore.annotating.pipeline import Pipeline
+from photolore.agents.service import Observer
 from photolore.events import Annotation, Photo, Rejection
 from photolore.events.image_features import ImageFeatures, kept_exif
 from photolore.learning.dataset import photo_digest
-from photolore.learning.facts import Label
 from photolore.web.exchange import MAX_LISTED
 from photolore.web.sampling import RateLimit
 
@@ -49,7 +48,7 @@ class Refused(Struct):
     source: str
 
 
-class RecentPhotos:
+class RecentPhotos(Observer):
     """An observer. Its time and memory are bounded, whatever the rate and size of the photos."""
 
     def __init__(self, lists_all_scores: Callable[[], bool] = bool) -> None:
@@ -115,9 +114,6 @@ class RecentPhotos:
             Refused(time(), one.code, one.reason, str(one.source))
             for one in rejections[-_REJECTIONS:]
         )
-
-    def learned(self, labels: Sequence[Label], new: Sequence[Label], pipeline: Pipeline) -> None:
-        """Cards are brought up to date when a page asks for them."""
 
     def find(self, photo_id: str) -> Entry | None:
         """The entry, which is then among the last to be dropped: somebody is looking at it."""
