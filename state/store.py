@@ -8,12 +8,10 @@ from itertools import chain, islice
 from pathlib import Path
 from threading import RLock
 
+from msgspec.structs import replace
+
 from photolore.errors import StateError
-from photolore.learning.dataset import (
-    EXAMPLES_PER_COUNT,
-    MODELS_FOLDER,
-    batched,
-)
+from photolore.learning.dataset import EXAMPLES_PER_COUNT, MODELS_FOLDER, batched
 from photolore.learning.facts import (
     DIGEST_BYTES,
     LOCAL,
@@ -98,8 +96,7 @@ class State:
         if self._database.read_only:
             self.summary = summary
         else:
-            summary.settling = layout.SETTLING_VERSION
-            self._commit(summary, indexes)
+            self._commit(replace(summary, settling=layout.SETTLING_VERSION), indexes)
 
     def view(self, vocabulary: Vocabulary | None = None) -> View:
         """What is held now, under the state's vocabulary or a successor of it."""
@@ -126,9 +123,7 @@ class State:
     def follow(self, stream: str) -> None:
         """Tie an unused state to one set of Kafka topics."""
         with self._lock:
-            summary = self.summary.copy()
-            summary.stream = stream
-            self._commit(summary, {})
+            self._commit(replace(self.summary, stream=stream), {})
 
     def apply(
         self,
@@ -208,8 +203,7 @@ class State:
                 self.sample.digests = digests
             dropped_at = self.summary.sample_dropped_at
             if dropped_at and (size == 0 or time.time() - dropped_at > _SECONDS_OF_DROPPED_UPLOADS):
-                summary = self.summary.copy()
-                summary.sample_dropped_at = 0.0
+                summary = replace(self.summary, sample_dropped_at=0.0)
                 summary.note_forgetting()
                 self._commit(summary, {})
 
@@ -242,14 +236,12 @@ class State:
             for digest, stored in self._database.snapshot().scan(layout.PHOTO)
             if any(name in stored for name in names)
         )
-        while digests := list(islice(suspects, EXAMPLES_PER_COUNT)):
+        for digests in batched(suspects, EXAMPLES_PER_COUNT):
             summary = self.summary.copy()
             self._commit(
                 summary, self._photos.changes(summary, {one: [] for one in digests}, set())
             )
-        summary = self.summary.copy()
-        summary.sweeping = []
-        self._commit(summary, {})
+        self._commit(replace(self.summary, sweeping=[]), {})
 
     def _commit(
         self, summary: layout.Summary, changes: Changes, erase: bytes | None = None
@@ -270,10 +262,8 @@ class State:
             self._rebuild_tables()
 
     def _rebuild_tables(self) -> None:
+        self._commit(replace(self.summary, tally="", tables={}, subtracted=0), {}, layout.SEGMENT)
         summary = self.summary.copy()
-        summary.tally, summary.tables, summary.subtracted = "", {}, 0
-        self._commit(summary, {}, erase=layout.SEGMENT)
-        summary = summary.copy()
         if self._photos.tally and summary.photos:
             for examples in batched(self.view().examples(), EXAMPLES_PER_COUNT):
                 self._database.write(
@@ -294,9 +284,7 @@ class State:
             for folder in filter(holds_state, self.folder.glob(f"{SET_ASIDE}*")):
                 with closing(State(folder)) as aside:
                     aside._take_erasures(self)
-            summary = self.summary.copy()
-            summary.forgotten_at = 0.0
-            self._commit(summary, {})
+            self._commit(replace(self.summary, forgotten_at=0.0), {})
 
     def _take_erasures(self, successor: "State") -> None:
         """Drop from a state that was set aside its sample, and the photos erased since."""

@@ -7,7 +7,7 @@ from itertools import accumulate, chain
 from photolore.learning.counts import Counts, total
 from photolore.learning.dataset import Tally
 from photolore.learning.examples import Example
-from photolore.state.database import Database, Snapshot
+from photolore.state.database import Changes, Database, Snapshot
 from photolore.state.layout import Segment, Summary, pack_counts, unpack_counts
 
 # A name costs as much to merge as this many cells.
@@ -32,7 +32,7 @@ def count_changes(
     tally: Tally,
     added: Sequence[Example],
     removed: Sequence[Example],
-) -> dict[bytes, bytes | None]:
+) -> Changes:
     """The writes that bring the tables up to date. `summary` is changed to match."""
     parts: dict[str, list[Counts]] = {}
     for examples, subtract in ((added, False), (removed, True)):
@@ -40,7 +40,7 @@ def count_changes(
             parts.setdefault(table, []).append(-part if subtract else part)
     summary.subtracted += len(removed)
 
-    changes: dict[bytes, bytes | None] = {}
+    changes: Changes = {}
     for table, new in parts.items():
         segments = summary.tables.pop(table, [])
         absorbed = _take_small(segments, sum(map(_size, new)))
@@ -111,7 +111,7 @@ class SealedSum:
     def is_worth_storing(self) -> bool:
         return len(self._sum[0]) >= _SEGMENTS_WORTH_REPLACING
 
-    def replace_segments(self, summary: Summary, table: str) -> dict[bytes, bytes | None]:
+    def replace_segments(self, summary: Summary, table: str) -> Changes:
         """The writes that store the sum in place of its many segments, which spares the next
         process too. `summary` is changed to match."""
         covered, summed = self._sum

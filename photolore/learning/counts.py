@@ -30,14 +30,8 @@ class Counts:
         return Counts(self.rows, self.columns, -self.values)
 
     def as_dict(self) -> dict[tuple[str, str], int]:
-        cells = self.values.tocoo()
-        return {
-            (self.rows[row], self.columns[column]): value
-            for row, column, value in zip(
-                cells.row.tolist(), cells.col.tolist(), cells.data.tolist(), strict=True
-            )
-            if value
-        }
+        cells = self.values.todok().items()
+        return {(self.rows[row], self.columns[column]): int(n) for (row, column), n in cells if n}
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain
 
 from msgspec.structs import replace
 
@@ -13,6 +12,7 @@ from photolore.errors import EventError
 from photolore.events import LabeledPhoto, Photo
 from photolore.events.image_features import ImageEncoder, ImageFailure, ImageFeatures, kept_exif
 from photolore.learning.facts import Label, Missed, Reference, Version
+from photolore.vocabulary.consistency import broader_keys
 from photolore.vocabulary.model import Vocabulary
 from photolore.vocabulary.source import nearest, spelling_of
 
@@ -136,9 +136,8 @@ class Intake:
 
     def _read_list(self, names: Names) -> tuple[Names, Names]:
         """The keys of a list of concepts, and of the broader ones that it leaves out."""
-        vocabulary, keys = self.vocabulary, self._keys(names)
-        above = (vocabulary.ancestors[vocabulary.column_of_key[key]] for key in keys)
-        implied = {vocabulary.keys[column] for column in chain(*above)} - keys
+        keys = self._keys(names)
+        implied = broader_keys(keys, self.vocabulary) - keys
         read = tuple(sorted(keys)), tuple(sorted(implied))
         if sum(map(len, names)) + len(names) < _LONGEST_REMEMBERED:
             if len(self._lists) >= _REMEMBERED:

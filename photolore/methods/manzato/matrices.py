@@ -41,10 +41,6 @@ def ones_at(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> spar
     return sparse.csr_array((np.ones(len(where[0]), np.int32), where), shape)
 
 
-def one_a_row(columns: list[int], width: int) -> sparse.csr_array:
-    return ones_at(np.arange(len(columns)), columns, (len(columns), width))
-
-
 def cells(
     matrix: sparse.csr_array, rows: NDArray[np.integer], columns: NDArray[np.integer]
 ) -> NDArray[np.int64]:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from photolore.learning.counts import Counts, commonest, gather, numbered
+from photolore.learning.counts import Counts, commonest, gather, moving, numbered
 from photolore.learning.dataset import Dataset
 from photolore.learning.examples import judged_mask
-from photolore.methods.manzato.matrices import cells, one_a_row, without_diagonal
+from photolore.methods.manzato.matrices import cells, without_diagonal
 from photolore.methods.manzato.tally import ALL_PHOTOS, TALLY, VERDICT_MARK
 
 
@@ -77,7 +77,7 @@ class Tables:
         cohorts, cohort_of = np.unique(masks, axis=1, return_inverse=True)
         by_set = _summed(self._table(table), rows, sets)
         by_verdict = _summed(self._table(table), rows, numbered(list(verdicts)))
-        to_concepts = one_a_row(list(verdicts.values()), len(self._concepts))
+        to_concepts = moving(np.fromiter(verdicts.values(), np.int32), len(self._concepts), int)
         return Judged(by_set @ cohorts.astype(int), cohort_of.ravel(), by_verdict @ to_concepts)
 
     @cached_property

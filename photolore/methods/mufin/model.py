@@ -48,9 +48,7 @@ class Mufin(Model):
         self.collection = collection = Collection(fitting, self.linker)
         self.keywords = Keywords(collection)
         self.rules, self.ontology = Rules(collection, vocabulary), Ontology(vocabulary)
-        cued = {
-            at: one.cue for at, one in enumerate(vocabulary.concepts) if one.cue in self.run.cues
-        }
+        cued = {at: cue for at, cue in vocabulary.cued.items() if cue in self.run.cues}
         self._cued, self._cues = list(cued), [CUES.index(cue) for cue in cued.values()]
         self._cue_sources = [_FACES if cue in FACE_CUES else _EXIF for cue in cued.values()]
         self._learn_from_trials()

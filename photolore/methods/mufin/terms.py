@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from photolore.events import Photo
+from photolore.learning.counts import moving, positions
 from photolore.vocabulary.model import Vocabulary
 from photolore.words.lexicon import lexicon
 from photolore.words.reading import TagReader
@@ -116,9 +117,5 @@ class TermRows:
 
     def matrix_over(self, column_of: Mapping[str, int]) -> csr_array:
         """The same with other columns, and without the terms that they lack."""
-        shared = [
-            (own, column_of[term]) for term, own in self.column_of.items() if term in column_of
-        ]
-        cells = tuple(np.array(shared, np.int32).reshape(-1, 2).T)
-        ones = array("f", [1]) * len(shared)
-        return self.matrix() @ csr_array((ones, cells), (len(self.column_of), len(column_of)))
+        places = positions(list(self.column_of), column_of)
+        return self.matrix() @ moving(places, len(column_of), np.float32)
