@@ -7,7 +7,7 @@ from typing import TypeVar
 from photolore.agents.context import Context
 from photolore.decoding import encode
 from photolore.errors import EventError
-from photolore.events import MAX_ID_CHARACTERS, Place, Rejection
+from photolore.events import MAX_ID_CHARACTERS, Rejection
 from photolore.streams.records import Output, Record
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ def isolating(
             return
         [record] = records
         handle([Record(record.topic, record.partition, record.offset, 0, None, _HARMLESS)])
-        log.exception("failed on the event at %s", _place(record))
+        log.exception("failed on the event at %s", record.place)
         refused.append((record, EventError("failed", f"Photolore failed on this event: {error!r}")))
 
 
@@ -56,16 +56,12 @@ def rejections_of(context: Context, refused: Refused) -> tuple[list[Rejection], 
     for record, error in refused:
         key = record.key and record.key[:_MOST_KEY_BYTES]
         original = record.value or b""
-        rejection = Rejection.of(error.code, str(error), _place(record), original)
+        rejection = Rejection.of(error.code, str(error), record.place, original)
         while len(value := encode(rejection)) + len(key or b"") > max_bytes and original:
             original = rejection.original_bytes()[: len(rejection.original) // 2]
-            rejection = Rejection.of(error.code, str(error), _place(record), original)
+            rejection = Rejection.of(error.code, str(error), record.place, original)
             rejection.truncated = True
         rejections.append(rejection)
         keys.append(key)
         values.append(value)
     return rejections, Output(context.names.rejected, keys, values)
-
-
-def _place(record: Record) -> Place:
-    return Place(record.topic, record.partition, record.offset)

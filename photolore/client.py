@@ -304,8 +304,7 @@ def _update(record: Record) -> Update | None:
     try:
         annotation = _decode_annotation(record.value or b"")
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        place = Place(record.topic, record.partition, record.offset)
         advice = ". It needs --schema-registry" if is_framed(record.value or b"") else ""
-        log.warning("%s is not an annotation, and was skipped%s", place, advice)
+        log.warning("%s is not an annotation, and was skipped%s", record.place, advice)
         return None
     return Update(annotation.id, annotation, headers)

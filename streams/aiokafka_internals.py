@@ -126,7 +126,7 @@ def _request(key: int, version: int, asked: wire.Schema, answer: wire.Schema) ->
         API_KEY, API_VERSION, SCHEMA, RESPONSE_TYPE = key, version, asked, Answer
         FLEXIBLE_VERSION = _TAGS[0] in asked.names
 
-    class Request(api.Request[Asked]):
+    class Builder(api.Request[Asked]):
         API_KEY = key
 
         def __init__(self, *fields: object) -> None:
@@ -135,7 +135,7 @@ def _request(key: int, version: int, asked: wire.Schema, answer: wire.Schema) ->
         def build(self, _: object) -> Asked:
             return Asked(*self._fields)
 
-    return Request
+    return Builder
 
 
 def _tagged(**fields: object) -> wire.Schema:

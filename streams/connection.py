@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from photolore.events.map_files import MapSource
 from photolore.events.mapping import EventMap, open_map
 from photolore.streams.aiokafka_internals import Address, Socket, connect
 from photolore.streams.topics import Topics
+from photolore.system.network import is_loopback
 
 _SECONDS_TO_CONNECT = 10
 _REFUSED_LOGINS = (
@@ -94,7 +94,7 @@ class Connection:
     def check_host(self, host: str) -> None:
         """Refuse a broker that the password would travel to in the clear."""
         is_exposed = self.sasl_username and self.sasl_mechanism == "PLAIN" and not self._has_tls
-        if is_exposed and not self.sasl_plaintext and not _is_loopback(host):
+        if is_exposed and not self.sasl_plaintext and not is_loopback(host):
             raise UsageError(
                 f"the password would cross the network to {host} in the clear. Add --tls, use a"
                 " SCRAM --sasl-mechanism, or allow this with --sasl-plaintext"
@@ -196,13 +196,6 @@ def _address(text: str) -> Address:
     if not found or int(found[2] or 0) > 65535:
         raise UsageError(f"--broker takes HOST:PORT, such as localhost:9092, not {text!r}")
     return found[1].strip("[]"), int(found[2] or 9092)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def described(error: BaseException | None) -> str:

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import time
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
@@ -59,29 +59,19 @@ _TETHER = 'exec 3<&0; (read -r _ <&3 || kill $$) & exec "$@" 3<&- </dev/null'
 
 
 class LocalBroker:
-    """Kafka in KRaft mode, with everything that it writes in `data`.
+    """Kafka in KRaft mode, with everything that it writes in `data`."""
 
-    `properties` add to or replace the server's own. `listeners` adds ports by security
-    protocol, such as `{"SASL_SSL": 9094}`.
-    """
-
-    def __init__(
-        self,
-        data: Path,
-        port: int,
-        properties: Mapping[str, object] | None = None,
-        listeners: Mapping[str, int] | None = None,
-        java_options: Sequence[str] = (),
-    ) -> None:
+    def __init__(self, data: Path, port: int) -> None:
         self.data = data
         self.port = port
         self.address = f"{HOST}:{port}"
         self.log = data / "broker.log"
         self.cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         """For a new `data`."""
-        self._properties = properties or {}
-        self._listeners = {"PLAINTEXT": port, **(listeners or {})}
-        self._java_options = java_options
+        self.properties: Mapping[str, object] = {}
+        """They add to or replace the server's own."""
+        self.listeners = {"PLAINTEXT": port}
+        self.java_options = list(_JAVA_OPTIONS)
         self._process: subprocess.Popen[bytes] | None = None
         self._held = ExitStack()
 
@@ -102,9 +92,9 @@ class LocalBroker:
         java = find_java()
         self._claim_data()
         try:
-            for port in self._listeners.values():
+            for port in self.listeners.values():
                 _claim_port(port)
-            command = [java, *_JAVA_OPTIONS, *self._java_options, "-cp", f"{kafka_jars()}/*"]
+            command = [java, *self.java_options, "-cp", f"{kafka_jars()}/*"]
             self._write_properties()
             if not (self.data / _LOG_FOLDER / "meta.properties").exists():
                 self._format(command)
@@ -150,15 +140,15 @@ class LocalBroker:
 
     def _write_properties(self) -> None:
         controller = f"{HOST}:{_claim_port(0)}"
-        listeners = ",".join(f"{name}://{HOST}:{port}" for name, port in self._listeners.items())
-        protocols = ",".join(f"{name}:{name}" for name in self._listeners)
+        listeners = ",".join(f"{name}://{HOST}:{port}" for name, port in self.listeners.items())
+        protocols = ",".join(f"{name}:{name}" for name in self.listeners)
         properties = {
             **_PROPERTIES,
             "listeners": f"{listeners},CONTROLLER://{controller}",
             "advertised.listeners": listeners,
             "listener.security.protocol.map": f"{protocols},CONTROLLER:PLAINTEXT",
             "controller.quorum.voters": f"1@{controller}",
-            **self._properties,
+            **self.properties,
         }
         lines = [f"{name}={value}\n" for name, value in properties.items()]
         (self.data / "broker.properties").write_text("".join(lines))

@@ -75,11 +75,8 @@ class Ledger:
         """Returns the last of these records for each watched id that has one."""
         news = []
         for photo_id, record, photo in self.events(records):
-            self._last[record.topic, record.partition][photo_id] = (
-                sent_at(record),
-                not photo,
-                record.offset,
-            )
+            last = self._last[record.topic, record.partition]
+            last[photo_id] = sent_at(record), not photo, record.offset
             if photo_id in watched:
                 news.append((photo_id, record))
         return {photo_id: record for photo_id, record in news if self.is_last(photo_id, record)}

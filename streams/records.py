@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from photolore.events import Place
+
 Header = tuple[str, bytes]
 Then = Callable[[], None]
 
 
 class Record(Struct, frozen=True, gc=False):
-    """One event. aiokafka's records have the same fields."""
+    """One event."""
 
     topic: str
     partition: int
@@ -20,6 +22,10 @@ class Record(Struct, frozen=True, gc=False):
     key: bytes | None
     value: bytes | None
     headers: Sequence[Header] = ()
+
+    @property
+    def place(self) -> Place:
+        return Place(self.topic, self.partition, self.offset)
 
 
 @dataclass

@@ -34,7 +34,7 @@ async def read_rejections(cluster: Cluster) -> AsyncIterator[Rejection]:
                 try:
                     rejection = _decode(record.value or b"")
                 except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-                    log.warning("%s is not a rejection, and was skipped", _place(record))
+                    log.warning("%s is not a rejection, and was skipped", record.place)
                     continue
                 if (mark := (rejection.source, hash(rejection.original))) not in seen:
                     seen.add(mark)
@@ -81,12 +81,8 @@ async def read_again(cluster: Cluster, rejections: Sequence[Rejection]) -> dict[
         ends = {one: min(ends[one], max(some) + 1) for one, some in offsets.items()}
         async with open_reader(cluster, topic, starts) as reader:
             async for records in reader.until(ends):
-                found |= {place: one for one in records if (place := _place(one)) in wanted}
+                found |= {place: one for one in records if (place := one.place) in wanted}
     return found
-
-
-def _place(record: Record) -> Place:
-    return Place(record.topic, record.partition, record.offset)
 
 
 def candidate(rejection: Rejection, cluster: Cluster, again: Mapping[Place, Record]) -> Candidate:
@@ -129,11 +125,9 @@ async def outdated(cluster: Cluster, kind: Kind, candidates: Sequence[Candidate]
     history: dict[str, list[tuple[Record, Photo | None]]] = defaultdict(list)
     async with open_reader(cluster, topics[0], await cluster.beginnings(*topics)) as reader:
         async for records in reader.until(await cluster.ends(*topics)):
-            sent_at |= {
-                place: one.timestamp for one in records if (place := _place(one)) in sent_at
-            }
+            sent_at |= {place: one.timestamp for one in records if (place := one.place) in sent_at}
             for photo_id, record, photo in identified(records, _decoder(kind)):
-                if photo_id in ids and _place(record) not in void:
+                if photo_id in ids and record.place not in void:
                     history[photo_id].append((record, photo))
 
     def precedes(source: Place, record: Record) -> bool:

@@ -37,6 +37,10 @@ class Topics:
         self.site = {kind: given[kind] for kind in KINDS if kind in given}
         """Inputs that are a site's own, and only ever read. What we send goes to the prefix's."""
         self.site_annotator_group = f"{prefix}.site-annotators"
+        self.inputs = self.of_kind(*KINDS)
+        self.public = (*self.inputs, self.annotations, self.rejected)
+        self.internal = (self.examples, self.control)
+        self.all = self.public + self.internal
         for kind, name in given.items():
             if kind not in (*KINDS, *_OUTPUTS):
                 raise UsageError(
@@ -54,22 +58,6 @@ class Topics:
 
     def kind_of(self, topic: str | None) -> Kind | None:
         return next((kind for kind in KINDS if topic in self.of_kind(kind)), None)
-
-    @property
-    def inputs(self) -> list[str]:
-        return self.of_kind(*KINDS)
-
-    @property
-    def public(self) -> tuple[str, ...]:
-        return (*self.inputs, self.annotations, self.rejected)
-
-    @property
-    def internal(self) -> tuple[str, ...]:
-        return (self.examples, self.control)
-
-    @property
-    def all(self) -> tuple[str, ...]:
-        return self.public + self.internal
 
 
 @dataclass(frozen=True)

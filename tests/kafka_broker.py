@@ -22,8 +22,11 @@ class Broker(LocalBroker):
 
     def __init__(self, data, properties=None, listeners=()):
         ports = {protocol: free_port() for protocol in listeners}
+        super().__init__(data, free_port())
+        self.properties = properties or {}
+        self.listeners |= ports
         # The quick compiler alone: a test's broker does not live to repay the other.
-        super().__init__(data, free_port(), properties, ports, ["-XX:TieredStopAtLevel=1"])
+        self.java_options.append("-XX:TieredStopAtLevel=1")
         self.addresses = {protocol: f"127.0.0.1:{port}" for protocol, port in ports.items()}
 
 

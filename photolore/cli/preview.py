@@ -69,17 +69,15 @@ def _of_files(files: Sequence[str], read: FileReader) -> Iterator[Outcome]:
 def _of_topics(connection: "Connection", count: int) -> Iterator[Outcome]:
     import asyncio
 
-    from photolore.events import Place
     from photolore.streams.previewing import recent_records
 
     for sent, seen in asyncio.run(recent_records(connection, count)):
-        place = Place(sent.topic, sent.partition, sent.offset)
         if seen is None:
-            yield place, "left out by `only`"
+            yield sent.place, "left out by `only`"
         elif seen.value is None:
-            yield place, f"withdraws {(seen.key or b'').decode(errors='replace')!r}"
+            yield sent.place, f"withdraws {(seen.key or b'').decode(errors='replace')!r}"
         else:
-            yield place, _photo(seen.value)
+            yield sent.place, _photo(seen.value)
 
 
 def _photo(event: bytes) -> str | EventError:

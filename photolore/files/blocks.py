@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import os
 import zlib
 from collections.abc import Iterable, Iterator
 from io import BufferedIOBase, BufferedReader
@@ -44,7 +43,7 @@ def _filled(stream: BufferedIOBase, source: BufferedReader) -> Iterator[bytes]:
 def _has_more(source: BufferedReader, deadline: float) -> bool:
     if source.seekable():
         return True
-    if os.name != "posix" or source.isatty():
+    if source.isatty():
         return False
     return bool(select([source], [], [], max(0, deadline - monotonic()))[0])
 

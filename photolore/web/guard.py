@@ -2,20 +2,13 @@
 
 from functools import lru_cache
 from hmac import compare_digest
-from ipaddress import ip_address
 
 from aiohttp import web
 
+from photolore.system.network import is_loopback
 from photolore.web.exchange import Refusal
 
 CHALLENGE = {"WWW-Authenticate": 'Bearer realm="Photolore"'}
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 @lru_cache(maxsize=64)

@@ -10,9 +10,10 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from photolore.errors import PhotoloreError, UsageError
+from photolore.system.network import is_loopback
 from photolore.web.connections import BoundedServer
 from photolore.web.exchange import Refusal, Routes
-from photolore.web.guard import CHALLENGE, Guard, is_loopback
+from photolore.web.guard import CHALLENGE, Guard
 from photolore.web.sampling import RateLimit
 
 log = logging.getLogger(__name__)
