@@ -1,7 +1,5 @@
 """Annotates files: a step at a time, in order, and on a second core if there is much to do."""
 
-import os
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,6 +11,7 @@ from photolore.annotating.scored_batch import ScoredBatch, score_batch
 from photolore.annotating.scoring_process import ScoringProcess
 from photolore.errors import EventError
 from photolore.files.chunk import Chunk
+from photolore.vision.limits import CORES
 
 Report = Callable[[Annotations, Chunk, Mapping[int, EventError]], None]
 """Takes the annotations of a step's good events, the step, and by position its bad ones."""
@@ -33,7 +32,7 @@ def annotate_chunks(pipeline: Pipeline, chunks: Iterable[Chunk], report: Report)
         reports, handed = deque[Future[None]](), deque[Future[ScoredBatch]]()
         for number, step in enumerate(steps):
             # With images, scoring is a small part of the work, and the rest uses all cores.
-            if number == _STEPS_ALONE and not pipeline.image_encoder and _cores() > 1:
+            if number == _STEPS_ALONE and not pipeline.image_encoder and CORES > 1:
                 scoring_process = stack.enter_context(closing(ScoringProcess()))
                 # Until it has started up, it counts as fully busy.
                 handed += [scoring_process.score(pipeline, [])] * _STEPS_HANDED_OVER
@@ -48,7 +47,3 @@ def annotate_chunks(pipeline: Pipeline, chunks: Iterable[Chunk], report: Report)
                 reports.popleft().result()
         for last in reports:
             last.result()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

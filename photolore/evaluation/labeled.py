@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from itertools import count
 
 from photolore.events import Rejection
 from photolore.events.image_features import ImageEncoder
@@ -36,10 +36,9 @@ def read_examples(
     """Read labeled photos. A later list replaces an earlier one; verdicts add up."""
     intake, labeled = Intake(vocabulary, image_encoder), LabeledFiles()
     facts: dict[str, list[PhotoFact]] = {}
-    first = 0
+    versions = (Version(LOCAL, offset, 0) for offset in count())
     for chunk in read(paths):
-        admitted = intake.admit(chunk.events, partial(_version, first))
-        first += len(chunk.events)
+        admitted = intake.admit(chunk.events, lambda _: next(versions))
         labeled.rejections += chunk.rejected(admitted.errors)
         labeled.unseen |= admitted.unseen
         for fact in admitted.facts:
@@ -47,7 +46,3 @@ def read_examples(
     settled = (settle(some, vocabulary) for some in facts.values())
     labeled.examples = [held.labeled for held in settled if held.labeled]
     return labeled
-
-
-def _version(first: int, at: int) -> Version:
-    return Version(LOCAL, first + at, 0)
