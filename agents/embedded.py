@@ -20,7 +20,7 @@ from photolore.learning.facts import LOCAL, ImageFact
 from photolore.settings import DEFAULT_ERASE_WITHIN, Settings
 from photolore.state import teaching
 from photolore.state.store import State
-from photolore.streams.forgetting import Scope
+from photolore.streams.forgetting import ForgetScope
 from photolore.streams.records import Batch, Output, Put, Record, Then
 from photolore.streams.topics import Topics
 from photolore.vocabulary.model import Vocabulary
@@ -124,7 +124,7 @@ class EmbeddedWorker(Worker):
     async def _forget(self, ids: Sequence[str], *, erase: bool) -> None:
         if erase:
             await self.withdraw(ids)
-        await self._submit(Scope(erases=erase).nulls(self.names.labeled, ids))
+        await self._submit(ForgetScope(erases=erase).nulls(self.names.labeled, ids))
 
     async def forget_batch(self, batch: str) -> None:
         await self.is_ready.wait()

@@ -12,7 +12,7 @@ from photolore.events import Rejection
 from photolore.learning.dataset import photo_digest
 from photolore.learning.facts import Forget, Missed, PhotoFact, Version
 from photolore.learning.intake import Intake
-from photolore.streams.forgetting import Scope
+from photolore.streams.forgetting import ForgetScope
 from photolore.streams.records import Batch, Output, Record
 from photolore.vocabulary.model import Vocabulary
 
@@ -51,7 +51,7 @@ class IntakeAgent:
         refused: Refused = []
         for record in (record for record in records if record.value is None):
             try:
-                digest, scope = photo_digest(id_of_null(record)), Scope.of(record)
+                digest, scope = photo_digest(id_of_null(record)), ForgetScope.of(record)
             except EventError as error:
                 refused.append((record, error))
             else:

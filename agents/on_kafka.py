@@ -30,7 +30,7 @@ from photolore.streams import shared_settings
 from photolore.streams.connection import BrokerUnavailable, Connection
 from photolore.streams.examples_reader import internal_ends
 from photolore.streams.forgetting import forgetting
-from photolore.streams.group import Shared
+from photolore.streams.group import MethodChoice
 from photolore.streams.group_consumer import GroupConsumer
 from photolore.streams.late_sends import LateSends
 from photolore.streams.leader_epochs import LeaderEpochs
@@ -108,7 +108,7 @@ class KafkaWorker(Worker):
     async def _join(self, session: Session) -> None:
         group = session.group
         encoder = self.image_encoder
-        shared = Shared(self.settings.method, encoder.model if encoder else None)
+        shared = MethodChoice(self.settings.method, encoder.model if encoder else None)
         if self._session is None:
             now = group.vocabulary or self._default
             # Options that the group has had may name a concept that has since been renamed.

@@ -208,8 +208,8 @@ class Snapshot:
                     yield key[len(prefix) :], value
                 start = found[-1][0] + b"\0"
 
-    def _read(self, prefix: bytes, start: bytes, room: int) -> list[tuple[bytes, bytes]]:
-        """Entries from `start` on, until they fill `room` bytes."""
+    def _read(self, prefix: bytes, start: bytes, max_bytes: int) -> list[tuple[bytes, bytes]]:
+        """Entries from `start` on, until they fill `max_bytes` bytes."""
         found: list[tuple[bytes, bytes]] = []
         with self._moving:
             if (cursor := self._cursor) is None:
@@ -217,7 +217,7 @@ class Snapshot:
             cursor.seek(start)
             while cursor.valid() and (key := cursor.key()).startswith(prefix):
                 found.append((key, value := cursor.value()))
-                if (room := room - len(key) - len(value)) <= 0:
+                if (max_bytes := max_bytes - len(key) - len(value)) <= 0:
                     break
                 cursor.next()
             cursor.status()

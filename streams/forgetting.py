@@ -14,7 +14,7 @@ from photolore.streams.topics import routes_to_all
 _HEADER = "photolore-forget"
 
 
-class Scope(Struct, omit_defaults=True):
+class ForgetScope(Struct, omit_defaults=True):
     """What a forget removes. It travels in a header, so that a replay removes the same."""
 
     ends: dict[str, list[int]] = {}
@@ -22,7 +22,7 @@ class Scope(Struct, omit_defaults=True):
     erases: bool = False
 
     @classmethod
-    def of(cls, record: Record) -> "Scope":
+    def of(cls, record: Record) -> "ForgetScope":
         try:
             return msgspec.json.decode(dict(record.headers).get(_HEADER) or b"{}", type=cls)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -56,13 +56,13 @@ async def forgetting(cluster: Cluster, ids: Sequence[str], *, erase: bool = Fals
         for kind, name in names.site.items()
         if getattr(names, kind) in topics and name in cluster.topics
     ]
-    scope = Scope(erases=erase)
+    scope = ForgetScope(erases=erase)
     for place, end in sorted((await cluster.ends(*topics)).items()):
         scope.ends.setdefault(cluster.topics[place.topic].id, []).append(end)
     outputs = [scope.nulls(names.labeled, ids)]
     if erase:
         # So that no rejected reference is sent again, and for a topic that is compacted.
-        outputs.append(Scope(scope.ends).nulls(names.reference, ids))
+        outputs.append(ForgetScope(scope.ends).nulls(names.reference, ids))
         # An upload may wait in any partition, and only a withdrawal behind it there comes after it.
         for route in routes_to_all(cluster.topics[names.unlabeled].partitions):
             outputs.append(nulls(names.unlabeled, ids))

@@ -33,7 +33,7 @@ _SOURCE = "control"
 log = logging.getLogger(__name__)
 
 
-class Shared(Struct, frozen=True):
+class MethodChoice(Struct, frozen=True):
     """The settings that all workers of a group must have alike."""
 
     method: str
@@ -45,7 +45,7 @@ class Revision(Struct, frozen=True, tag="revision/1"):
 
     number: int
     vocabulary: Vocabulary
-    shared: Shared | None
+    shared: MethodChoice | None
     """None until a worker has run."""
     begins: dict[str, int]
     """By source: the offset of the first label that was sent under this vocabulary."""
@@ -158,7 +158,7 @@ class Group:
         return revision.vocabulary
 
     async def join(
-        self, asked: Vocabulary | None, default: Vocabulary, shared: Shared, *, strict: bool
+        self, asked: Vocabulary | None, default: Vocabulary, shared: MethodChoice, *, strict: bool
     ) -> None:
         """Found the group, or if `strict` check that a worker's set-up agrees with it."""
         while not self.revisions or self.revisions[-1].shared is None:
@@ -170,7 +170,7 @@ class Group:
         if not self._has_format:
             await self._write(_Format())
 
-    def _check(self, asked: Vocabulary | None, shared: Shared) -> None:
+    def _check(self, asked: Vocabulary | None, shared: MethodChoice) -> None:
         now = self.revisions[-1]
         name = f"the group {self.cluster.connection.prefix!r}"
         if asked and _is_earlier_edition(now.vocabulary, asked):
@@ -192,7 +192,9 @@ class Group:
                 " worker with --change-group"
             )
 
-    async def revise(self, vocabulary: Vocabulary | None, shared: Shared | None = None) -> None:
+    async def revise(
+        self, vocabulary: Vocabulary | None, shared: MethodChoice | None = None
+    ) -> None:
         """Change the vocabulary, the shared settings or both. None leaves one as it is."""
         while not (
             (now := self.revisions[-1] if self.revisions else None)
@@ -204,7 +206,7 @@ class Group:
     async def propose(
         self,
         vocabulary: Vocabulary | None = None,
-        shared: Shared | None = None,
+        shared: MethodChoice | None = None,
         settings: GroupSettings | None = None,
     ) -> None:
         """Write the next revision. Another writer may have been first."""
@@ -266,7 +268,7 @@ def _is_earlier_edition(held: Vocabulary, asked: Vocabulary) -> bool:
     return is_bundled or (is_named(asked) and not is_named(held))
 
 
-def _in_words(shared: Shared) -> str:
+def _in_words(shared: MethodChoice) -> str:
     images = f"--images and {shared.image_model}" if shared.image_model else "no --images"
     return f"--method {shared.method} with {images}"
 

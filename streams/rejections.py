@@ -15,7 +15,7 @@ from photolore.errors import EventError
 from photolore.events import LabeledPhoto, Photo, Place, Rejection
 from photolore.events.mapping import through
 from photolore.streams.cluster import Cluster
-from photolore.streams.forgetting import Scope
+from photolore.streams.forgetting import ForgetScope
 from photolore.streams.records import Record
 from photolore.streams.topic_reader import identified, open_reader
 from photolore.streams.topics import Kind
@@ -134,7 +134,7 @@ async def outdated(cluster: Cluster, kind: Kind, candidates: Sequence[Candidate]
         if (source.topic, source.partition) == (record.topic, record.partition):
             return (source.offset or 0) < record.offset
         with suppress(EventError):
-            if ends := Scope.of(record).ends.get(cluster.topics[source.topic or ""].id):
+            if ends := ForgetScope.of(record).ends.get(cluster.topics[source.topic or ""].id):
                 return (source.offset or 0) < dict(enumerate(ends)).get(source.partition or 0, 0)
         return sent_at[source] < record.timestamp
 

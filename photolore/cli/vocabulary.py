@@ -18,7 +18,7 @@ from photolore.system.terminal import counted, first_few
 
 if TYPE_CHECKING:
     from photolore.streams.connection import Connection
-    from photolore.vocabulary.changes import Changes
+    from photolore.vocabulary.changes import VocabularyChanges
     from photolore.vocabulary.model import Vocabulary
     from photolore.vocabulary.source import Mistake, Source
 
@@ -161,7 +161,7 @@ def _mistakes(source: "Source") -> "list[Mistake]":
     return find_mistakes(source, lambda name: lexicon().sense_named(name) is not None)
 
 
-def _tell(changes: "Changes") -> None:
+def _tell(changes: "VocabularyChanges") -> None:
     listed = {
         "Added": changes.added,
         "Renamed": [f"{was} to {now}" for was, now in changes.renamed],

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from photolore.annotating.pipeline import Pipeline
 from photolore.evaluation import trials
-from photolore.evaluation.derived import Counted
+from photolore.evaluation.derived import CachedDataset
 from photolore.evaluation.metrics import Answers, Measures, Truth, measure
 from photolore.evaluation.semantic import semantic_r_precision, wordnet_similarity
 from photolore.events.image_features import ImageEncoder
@@ -88,7 +88,7 @@ def compare(
     With `curves`, each is also fitted on smaller samples. A stream has its curve anyway.
     `folder` is that of the state behind the dataset, whose saved models spare a fit.
     """
-    dataset = Counted(dataset)
+    dataset = CachedDataset(dataset)
     vocabulary, photos = dataset.vocabulary, [example.photo.id for example in examples]
     truth = Truth(*label_matrices(examples, vocabulary, {vocabulary.judged: vocabulary.keys}))
     learned = trials.already_learned(dataset, examples)

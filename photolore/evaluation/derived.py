@@ -12,7 +12,7 @@ from photolore.learning.examples import Example
 Tables = Mapping[str, Iterable[Counts]]
 
 
-class Counted(Dataset):
+class CachedDataset(Dataset):
     """The same dataset. It keeps the last tally's tables, for the next fit that needs them."""
 
     def __init__(self, whole: Dataset) -> None:
@@ -41,7 +41,7 @@ class Counted(Dataset):
         return self._counted[tally]
 
 
-class Changed(Counted):
+class ChangedDataset(CachedDataset):
     """With labeled photos that it did not hold `added`, and some of its own `removed`."""
 
     def __init__(

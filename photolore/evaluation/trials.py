@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from photolore.annotating.pipeline import Pipeline
-from photolore.evaluation.derived import Changed, Counted
+from photolore.evaluation.derived import CachedDataset, ChangedDataset
 from photolore.evaluation.metrics import Answers
 from photolore.learning.dataset import Dataset, MemoryDataset
 from photolore.learning.examples import Example
@@ -54,7 +54,7 @@ def held_out(
     folds = ceil(FOLDS * len(learned) / max(1, dataset.photos))
     for fold in range(min(folds, len(learned))):
         left_out = learned[fold::folds]
-        answer(Changed(dataset, removed=left_out), _ids(left_out))
+        answer(ChangedDataset(dataset, removed=left_out), _ids(left_out))
     return answers
 
 
@@ -66,7 +66,7 @@ def predict_then_learn(fit: Fit, start: Dataset, examples: Sequence[Example]) ->
     answers = _blank(len(examples), len(start.vocabulary))
     done = 0
     while done < len(examples):
-        pipeline = fit(Changed(start, added=examples[:done]))
+        pipeline = fit(ChangedDataset(start, added=examples[:done]))
         rows = slice(done, done + max(_SHORTEST_STEP, int(done * _STEP_GROWTH)))
         answers.values[rows], answers.chosen[rows] = answers_of(pipeline, examples[rows])
         done = rows.stop
@@ -89,7 +89,7 @@ def samples(dataset: Dataset) -> Iterator[Dataset]:
 def _holding(dataset: Dataset, examples: Iterable[Example]) -> Dataset:
     references, sampled = dataset.reference_examples(), dataset.sampled_examples()
     held = MemoryDataset(dataset.vocabulary, examples, references, dataset.judged_sets, sampled)
-    return Counted(held)
+    return CachedDataset(held)
 
 
 def _ids(examples: Iterable[Example]) -> set[str]:

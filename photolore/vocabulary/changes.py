@@ -9,7 +9,7 @@ from photolore.vocabulary.model import Vocabulary
 
 
 @dataclass(frozen=True)
-class Changes:
+class VocabularyChanges:
     added: list[str]
     renamed: list[tuple[str, str]]
     removed: list[str]
@@ -19,14 +19,14 @@ class Changes:
     """The name, the order or the exclusive groups differ."""
 
 
-def changes_between(old: Vocabulary | None, new: Vocabulary) -> Changes:
+def changes_between(old: Vocabulary | None, new: Vocabulary) -> VocabularyChanges:
     new = successor(old, new)
     before = dict(zip(old.keys, old.concepts, strict=True)) if old else {}
     after = dict(zip(new.keys, new.concepts, strict=True))
     kept = [key for key in after if key in before]
     pairs = [(before[key], after[key]) for key in kept]
     frame = (new.name, new.exclusive, kept)
-    return Changes(
+    return VocabularyChanges(
         added=[concept.id for key, concept in after.items() if key not in before],
         renamed=[(was, now) for was, now in ((a.id, b.id) for a, b in pairs) if was != now],
         removed=[concept.id for key, concept in before.items() if key not in after],

@@ -1,7 +1,7 @@
 import numpy as np
 
 from photolore.evaluation import trials
-from photolore.evaluation.derived import Changed
+from photolore.evaluation.derived import ChangedDataset
 from photolore.evaluation.labeled import read_examples
 from photolore.learning.counts import total
 from photolore.learning.dataset import MemoryDataset
@@ -50,7 +50,7 @@ def test_a_stream_learns_only_from_the_past_and_keeps_up_with_it():
 def test_changed_knowledge_is_that_of_the_photos_that_remain():
     labeled = [([f"tag{n % 7}", f"only{n}"], [WORDS.ids[n % 2]]) for n in range(30)]
     examples = examples_of(WORDS, labeled)
-    changed = Changed(
+    changed = ChangedDataset(
         MemoryDataset(WORDS, examples[:20]), added=examples[20:], removed=examples[:5]
     )
     fresh = MemoryDataset(WORDS, examples[5:])
@@ -62,7 +62,7 @@ def test_changed_knowledge_is_that_of_the_photos_that_remain():
             for one in (changed, fresh)
         )
         assert ours == theirs
-        assert not Changed(fresh, removed=examples[5:]).tables(tally)
+        assert not ChangedDataset(fresh, removed=examples[5:]).tables(tally)
 
 
 def test_a_file_adds_up_as_in_a_state(tmp_path):

@@ -13,7 +13,7 @@ from photolore.methods.mufin.confidence import Matrix
 from photolore.methods.mufin.keywords import Keywords
 from photolore.methods.mufin.options import RUNS, MufinOptions
 from photolore.methods.mufin.relations import RELATIONS, Linker
-from photolore.methods.mufin.search import Found
+from photolore.methods.mufin.search import SearchResult
 
 _SHOWN = 10
 _WORTH_TELLING = 0.05
@@ -30,7 +30,7 @@ class Explainer:
 
     def explain(
         self,
-        found: Found,
+        found: SearchResult,
         steps: Sequence[Matrix],
         values: Matrix,
         conflicts: Sequence[tuple[int, int, int]],
@@ -64,7 +64,7 @@ class Explainer:
             evidence.append(evidence_of(ids[at], weights.items(), least=0.005, most=_SHOWN))
         return Explanation(stages, evidence)
 
-    def _neighbourhood(self, found: Found) -> Iterator[str]:
+    def _neighbourhood(self, found: SearchResult) -> Iterator[str]:
         """Neighbours go unnamed: an explanation may reach someone who must not learn their ids."""
         similarity = found.nearest.similarity[0]
         count = np.count_nonzero(similarity)
@@ -77,7 +77,7 @@ class Explainer:
             yield "their keywords: " + ", ".join(f"{k.word} {k.confidence:.2f}" for k in keywords)
 
     def _credits(
-        self, found: Found, scores: Matrix
+        self, found: SearchResult, scores: Matrix
     ) -> tuple[dict[int, dict[str, float]], list[str]]:
         """Each keyword's share in each concept's score, and the strongest links in words."""
         borrowed = (found.shares @ self.collection.term_weights).tocoo()

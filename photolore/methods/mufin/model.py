@@ -17,7 +17,7 @@ from photolore.methods.mufin.keywords import Keywords
 from photolore.methods.mufin.options import RUNS, MufinOptions
 from photolore.methods.mufin.relations import Weighing, linker_of, select_relations
 from photolore.methods.mufin.rules import Rules
-from photolore.methods.mufin.search import Found
+from photolore.methods.mufin.search import SearchResult
 from photolore.methods.mufin.terms import TermRows, photo_terms
 from photolore.vocabulary.model import CUES
 
@@ -100,7 +100,7 @@ class Mufin(Model):
         photos: Sequence[Photo],
         image_features: Sequence[ImageFeatures | None],
         left_out: Sequence[int] | None = None,
-    ) -> Found:
+    ) -> SearchResult:
         title_weight = self.options.title_weight
         terms = [photo_terms(photo, title_weight, self.run.exif_text) for photo in photos]
         nearest, labeled = self.collection.search(terms, image_features, left_out)
@@ -115,9 +115,11 @@ class Mufin(Model):
         own_shares = _OWN_SHARE + _OWN_WEIGHT / total
         own = self.linker.contributions(TermRows(terms))
         ballots = _spread(closeness**power, labeled.rows, self.collection.labeled)
-        return Found(photos, image_features, seen, terms, nearest, ballots, shares, own, own_shares)
+        return SearchResult(
+            photos, image_features, seen, terms, nearest, ballots, shares, own, own_shares
+        )
 
-    def _steps(self, found: Found) -> tuple[list[Matrix], NDArray[np.uint8]]:
+    def _steps(self, found: SearchResult) -> tuple[list[Matrix], NDArray[np.uint8]]:
         """The scores after keywords, labeled neighbours, cues and rules; and what found each."""
         relevance = found.shares @ self._relevance
         relevance += self._weighed(found.own) * found.own_shares
@@ -146,7 +148,7 @@ class Mufin(Model):
         return [inherited, voted, cued, np.maximum(cued, inferred)], sources
 
     def _finish(
-        self, found: Found, scores: Matrix, sources: NDArray[np.uint8]
+        self, found: SearchResult, scores: Matrix, sources: NDArray[np.uint8]
     ) -> tuple[Matrix, list[tuple[int, int, int]]]:
         confidence = np.empty_like(scores)
         for rows, curve in zip((~found.seen, found.seen), self._confidence, strict=True):

@@ -24,7 +24,7 @@ class Neighbours(NamedTuple):
     similarity: NDArray[np.float32]
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     """What the search gave for a batch."""
 
     photos: Sequence[Photo]
