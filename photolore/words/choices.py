@@ -162,7 +162,7 @@ class Chooser:
             senses = [choice.sense for choice in english if column in choice.gives]
             if not senses:  # a synonym such as `embroidery`, which WordNet classes elsewhere
                 own = [choice.sense for choice in english if choice.sense[1:].isdigit()] or [""]
-                nearness = self._lexicon.vectors_of(own) @ self._concepts.vectors[column]
+                nearness = self._lexicon.vectors_of(own) @ self._concepts.vectors_of([column])[0]
                 senses = [english[0].sense, own[nearness.argmax()]]
             others = [choice.sense for choice in english if choice.sense not in senses]
             same = self._same_things(others, senses)

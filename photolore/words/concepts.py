@@ -1,6 +1,7 @@
 """From one word to the concepts of a vocabulary: by its name, and through WordNet."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -65,6 +66,9 @@ class ConceptIndex:
         self._columns_of_sense: dict[str, list[int]] = {}
         self.declared: dict[str, set[str]] = {}
         """By alias, the senses that the vocabulary means by it."""
+        self._senses_of: dict[int, list[str]] = defaultdict(list)
+        self._vectors = np.zeros((len(vocabulary), VECTOR_WIDTH), np.float32)
+        self._has_vector = np.zeros(len(vocabulary), bool)
         self._links: dict[str, tuple[Match, ...]] = {}
         for column, concept in enumerate(vocabulary.concepts):
             if not concept.grouping:
@@ -77,16 +81,21 @@ class ConceptIndex:
                 for length in range(len(key) - 1, len(key) + 2):
                     self._by_start[key[0], length].append(key)
 
+    def vectors_of(self, columns: Sequence[int]) -> NDArray[np.float32]:
+        """What each concept is about, from its name, its related words and its senses."""
+        if new := [column for column in dict.fromkeys(columns) if not self._has_vector[column]]:
+            related = [normalise(" ".join(self._concepts[column].related)) for column in new]
+            names = [normalise(self._titles[column]) for column in new]
+            vectors = (embed(names, VECTOR_WIDTH) + embed(related, VECTOR_WIDTH)) / 2
+            for vector, column in zip(vectors, new, strict=True):
+                vector += self._lexicon.vectors_of(self._senses_of[column]).sum(axis=0)
+            self._vectors[new] = unit(vectors)
+            self._has_vector[new] = True
+        return self._vectors[list(columns)]
+
     @cached_property
     def vectors(self) -> NDArray[np.float32]:
-        """What each concept is about, from its name, its related words and its senses."""
-        related = [normalise(" ".join(concept.related)) for concept in self._concepts]
-        names = list(map(normalise, self._titles))
-        vectors = (embed(names, VECTOR_WIDTH) + embed(related, VECTOR_WIDTH)) / 2
-        senses = sorted(self._columns_of_sense)
-        for sense, vector in zip(senses, self._lexicon.vectors_of(senses), strict=True):
-            vectors[self._columns_of_sense[sense]] += vector
-        return unit(vectors)
+        return self.vectors_of(range(len(self._concepts)))
 
     def has_senses(self, column: int) -> bool:
         return bool(self._concepts[column].senses)
@@ -113,6 +122,7 @@ class ConceptIndex:
                         senses.update(_likely_senses(word))
                     elif meant := senses.intersection(sense for sense, _ in word.senses):
                         self.declared.setdefault(word.singular or key, set()).update(meant)
+        self._senses_of[column] = sorted(senses)
         for sense in senses:
             self._columns_of_sense.setdefault(sense, []).append(column)
 

@@ -78,9 +78,8 @@ class ChoiceTable:
     def _vectors_of(self, choices: list[Choice], own_topics: Floats) -> Floats:
         vectors = lexicon().vectors_of([choice.sense for choice in choices])
         named = {at: choice.named for at, choice in enumerate(choices) if choice.named is not None}
-        if named:
-            concepts = self._concepts.vectors[list(named.values())]
-            vectors[list(named)] += _AS_USUAL * (own_topics[list(named)] + concepts)
+        concepts = self._concepts.vectors_of(list(named.values()))
+        vectors[list(named)] += _AS_USUAL * (own_topics[list(named)] + concepts)
         return unit(vectors)
 
     def _matches_of(self, reading: Reading) -> Iterator[tuple[Any, ...]]:
