@@ -102,7 +102,7 @@ def inspect(
     features = seen if isinstance(seen, ImageFeatures) else None
     shares, rows = Shares(photo, features, pipeline) if explain else None, []
     for concept in (*answer.concepts, *(one for one in others if one.id in wanted)):
-        standing = _standing(concept, given, verdicts, vocabulary)
+        standing = _standing(concept, given, verdicts, pipeline)
         overruled = standing[0].upper() + standing[1:] if _is_labeled(concept) else ""
         column = vocabulary.column_of_id[concept.id]
         reasons = shares.reasons(column, concept.score, overruled) if shares else []
@@ -129,8 +129,9 @@ def _standing(
     concept: ScoredConcept,
     given: Sequence[str],
     verdicts: Mapping[str, bool],
-    vocabulary: Vocabulary,
+    pipeline: Pipeline,
 ) -> str:
+    vocabulary = pipeline.vocabulary
     if concept.id in verdicts:
         return "confirmed" if verdicts[concept.id] else "rejected"
     is_given, column_of = concept.id in given, vocabulary.column_of_id
@@ -141,13 +142,18 @@ def _standing(
             return "ruled out by another verdict"
         groups = (group for group in vocabulary.exclusive if concept.id in group)
         rival = next((one for group in groups for one in group if one in given), None)
-        return f"not given beside “{rival}”" if rival else "not given"
+        return f"not given beside “{_name(rival, pipeline)}”" if rival else "not given"
     if concept.source in ("verdict", "broader"):
         causes = [one for one in verdicts if verdicts[one]] if _is_labeled(concept) else given
         for narrower in causes:
             if column_of[concept.id] in vocabulary.ancestors[column_of[narrower]]:
-                return f"follows from “{narrower}”"
+                return f"follows from “{_name(narrower, pipeline)}”"
     return _SOURCES_IN_WORDS.get(concept.source, "given")
+
+
+def _name(concept: str, pipeline: Pipeline) -> str:
+    names = pipeline.concept_names
+    return names[pipeline.vocabulary.column_of_id[concept]] if names else concept.replace("_", " ")
 
 
 def _gist(concepts: list[ScoredConcept], vocabulary: Vocabulary) -> Gist:

@@ -3,12 +3,14 @@
 import re
 from datetime import date
 from itertools import count
+from random import Random
 
 import pytest
 from playwright.sync_api import expect
 
 from photolore import Annotator
 from tests.web.desk import all_saved, held_back, open_card, question, row, tiles, wait_for
+from tests.web.serving import serving
 
 pytestmark = pytest.mark.browser
 SUBJECTS = ["dog", "cat", "horse", "beach", "snow", "sunset", "car", "boat", "tree", "flower"]
@@ -111,6 +113,36 @@ def test_undo_restores_earlier_verdicts_with_their_words_and_order(tab, desk):
         assert desk.fingerprint() == fingerprints.pop()
 
 
+def test_any_run_of_steps_is_undone_exactly(tab, desk):
+    photo_id, random = desk.upload(["dog", "cat", "indoors", "outdoors"]), Random(1)
+    desk.post("/learn", {"id": photo_id, "rejected": ["dog", "cat", "animal", "indoor", "outdoor"]})
+    tab.goto(desk.url)
+    open_card(tab, photo_id)
+    buttons, fingerprints = tab.locator("#opened .verdicts button").all(), []
+    for step in range(36):
+        if fingerprints and (step > 18 or random.random() < 0.3):
+            tab.keyboard.press("u")
+            settled(tab)
+            assert desk.fingerprint() == fingerprints.pop(), step
+        elif step <= 18:
+            fingerprints.append(desk.fingerprint())
+            random.choice(buttons).dispatch_event("click")
+            settled(tab)
+    assert not fingerprints
+
+
+def test_a_page_shows_concepts_by_their_names(tab, tmp_path):
+    with serving(tmp_path, "--language", "fr") as served:
+        served.post("/upload", {"id": "p", "tags": ["dog"]})
+        tab.goto(f"{served.url}/#review/dog")
+        expect(tab.locator(".grid em")).to_have_text("chien")
+        tab.get_by_role("link", name="Live").click()
+        open_card(tab, "p")
+        expect(row(tab, "animal")).to_contain_text("follows from “chien”")
+        tab.keyboard.type("acheval\n")
+        expect(row(tab, "horse")).to_contain_text("confirmed")
+
+
 def test_a_refused_name_leaves_the_keys_in_the_field(tab, desk):
     desk.post("/settings?wait", {"deny": ["owl"]})
     tab.goto(f"{desk.url}/#review")
@@ -132,10 +164,11 @@ def test_keys_act_on_the_photo_in_view_or_are_refused_aloud(tab, desk):
     with held_back(tab, "page/questions") as waiting:
         tab.goto(f"{desk.url}/#review")
         wait_for(tab, lambda: waiting)
-        tab.keyboard.type("asky")
+        tab.keyboard.type("as")
         expect(tab.locator("#toast")).to_contain_text("ignored")
     first = question(tab)
-    tab.wait_for_timeout(500)
+    tab.keyboard.type("unny\n", delay=200)
+    assert question(tab) == first
     with held_back(tab, "page/"):
         tab.keyboard.press("ArrowRight")
         tab.keyboard.type("atrain\n")

@@ -44,6 +44,19 @@ export function runShortcut(event, actions) {
   return true;
 }
 
+let isTypingBlind = false;
+addEventListener("pointerdown", () => (isTypingBlind = false));
+
+/** A name typed after A, while no photo was ready, must not be taken for shortcuts. True if it is one. */
+export function swallowsTyping(event, isReady) {
+  isTypingBlind ||= !isReady && event.key.toLowerCase() === "a";
+  if (!isTypingBlind || event.ctrlKey || event.metaKey) return false;
+  event.preventDefault();
+  isTypingBlind = !["Enter", "Escape"].includes(event.key);
+  toast(`No photo was ready, so your typing ${isTypingBlind ? "is ignored until Enter or Esc" : "was ignored"}.`);
+  return true;
+}
+
 /** Whether its middle can be seen, and is not off the screen or behind a bar. */
 export function isInSight(element) {
   const { left, top, width, height } = element.getBoundingClientRect();

@@ -1,6 +1,6 @@
 // Several photos and one concept: those that are picked show it, and the others do not.
 
-import { pictureOf } from "./cards.js";
+import { loadImage, pictureOf } from "./cards.js";
 import { html, isInSight, keyList, runShortcut } from "./dom.js";
 import { verdictOn } from "./verdicts.js";
 import { nameOf } from "./vocabulary.js";
@@ -26,6 +26,14 @@ export class Grid {
       keyList(KEYS),
     );
     this.draw();
+    questions.filter(({ inspection }) => inspection.has_image).forEach((question) => this.#doubtIfUnseen(question));
+  }
+
+  /** A photo whose image is missing is not rejected just because it was not picked. */
+  async #doubtIfUnseen(question) {
+    if ((await loadImage(question.inspection.photo, "small")) || question.mark) return;
+    question.mark = "unsure";
+    this.onMark();
   }
 
   /** [inspection, concept, shown] for each photo that is still there. Unsure is no verdict. */

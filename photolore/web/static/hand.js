@@ -6,6 +6,7 @@ import { GRID_SIZE } from "./grid.js";
 import * as outbox from "./outbox.js";
 import { ask, oneAtATime } from "./server.js";
 import { rebase } from "./verdicts.js";
+import { named } from "./vocabulary.js";
 
 const AHEAD = 8;
 const PASSED_KEPT = 500;
@@ -69,6 +70,7 @@ export class Hand {
     const keeps = [...[...this.shown(), ...this.waiting].map(pairOf), ...unsent.slice(-PASSED_KEPT)];
     const asking = { holder, limit, concept, keeps, passed: this.#passed };
     const { questions = [], lost = [], message = "" } = await ask("page/questions", asking).catch((error) => error);
+    if (questions.length) await named;
     if (concept !== this.concept) return;
     this.#askedAt = performance.now();
     this.problem = message;

@@ -158,7 +158,7 @@ export class Inspector {
         onclick: ({ currentTarget }) => this.#judge(concept, currentTarget.ariaPressed === "true" ? null : shown),
       });
     const buttons = html("span", { class: "verdicts" }, button("Confirm", true), button("Reject", false));
-    const line = html("div", { class: "line" }, html("div", { class: "summary" }), buttons);
+    const line = html("div", { class: "line" }, html("div", { class: "summary", onclick: () => row.focus() }), buttons);
     const row = html("li", { class: "concept", "data-concept": concept, tabindex: "-1" }, line, html("ul"));
     // Judging by pointer chooses no row, so nothing moves, and the keys keep their meaning.
     buttons.onmousedown = (event) => event.preventDefault();

@@ -1,7 +1,7 @@
 // The stream of photos.
 
 import { card, cardOf, discard, retryMissing, showGist } from "./cards.js";
-import { byId, runShortcut } from "./dom.js";
+import { byId, runShortcut, sentence } from "./dom.js";
 import { ask, oneAtATime } from "./server.js";
 import * as sheet from "./sheet.js";
 
@@ -54,7 +54,7 @@ export function update(news, isVisible) {
     [...feed.children].slice(LENGTH).forEach(discard);
   }
   byId("feed-empty").hidden = feed.children.length > 0;
-  byId("note").textContent = news.note;
+  byId("note").textContent = [news.note, news.status.images_unused].filter(Boolean).map(sentence).join(" ");
   const isDue = has_unanswered || version !== refreshed.version || performance.now() - refreshed.at > RETRY_MILLISECONDS;
   if (!isVisible || !version || !isDue) return;
   refreshed = { version, at: performance.now() };

@@ -14,11 +14,11 @@ import * as vocabulary from "./vocabulary.js";
 const VIEWS = { live, review, concepts, try: trial, health };
 const PULSE_MILLISECONDS = 1000;
 const PULSE_PATIENCE_SECONDS = 5;
-const DOUBLE_TAP_MILLISECONDS = 250;
+const DOUBLE_TAP = { milliseconds: 300, pixels: 30 };
 
 let view = null;
 let position = { run: "", after: 0 };
-let tappedAt = -Infinity;
+let tap = { timeStamp: -Infinity };
 let wake = () => {};
 
 /** The address is `#view`, or `#view/detail`. */
@@ -68,8 +68,9 @@ function showSilence(error) {
 // The first click of a double click changes what is under the pointer, so the second is dropped.
 function dropSecondClick(event) {
   const isTap = event.pointerType === "touch";
-  const isSecond = event.detail > 1 || (isTap && event.timeStamp - tappedAt < DOUBLE_TAP_MILLISECONDS);
-  if (isTap) tappedAt = event.timeStamp;
+  const isNear = Math.hypot(event.x - tap.x, event.y - tap.y) < DOUBLE_TAP.pixels;
+  const isSecond = isTap ? isNear && event.timeStamp - tap.timeStamp < DOUBLE_TAP.milliseconds : event.detail > 1;
+  if (isTap) tap = event;
   if (isSecond && event.target.closest("button, dialog") && !event.target.closest("[data-repeats]")) {
     event.stopPropagation();
     event.preventDefault();

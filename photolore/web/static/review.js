@@ -1,7 +1,7 @@
 // The review desk: one screen of questions after another, with the way back.
 
 import { retryMissing } from "./cards.js";
-import { byId, counted, runShortcut, toast } from "./dom.js";
+import { byId, counted, runShortcut, swallowsTyping, toast } from "./dom.js";
 import { Grid } from "./grid.js";
 import { Hand } from "./hand.js";
 import { followOutbox, Inspector } from "./inspector.js";
@@ -199,7 +199,7 @@ export function update(news, isVisible) {
 export function press(event) {
   const ways = { u: undo, "command+z": undo, arrowleft: () => at > 0 && show(at - 1) };
   const isStray = !shown || performance.now() - strayKeyAt < QUIET_MILLISECONDS;
-  if (event.target.closest("input")) return;
+  if (event.target.closest("input") || swallowsTyping(event, !isStray)) return;
   if (isStray && !(event.key.toLowerCase() in ways || event.ctrlKey || event.metaKey)) {
     strayKeyAt = performance.now();
     if (event.key.length === 1) toast("That key was ignored: no photo was ready for it.");

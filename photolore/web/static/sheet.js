@@ -1,7 +1,7 @@
 // A photo opened over another view. It has a place in the browser's history, so Back closes it.
 
 import { tagList } from "./cards.js";
-import { byId, html, runShortcut, toast } from "./dom.js";
+import { byId, html, runShortcut, swallowsTyping, toast } from "./dom.js";
 import { followOutbox, Inspector } from "./inspector.js";
 import * as outbox from "./outbox.js";
 import { ask } from "./server.js";
@@ -74,7 +74,8 @@ export function update(news) {
   version = news.version;
 }
 
-export const press = (event) => inspector?.press(event) || runShortcut(event, { u: undo, "command+z": undo });
+export const press = (event) =>
+  swallowsTyping(event, Boolean(inspector)) || inspector?.press(event) || runShortcut(event, { u: undo, "command+z": undo });
 
 dialog.addEventListener("close", () => {
   if (dialog.open) return;

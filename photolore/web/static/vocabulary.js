@@ -5,6 +5,10 @@ import { ask } from "./server.js";
 
 let model = null;
 let names = new Map();
+let announce;
+
+/** Resolves once concepts have their names. */
+export const named = new Promise((done) => (announce = done));
 
 export const nameOf = (concept) => names.get(concept) ?? concept.replaceAll("_", " ");
 
@@ -15,6 +19,7 @@ export async function update(status) {
   model = status.model;
   const allowed = concepts.filter((id) => !status.settings.deny.includes(id));
   names = new Map(allowed.map((id) => [id, given?.[id] ?? id.replaceAll("_", " ")]));
+  announce();
   const list = byId("concepts");
   if ([...names.values()].join() === [...list.options].map((option) => option.value).join()) return;
   list.replaceChildren(...[...names.values()].map((value) => html("option", { value })));
