@@ -29,7 +29,7 @@ class Judgement(Struct):
     batch: str
     statements: Annotated[list[Statement], Meta(min_length=1, max_length=1000)]
     before: bool | None
-    """The verdict on the first statement's concept, as the reviewer saw it."""
+    """What was last said of the first statement's concept, as far as the reviewer knew."""
     is_upload: bool
     overrules: bool = False
 
@@ -97,12 +97,14 @@ class VerdictApi:
         return fates
 
     def _without_storing(self, judgement: Judgement, photo: FoundPhoto) -> Fate | None:
-        held = photo.held.verdicts(ready_pipeline(self._service).vocabulary)
+        """It goes by what was last said, as a page cannot tell which verdicts overrule others."""
+        said = photo.held.statements(ready_pipeline(self._service).vocabulary)
+        first, held = judgement.statements[0], {one.concept: one.shown for one in said}
         wanted = {one.concept: one.shown for one in judgement.statements}
         # An earlier try may have got through to another worker, or before a restart.
-        if all(held.get(concept) == shown for concept, shown in wanted.items()):
+        is_held = all(held.get(concept) == shown for concept, shown in wanted.items())
+        if is_held and wanted[first.concept] != judgement.before:
             return Fate("saved")
-        first = judgement.statements[0]
         if photo.is_withdrawn and first.shown is not None:
             return Fate("withdrawn", "The photo was withdrawn meanwhile.")
         if not judgement.overrules and held.get(first.concept) not in (None, judgement.before):

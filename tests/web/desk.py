@@ -1,6 +1,7 @@
 """Driving the page as a reviewer does."""
 
 import re
+import time
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
@@ -46,8 +47,8 @@ def held_back(tab, path):
 
 def wait_for(tab, condition, seconds=60):
     """Unlike a sleep, this lets the page's requests go through."""
-    for _ in range(seconds * 10):
-        if outcome := condition():
-            return outcome
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "it never happened"
         tab.wait_for_timeout(100)
-    raise AssertionError("it never happened")
+    return outcome

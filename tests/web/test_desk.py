@@ -113,11 +113,14 @@ def test_undo_restores_earlier_verdicts_with_their_words_and_order(tab, desk):
         assert desk.fingerprint() == fingerprints.pop()
 
 
-def test_any_run_of_steps_is_undone_exactly(tab, desk):
+@pytest.mark.parametrize("is_told", [True, False])
+def test_any_run_of_steps_is_undone_exactly(tab, desk, is_told):
     photo_id, random = desk.upload(["dog", "cat", "indoors", "outdoors"]), Random(1)
     desk.post("/learn", {"id": photo_id, "rejected": ["dog", "cat", "animal", "indoor", "outdoor"]})
     tab.goto(desk.url)
     open_card(tab, photo_id)
+    if not is_told:  # of the verdicts that its own overrule
+        tab.route("**/page/inspect", lambda route: route.abort())
     buttons, fingerprints = tab.locator("#opened .verdicts button").all(), []
     for step in range(36):
         if fingerprints and (step > 18 or random.random() < 0.3):
@@ -138,9 +141,9 @@ def test_a_page_shows_concepts_by_their_names(tab, tmp_path):
         expect(tab.locator(".grid em")).to_have_text("chien")
         tab.get_by_role("link", name="Live").click()
         open_card(tab, "p")
-        expect(row(tab, "animal")).to_contain_text("follows from “chien”")
         tab.keyboard.type("acheval\n")
         expect(row(tab, "horse")).to_contain_text("confirmed")
+        expect(row(tab, "animal")).to_contain_text("follows from “cheval”")
 
 
 def test_a_refused_name_leaves_the_keys_in_the_field(tab, desk):

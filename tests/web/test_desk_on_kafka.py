@@ -101,8 +101,10 @@ def test_every_verdict_is_stored_once_and_published(chromium, tab, group):
     bob.evaluate("location.hash = 'review/dog'")
     picked = tiles(bob)
     workers[1].kill()
+    expect(bob.locator("#problem")).to_contain_text("does not answer")
     bob.locator(".pick").first.click()
     bob.locator("#submit").click()
+    expect(bob.locator("#unsaved li")).to_have_count(len(picked))
     intended += [(one, "dog", one == picked[0]) for one in picked]
     answer(ann, True)
     workers[1].start(workers[1].port).ready()

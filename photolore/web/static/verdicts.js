@@ -12,8 +12,10 @@ const histories = new Map();
 
 const keepSteps = () => sessionStorage.setItem("steps", JSON.stringify(steps.slice(-STEPS_KEPT)));
 
+const lastOn = (history, concept) => history.findLast((one) => one.concept === concept);
+
 function verdictIn(history, concept) {
-  const last = history.findLast((one) => one.concept === concept);
+  const last = lastOn(history, concept);
   return last && !last.is_overruled ? last.shown : null;
 }
 
@@ -69,8 +71,8 @@ export function judge(verdicts, place) {
   const undoings = verdicts.flatMap(([inspection, concept, shown]) => {
     const { photo, event, has_image, is_upload } = inspection;
     const history = historyOf(inspection);
-    const before = verdictIn(history, concept);
-    if (before === shown) return [];
+    if (verdictIn(history, concept) === shown) return [];
+    const before = lastOn(history, concept)?.shown ?? null;
     const statements = restoring(history, concept);
     const card = { id: photo.id, title: photo.title || photo.tags?.slice(0, 5).join(", "), image: photo.image, has_image };
     const about = { id: photo.id, is_upload, card };
