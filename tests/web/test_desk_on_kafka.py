@@ -165,9 +165,11 @@ def test_a_correction_never_revives_a_withdrawn_upload_or_an_older_version(group
 def test_a_withdrawal_reaches_the_page_of_a_worker_that_did_not_handle_it(tab, group):
     _, outsider, workers = group
     ids = [f"asked{n}" for n in range(12)]
-    workers[0].ask("/annotate", [{"id": one, "tags": ["dog"]} for one in ids])
+    photos = [{"id": one, "tags": ["dog"]} for one in ids]
     tab.goto(f"http://127.0.0.1:{workers[0].port}")
     cards = tab.locator('#feed [data-id^="asked"]')
+    tab.wait_for_timeout(2000)  # Live takes six photos a second after a burst
+    workers[0].ask("/annotate", photos)
     expect(cards).to_have_count(len(ids))
     outsider.send("unlabeled", [(one, None) for one in ids])
     expect(cards).to_have_count(0)
