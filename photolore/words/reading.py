@@ -23,11 +23,11 @@ from photolore.words.stopwords import STOP_WORDS
 
 __all__ = ["READER_VERSION", "Match", "Reading", "TagReader"]
 
-READER_VERSION = 7
+READER_VERSION = 8
 """Raise it when any term's reading changes, so that what was counted or saved is rebuilt."""
 
 _MOST_WORDS = 12
-_HINT_OF_A_NAME = 0.8
+_HINT_OF_A_NAME = 0.5
 _WEAKEST = 0.05
 _TERMS_PER_STEP = 1000
 

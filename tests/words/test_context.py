@@ -181,3 +181,9 @@ def test_a_vocabularys_name_counts_only_in_its_own_language(tmp_path):
     with Annotator(vocabulary=tmp_path / "mine.yaml") as annotator:
         assert all(scores_of(annotator, *right))
         assert not any(scores_of(annotator, ["gift"], ["gift", "birthday", "ribbon"]))
+
+
+def test_tags_that_name_concepts_of_their_own_add_up_to_no_other():
+    with Annotator(vocabulary="mirflickr") as annotator:
+        for found in scores_of(annotator, ["sky", "clouds"], ["pittsburgh", "sky", "clouds"]):
+            assert set(found) == {"sky", "clouds"}
