@@ -6,7 +6,6 @@ from scipy import sparse
 from photolore.learning.counts import row_numbers
 from photolore.methods.ridge.background import common_tags
 from photolore.methods.ridge.log_odds import Floats
-from photolore.methods.ridge.matching import NAMES_FROM
 from photolore.methods.ridge.rows import TrainingRows
 from photolore.methods.ridge.table_sums import TermCounts
 from photolore.methods.ridge.tables import EVERY
@@ -46,7 +45,7 @@ def count_strengths(
     judged += is_telling * (has_term.T @ repeated)
     # Any album is full of `canon` and `outdoor`. Only other labels can show that they mean it.
     is_common = np.fromiter(map(common_tags().__contains__, meanings.terms), bool, len(matches))
-    is_common |= meanings.own_matches.max(axis=1) >= NAMES_FROM
+    is_common |= meanings.names_any
     doubt = (1 - rows.fairness[columns]) / (1 + rows.denials[columns] / _DENIALS_TO_BELIEVE)
     judged += (is_common[:, None] & ~is_telling) * shown * (_COMMON_ELSEWHERE * doubt)
     strengths = strength(matches, shown, judged, base_rates)

@@ -89,7 +89,7 @@ class TermTable:
             weights = self._learned.weights(meanings, self._enrich)
             powers = for_pooling(self._learned.strengths_of(meanings))
             flags = np.zeros((len(some), 2, 32 * self._flag_words), bool)
-            flags[:, 0, : self._concepts] = meanings.own_matches >= NAMES_FROM
+            flags[:, 0, : self._concepts] = meanings.named
             flags[:, 1, : self._concepts] = meanings.matches >= NAMES_FROM
             self.weights.extend(weights)
             self.powers.extend(powers)

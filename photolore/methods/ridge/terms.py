@@ -15,7 +15,7 @@ from photolore.learning.counts import positions
 from photolore.learning.dataset import batched
 from photolore.methods.ridge.context.choices import ChoiceTable
 from photolore.methods.ridge.context.hints import HintTable
-from photolore.methods.ridge.matching import BROADER_STRENGTH, MATCH_WEIGHT
+from photolore.methods.ridge.matching import BROADER_STRENGTH, MATCH_WEIGHT, NAMES_FROM
 from photolore.methods.ridge.saved_readings import SavedReadings, pack_readings
 from photolore.methods.ridge.tables import EVERY
 from photolore.vocabulary.model import Vocabulary
@@ -38,11 +38,16 @@ class Meanings:
     terms: list[str]
     forms: list[tuple[str, ...]]
     embeddings: NDArray[np.float32]
-    own_matches: NDArray[np.float32]
+    named: NDArray[np.bool_]
+    """By concept: whether the term names it itself."""
     matches: NDArray[np.float32]
     """By concept: how sure the term alone makes it, narrower concepts included."""
     prior: NDArray[np.float32]
     """By concept: the weight that regression starts from."""
+
+    @cached_property
+    def names_any(self) -> NDArray[np.bool_]:
+        return self.named.any(axis=1)
 
 
 class TermReader:
@@ -65,7 +70,8 @@ class TermReader:
 
     def matches(self, readings: Sequence[Reading]) -> tuple[NDArray[np.float32], ...]:
         """Terms by concepts: without and with what follows for the broader ones."""
-        own, inherited = np.zeros((2, len(readings), len(self.vocabulary)), np.float32)
+        shape = len(readings), len(self.vocabulary)
+        own, inherited = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
         ancestors = self.vocabulary.ancestors
         for row, reading in enumerate(readings):
             for match in reading.matches:
@@ -73,7 +79,7 @@ class TermReader:
                 for broader in ancestors[match.column]:
                     raised = match.strength * BROADER_STRENGTH
                     inherited[row, broader] = max(inherited.item(row, broader), raised)
-        return own, np.maximum(own, inherited)
+        return own, np.maximum(own, inherited, out=inherited)
 
 
 class TermBank:
@@ -164,10 +170,15 @@ class TermBank:
         readings = [self.readings[row] for row in listed]
         vectors = embed_tokens([self._tokens[row] for row in listed])
         own, matches = self.reader.matches(readings)
-        similarity = np.maximum(vectors @ self.reader.concept_embeddings.T - _SIMILAR_FROM, 0)
-        prior = MATCH_WEIGHT * matches + _SIMILARITY_WEIGHT * similarity
+        named = own >= NAMES_FROM
+        # In place: with thousands of concepts, each of these arrays takes hundreds of megabytes.
+        prior = np.matmul(vectors, self.reader.concept_embeddings.T, out=own)
+        prior -= _SIMILAR_FROM
+        np.maximum(prior, 0, out=prior)
+        prior *= _SIMILARITY_WEIGHT
+        prior += MATCH_WEIGHT * matches
         forms = [reading.words for reading in readings]
-        return Meanings([self.terms[row] for row in listed], forms, vectors, own, matches, prior)
+        return Meanings([self.terms[row] for row in listed], forms, vectors, named, matches, prior)
 
 
 _banks = WeakValueDictionary[str, TermBank]()

@@ -105,6 +105,8 @@ class WordWeights:
         return numbered(self.words)
 
     def weights(self, meanings: Meanings, enrich: bool) -> NDArray[np.float32]:
+        if not self.words:
+            return self.hints.prior(meanings)
         learned = word_features(meanings, self.feature_of, enrich) @ self.by_word
         return self.hints.prior(meanings) + learned + meanings.embeddings @ self.by_embedding
 
