@@ -18,7 +18,6 @@ _EXTRA = (
     "cv2",
     "onnx",
     "onnxruntime",
-    "cachetools",
 )
 
 

@@ -39,7 +39,7 @@ def without_accents(term: str) -> str:
 
 def folded(term: str) -> str:
     """Without hyphens, and the marks that Russian, Arabic and Hindi writers may leave out."""
-    return term if term.isascii() and term.isalpha() else term.translate(_OPTIONAL_MARKS)
+    return term.replace("-", " ") if term.isascii() else term.translate(_OPTIONAL_MARKS)
 
 
 def key_of(term: str) -> str:

@@ -2,6 +2,10 @@
 
 import html
 import re
+from threading import Lock
+
+from cachetools import LRUCache, cached
+from xxhash import xxh3_128_intdigest
 
 from photolore.words import usage
 from photolore.words.camera_captions import is_camera_caption
@@ -14,6 +18,7 @@ from photolore.words.stopwords import STOP_WORDS
 MOST_CHARACTERS = 4000
 MOST_TERMS = 64
 _LONGEST_WORD = 60
+_CACHED_BYTES, _BYTES_AN_ENTRY = 40_000_000, 300
 
 _MARKUP = re.compile(
     r"<(script|style)\b.*?(?:</\1>|$)|<!--.*?(?:-->|$)|</?[a-z][^<>]*(?:>|$)", re.I | re.S
@@ -35,6 +40,21 @@ _NEGATES_THROUGH = frozenset({"a", "an", "any", "the", "more", "one", "single", 
 
 def text_terms(text: str) -> list[str]:
     """Each term once, from the first `MOST_CHARACTERS` of the text."""
+    return _term_lines(text).splitlines() if text else []
+
+
+# Each fit goes over the same photos several times, and reading their texts would be most of it.
+# A digest and one string take a fraction of the memory of the text and a list.
+@cached(
+    LRUCache(_CACHED_BYTES, lambda lines: _BYTES_AN_ENTRY + len(lines)),
+    key=lambda text: xxh3_128_intdigest(text.encode(errors="surrogatepass")),
+    lock=Lock(),
+)
+def _term_lines(text: str) -> str:
+    return "\n".join(_read(text))
+
+
+def _read(text: str) -> list[str]:
     if is_camera_caption(text):
         return []
     text = _NOT_PROSE.sub(" . ", _MARKUP.sub(_gap_for, html.unescape(text[:MOST_CHARACTERS])))

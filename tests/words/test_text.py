@@ -1,9 +1,11 @@
 import time
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from photolore.words import text as reading
 from photolore.words.spelling import normalise
 from photolore.words.text import MOST_TERMS, text_terms
 
@@ -33,6 +35,14 @@ def test_terms(text, terms):
 @given(st.text())
 def test_any_text_gives_normalised_terms(text):
     assert all(term and term == normalise(term) for term in text_terms(text))
+
+
+@given(st.text())
+def test_a_text_that_comes_again_is_not_read_again(text):
+    terms = reading._read(text)
+    assert text_terms(text) == terms
+    with patch.object(reading, "_read", side_effect=AssertionError):
+        assert text_terms(text) == terms
 
 
 @pytest.mark.parametrize("piece", ["dog ", "a", "<a ", "<script>", "a.", "#", "🐶", "&", "a-", "ﷺ"])
