@@ -69,11 +69,11 @@ class Case:
     def file(self, name: str, events: Iterable[workload.Event]) -> Path:
         return workload.write(events, self.folder / f"{name}.jsonl")
 
-    def described(self, language: str) -> list[workload.Event]:
+    def described(self, language: str, seed: int) -> list[workload.Event]:
         """The uploads, with descriptions of a language's common words, drawn by Zipf's law."""
         words = top_n_list(language, 20_000)
         shares = [1 / rank for rank in range(1, len(words) + 1)]
-        drawn = random.Random(1).choices(words, shares, k=WORDS * UPLOADS)
+        drawn = random.Random(seed).choices(words, shares, k=WORDS * UPLOADS)
         return [
             photo | {"description": " ".join(drawn[at::UPLOADS])}
             for at, photo in enumerate(self.uploads)

@@ -37,7 +37,9 @@ def timings(case: Case) -> Timings:
         yield f"`explain`, {method}", warm(explain, case.uploads[:EXPLAINED])
         pipelines[method] = annotator.pipeline()
         if method == DEFAULT_METHOD:
-            yield "`annotate`, German descriptions", warm(annotator.annotate, case.described("de"))
+            annotator.annotate(case.described("de", seed=1))
+            described = case.described("de", seed=2)
+            yield "`annotate`, new German descriptions", timed(annotator.annotate, described)
             yield "`review`", timed(annotator.review, QUESTIONS)
     photos = max(UPLOADS, _CELLS_FOR_RATES // case.size.concepts)
     with stack:
