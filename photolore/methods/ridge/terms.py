@@ -47,7 +47,7 @@ class Meanings:
 
     @cached_property
     def names_any(self) -> NDArray[np.bool_]:
-        return self.named.any(axis=1)
+        return np.logical_or.reduce(self.named, axis=1)
 
 
 class TermReader:
