@@ -78,7 +78,7 @@ class EmbeddedWorker(Worker):
         super().__init__(
             state, resume_settings(state.folder, settings), image_encoder, Topics(), erase_within
         )
-        self._started_with, self.hands = settings, Hands()
+        self._started_with, self._hands = settings, Hands()
         self._waiting: Counter[str] = Counter()
         self._unhandled: set[asyncio.Future[None]] = set()
         self._labels_in_order = asyncio.Lock()
@@ -172,6 +172,10 @@ class EmbeddedWorker(Worker):
 
     def prepare_reannotating(self) -> None:
         """There are no topics to publish to."""
+
+    @property
+    def hands(self) -> Hands:
+        return self._hands
 
     async def hold(self, hand: Hand) -> None:
         self.hands.note(hand, self.hands.position)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,7 +13,7 @@ import msgspec
 from photolore.agents.annotator import AnnotatorAgent
 from photolore.agents.app import Agents, App
 from photolore.agents.compacting import Compactor
-from photolore.agents.context import tell
+from photolore.agents.context import Context, tell
 from photolore.agents.drift_monitor import DriftMonitor
 from photolore.agents.image_queue import ImageQueue
 from photolore.agents.intake import IntakeAgent
@@ -21,9 +21,9 @@ from photolore.agents.late_images import fetch_late_images
 from photolore.agents.learner import LearnerAgent
 from photolore.agents.refitting import Refitter
 from photolore.agents.sampler import PICKS_PER_SECOND, Sampler
-from photolore.agents.service import Observer
+from photolore.agents.service import Observer, Service
 from photolore.annotating.drift import Drift
-from photolore.annotating.group_settings import GroupSettings, SettingsChange
+from photolore.annotating.group_settings import GroupSettings
 from photolore.annotating.pipeline import Pipeline
 from photolore.decoding import encode
 from photolore.errors import BrokerError, PhotoloreError
@@ -38,16 +38,13 @@ from photolore.streams.forgetting import nulls
 from photolore.streams.publishing import Sorted, sort_events
 from photolore.streams.records import Output
 from photolore.streams.topics import Kind, Topics
-from photolore.vocabulary.model import Vocabulary
 
 # Docker and Kubernetes wait 10 and 30 seconds. What is left undone is handled again.
 _SECONDS_TO_DRAIN = 7
 log = logging.getLogger(__name__)
 
 
-class Worker(ABC):
-    """Is a `photolore.agents.service.Service`, and its agents' `Context`."""
-
+class Worker(Service, Context):
     def __init__(
         self,
         state: State,
@@ -183,10 +180,10 @@ class Worker(ABC):
     async def publish(self, events: Sequence[bytes], kind: Kind) -> list[Rejection]:
         if kind == "labeled":
             await self._sync_vocabulary()
-        ready = await asyncio.to_thread(self._sort, events, kind)
-        for output in ready.outputs.values():
+        outputs, errors = await asyncio.to_thread(self._sort, events, kind)
+        for output in outputs.values():
             await self._submit(output)
-        if rejections := Rejection.of_input(ready.errors, events):
+        if rejections := Rejection.of_input(errors, events):
             tell(self, lambda observer: observer.rejected(rejections))
         return rejections
 
@@ -215,31 +212,6 @@ class Worker(ABC):
 
     @abstractmethod
     async def _forget(self, ids: Sequence[str], *, erase: bool) -> None: ...
-
-    @abstractmethod
-    async def forget_batch(self, batch: str) -> None: ...
-
-    @abstractmethod
-    async def change_settings(self, change: SettingsChange) -> GroupSettings: ...
-
-    @abstractmethod
-    async def refreshed(self) -> None: ...
-
-    @abstractmethod
-    def lag(self) -> dict[str, int]: ...
-
-    @property
-    @abstractmethod
-    def vocabulary(self) -> Vocabulary: ...
-
-    @abstractmethod
-    def vocabulary_at(self, source: str, offset: int) -> Vocabulary: ...
-
-    @abstractmethod
-    def source(self, topic: str, partition: int) -> str: ...
-
-    @abstractmethod
-    def max_bytes(self, topic: str) -> int: ...
 
     @abstractmethod
     async def _transport(self, agents: Agents) -> None:

@@ -132,10 +132,10 @@ class Client:
         headers: Mapping[str, str] | None = None,
     ) -> tuple[Counter[Kind], dict[int, EventError]]:
         """The same for a batch of our JSON events: the counts sent, and the errors by position."""
-        max_bytes = self._sender.max_bytes
-        ready = sort_events(events, self._topics, max_bytes, kind, batch, _headers(headers))
-        await self._send(ready.outputs.values())
-        return Counter({one: len(out.keys) for one, out in ready.outputs.items()}), ready.errors
+        max_bytes, extra = self._sender.max_bytes, _headers(headers)
+        outputs, errors = sort_events(events, self._topics, max_bytes, kind, batch, extra)
+        await self._send(outputs.values())
+        return Counter({one: len(output.keys) for one, output in outputs.items()}), errors
 
     async def withdraw(self, *ids: str | int, headers: Mapping[str, str] | None = None) -> None:
         """Withdraw uploads. Followers get an update with no annotation for each."""

@@ -1,7 +1,6 @@
 """Checks, strips, keys and sizes users' events, whichever way they come in."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -20,14 +19,8 @@ from photolore.events.mapping import Skipped, Withdrawal
 from photolore.streams.records import Header, Output
 from photolore.streams.topics import KINDS, Kind, Topics
 
-
-@dataclass
-class Sorted:
-    """What became of a batch of events."""
-
-    outputs: dict[Kind, Output]
-    errors: dict[int, EventError]
-    """By position in the batch."""
+Sorted = tuple[dict[Kind, Output], dict[int, EventError]]
+"""A batch's good events by kind, and the errors of the others by position."""
 
 
 def sort_events(
@@ -88,7 +81,7 @@ def sort_events(
         for one, (keys, values) in columns.items()
         if keys
     }
-    return Sorted(outputs, errors)
+    return outputs, errors
 
 
 def accepted_ids(events: Sequence[bytes], refused: Collection[int]) -> list[str]:
