@@ -49,11 +49,8 @@ class ImageQueue:
         image_encoder: ImageEncoder,
         annotate: Callable[[Batch, ImagesByPath], Awaitable[None]],
     ) -> None:
-        self._image_encoder, self._annotate, self._thread = (
-            image_encoder,
-            annotate,
-            Thread("image-queue"),
-        )
+        self._image_encoder, self._annotate = image_encoder, annotate
+        self._thread = Thread("image-queue")
         self._waiting = deque[_Waiting]()
         self._keys = Counter[bytes | None]()
         self._records = self._bytes = 0

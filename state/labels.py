@@ -49,10 +49,8 @@ class LabelIndex:
         elif self._filling is None and self._asked * _SCANNED_PER_READ > labeled:
             self._filling = Thread(target=self._fill, name="label-index")
             self._filling.start()
-        held, vocabulary = (
-            self._photos.facts_of(digests[row] for row in rows),
-            self._photos.vocabulary,
-        )
+        held = self._photos.facts_of(digests[row] for row in rows)
+        vocabulary = self._photos.vocabulary
         return {
             row: example
             for row, facts in zip(rows, held, strict=True)

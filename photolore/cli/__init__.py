@@ -59,9 +59,8 @@ class _Commands(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(0)
         except OSError as error:
-            click.echo(
-                f"Error: {error.filename or 'input or output'}: {error.strerror or error}", err=True
-            )
+            place = error.filename or "input or output"
+            click.echo(f"Error: {place}: {error.strerror or error}", err=True)
             sys.exit(1)
 
 

@@ -4,7 +4,7 @@ import signal
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,8 +14,7 @@ from photolore.errors import StateInUse
 from photolore.settings import DEFAULT_ERASE_WITHIN, DEFAULT_SAMPLE, Settings
 
 if TYPE_CHECKING:
-    from photolore.agents.embedded import EmbeddedWorker
-    from photolore.agents.on_kafka import KafkaWorker
+    from photolore.agents.worker import Worker
     from photolore.events.mapping import EventMap
     from photolore.state.store import State
     from photolore.streams.connection import Connection
@@ -105,7 +104,7 @@ def serve(
             if connection
             else EmbeddedWorker(held, settings, asked, image_encoder, erase_within=erase_within)
         )
-        asyncio.run(_serve(worker, web_host, web_port, token, event_map))
+        asyncio.run(_serve(worker, host=web_host, port=web_port, token=token, event_map=event_map))
 
 
 def _open_state(folder: Path, settings: Settings, is_on_kafka: bool) -> "State":
@@ -122,18 +121,12 @@ def _open_state(folder: Path, settings: Settings, is_on_kafka: bool) -> "State":
         raise
 
 
-async def _serve(
-    worker: "EmbeddedWorker | KafkaWorker",
-    host: str,
-    port: int,
-    token: str | None,
-    event_map: "EventMap | None",
-) -> None:
+async def _serve(worker: "Worker", **web_options: Any) -> None:
     import logging
 
     from photolore.agents.process import run_until_signalled
     from photolore.web import serve_web
 
-    async with serve_web(worker, host=host, port=port, token=token, event_map=event_map) as url:
+    async with serve_web(worker, **web_options) as url:
         logging.getLogger(__name__).info("the page and the HTTP API are at %s", url)
         await run_until_signalled(worker)

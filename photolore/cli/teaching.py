@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -55,9 +55,7 @@ def learn(
     batch: str,
     state: Path,
     vocabulary: str | None,
-    method: str | None,
-    images: str | None,
-    image_model: str,
+    **settings: Any,
 ) -> None:
     """Learn labeled photos into the state.
 
@@ -67,12 +65,10 @@ def learn(
     from photolore.api import Annotator
 
     chunks, problems, accepted = read(files), Problems(), 0
-    with Annotator(
-        state, vocabulary, method=method, images=images, image_model=image_model
-    ) as annotator:
+    with Annotator(state, vocabulary, **settings) as annotator:
         collect_rarely()
         # A pipe's photos, and those with images to look at, are learned as they come.
-        is_bulk = not images and all(name != "-" and Path(name).is_file() for name in files)
+        is_bulk = not read.images and all(name != "-" and Path(name).is_file() for name in files)
         for group in _grouped(chunks, _BYTES_PER_WRITE if is_bulk else 0):
             events = [event for chunk in group for event in chunk.events]
             admitted = annotator.learn_events(events, reference=reference, batch=batch)

@@ -79,9 +79,7 @@ def read_images(paths: Iterable[Path], root: str | None, encoding: str | None) -
 
     for path in paths:
         try:
-            yield (
-                Place(file=str(path)),
-                encode(photo_of_file(path, Path(root) if root else None, encoding)),
-            )
+            photo = photo_of_file(path, Path(root) if root else None, encoding)
+            yield Place(file=str(path)), encode(photo)
         except EventError as error:
             yield refusal(error.code, str(error), str(path), None, b"")

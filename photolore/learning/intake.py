@@ -75,13 +75,9 @@ class Intake:
         for place, event, seen in zip(places, decoded, self._encode_images(decoded), strict=True):
             try:
                 features = seen if isinstance(seen, ImageFeatures) else None
+                exif = kept_exif(event.exif) if event.exif else None
                 photo = Photo(
-                    event.id,
-                    event.tags,
-                    event.title,
-                    event.description,
-                    kept_exif(event.exif) if event.exif else None,
-                    event.image,
+                    event.id, event.tags, event.title, event.description, exif, event.image
                 )
                 fact = (
                     self._label(version_at(place), photo, event, batch, features)
@@ -104,6 +100,7 @@ class Intake:
         batch: str,
         features: ImageFeatures | None,
     ) -> Label:
+        batch = event.batch or batch
         verdicts = self._verdicts(event) if event.confirmed or event.rejected else ()
         cleared = self._cleared(event, verdicts) if event.cleared else ()
         if event.concepts is not None:
@@ -112,22 +109,10 @@ class Intake:
         elif verdicts:
             concepts, implied, judged = None, (), ""
         elif cleared:
-            return Label(
-                version, Photo(photo.id), None, batch=event.batch or batch, cleared=cleared
-            )
+            return Label(version, Photo(photo.id), None, batch=batch, cleared=cleared)
         else:
             raise EventError("no_labels", NO_LABELS)
-        label = Label(
-            version,
-            photo,
-            concepts,
-            judged,
-            verdicts,
-            event.batch or batch,
-            features,
-            implied,
-            cleared,
-        )
+        label = Label(version, photo, concepts, judged, verdicts, batch, features, implied, cleared)
         if event.judged_concepts and concepts is not None:
             covers = self._keys(event.judged_concepts).union(concepts)
             if len(covers) < len(self.vocabulary):
@@ -187,8 +172,7 @@ class Intake:
             if not again or time.monotonic() > give_up_at:
                 break
             time.sleep(seconds)
-            for at, one in zip(
-                again, image_encoder.encode([photos[at] for at in again]), strict=True
-            ):
+            retried = image_encoder.encode([photos[at] for at in again])
+            for at, one in zip(again, retried, strict=True):
                 seen[at] = one
         return seen

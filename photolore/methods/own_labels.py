@@ -111,10 +111,8 @@ def _reader(vocabulary: Vocabulary) -> TagReader:
 
 def stages(example: Example, vocabulary: Vocabulary) -> list[Stage]:
     """The same in words, for an explanation."""
-    name_of, verdicts = (
-        dict(zip(vocabulary.keys, vocabulary.ids, strict=True)),
-        dict(example.verdicts),
-    )
+    name_of = dict(zip(vocabulary.keys, vocabulary.ids, strict=True))
+    verdicts = dict(example.verdicts)
     listed = [name_of[key] for key in example.concepts if key in name_of and key not in verdicts]
     told = [Stage("labels", [f"its own list has {', '.join(listed) or 'nothing'}"])]
     notes = [
