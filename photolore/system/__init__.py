@@ -1,1 +1,1 @@
-"""The machine's side: the cache folder, memory, and files that are written whole."""
+"""The machine's side: files, memory, processes, the network and the terminal."""
