@@ -65,10 +65,12 @@ def annotate(
     A FILE is JSON Lines, a JSON array, CSV or TSV (gzipped or not), an image, a folder, or - for
     standard input.
     """
-    from photolore.cli.outputs import Sidecars, check_outputs, table_writer
+    from photolore.cli.outputs import Sidecars, check_outputs, holds_images, table_writer
 
     check_outputs(files, settings, as_table=output_format == "csv", write_xmp=write_xmp)
     chunks, problems = read(files, progress=not sys.stdout.isatty()), Problems()
+    if not settings.images and any(holds_images(Path(file)) for file in files):
+        say("Only the images' keywords and EXIF count. To use their pixels, add --images FOLDER.")
     with _pipeline(state, vocabulary, settings) as pipeline:
         write = table_writer(settings, read.event_map) if output_format == "csv" else _write_lines
         sidecars = Sidecars(pipeline.vocabulary, read.encoding) if write_xmp else None

@@ -25,9 +25,12 @@ def check_outputs(
         raise UsageError("--all-scores lists every concept, so it cannot go with --write-xmp")
     for path in map(Path, files if write_xmp else ()):
         # An event could name any path, so only the images that were read get sidecars.
-        is_other = find_collection(path) if path.is_dir() else not is_image(path)
-        if is_other and (path.exists() or str(path) == "-"):
+        if not holds_images(path) and (path.exists() or str(path) == "-"):
             raise UsageError(f"--write-xmp takes images and folders of them, and not {path}")
+
+
+def holds_images(path: Path) -> bool:
+    return not find_collection(path) if path.is_dir() else is_image(path)
 
 
 def table_writer(

@@ -78,6 +78,12 @@ def test_a_folder_of_images_is_annotated_by_its_pixels(tmp_path, vocabulary, pho
     assert (answers["house0.jpg"], answers["pattern0.jpg"]) == (["house"], ["pattern"])
 
 
+def test_the_command_says_why_pixels_do_not_count(tmp_path, photos):
+    command = ["annotate", "--state", tmp_path / "state", photos]
+    assert "add --images" in photolore(*command).stderr
+    assert "learn --reference" in photolore(*command, "--images", photos).stderr
+
+
 def test_photos_with_images_go_through_kafka(broker, prefix, tmp_path, vocabulary, photos):
     peer, port = Peer(broker.address, prefix), free_port()
     options = ["--state", tmp_path / "state", "--vocabulary", vocabulary, "--images", photos]
