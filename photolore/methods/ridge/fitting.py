@@ -24,7 +24,7 @@ from photolore.methods.ridge.terms import TermBank
 from photolore.methods.ridge.word_fit import fit_words
 from photolore.methods.ridge.words import Hints
 
-_CONTRASTS_FOR_A_SAY = 10
+_CONTRASTS_FOR_A_SAY = 4
 _POSITIVES_TO_HALVE_HINTS = 200
 log = logging.getLogger(__name__)
 
