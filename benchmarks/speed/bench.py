@@ -13,7 +13,8 @@ from photolore.events import Photo
 from photolore.learning.examples import Example
 from photolore.vocabulary.loading import load_vocabulary
 
-CONCEPTS = load_vocabulary("mirflickr").ids
+_VOCABULARY = load_vocabulary("mirflickr")
+CONCEPTS = _VOCABULARY.ids
 
 
 @dataclass
@@ -71,7 +72,10 @@ class Bench:
 
 
 def examples_of(events: list[workload.Event]) -> list[Example]:
-    return [Example(Photo(one["id"], tuple(one["tags"])), tuple(one["concepts"])) for one in events]
+    return [
+        Example(Photo(one["id"], tuple(one["tags"])), tuple(one["concepts"]), _VOCABULARY.judged)
+        for one in events
+    ]
 
 
 def note(message: str) -> None:

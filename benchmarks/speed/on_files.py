@@ -86,14 +86,14 @@ def _labels_arriving(port: int) -> Iterator[None]:
 
 
 def _seconds_to_effect(worker, port: int, number: int) -> float:
-    """From sending a label with a new tag, until that tag's answer moves."""
-    photo = {"id": f"new-{number}", "tags": [f"unheard{number}"]}
+    """From sending a label with a new tag, until another photo with that tag scores higher."""
+    photo = {"id": "another", "tags": [f"unheard{number}"]}
 
     def score() -> float:
         found = call(port, "/annotate?all_scores=true", photo)["concepts"]
         return next(concept["score"] for concept in found if concept["id"] == "dog")
 
     before, started = score(), time.perf_counter()
-    call(port, "/learn", photo | {"concepts": ["dog"]})
+    call(port, "/learn", photo | {"id": f"new-{number}", "concepts": ["dog"]})
     wait_until(lambda: score() > before + 0.005, worker)
     return time.perf_counter() - started
