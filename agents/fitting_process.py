@@ -76,7 +76,7 @@ class FittingProcess:
                 log.warning("the fitting process died (%s), and is replaced", death)
         raise PhotoloreError(
             f"the process that fits the model died {_ATTEMPTS} times in a row. The usual cause is"
-            " too little memory: give the worker 1.5 GiB or more"
+            " too little memory: a worker with a million labels needs 2 GiB"
         )
 
     def _fit(self, settings: Settings) -> Pipeline | None:
