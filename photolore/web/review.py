@@ -111,6 +111,7 @@ class Dealer:
         held: Callable[[str], HeldPhoto] = cache(lambda one: look_up(state, [one])[0])
         is_done = partial(is_answered, vocabulary=pipeline.vocabulary, labels=state.labels)
 
+        @cache
         def is_out(photo_id: str) -> bool:
             claim = others.get(photo_digest(photo_id))
             return bool(claim and not all(is_done(photo_id, one) for one in claim.concepts))
