@@ -15,8 +15,7 @@ from wordfreq import top_n_list
 
 from benchmarks.speed import workload
 from benchmarks.speed.bench import CONCEPTS
-from photolore.methods import METHOD_MODULES
-from photolore.settings import DEFAULT_METHOD, DEFAULT_SAMPLE
+from photolore.settings import DEFAULT_SAMPLE
 
 Timings = Iterator[tuple[str, float]]
 UPLOADS, EXPLAINED, QUESTIONS, WORDS = 2_000, 100, 100, 20
@@ -88,10 +87,6 @@ class Case:
             )
             Image.new("RGB", (64, 64)).save(folder / f"{photo['id']}.jpg", xmp=packet.encode())
         return folder
-
-
-def methods(case: Case) -> Iterable[str]:
-    return METHOD_MODULES if case.size.rows is Rows.ALL else (DEFAULT_METHOD, "manzato")
 
 
 @cache

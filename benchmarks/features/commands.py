@@ -1,9 +1,10 @@
 """The command line. It teaches the state that Python and HTTP then use."""
 
-from benchmarks.features.case import EXPLAINED, Case, Rows, Timings, methods
+from benchmarks.features.case import EXPLAINED, Case, Rows, Timings
 from benchmarks.own_events import MAP, nested
 from benchmarks.speed import workload
 from benchmarks.speed.processes import PHOTOLORE, seconds_of
+from photolore.methods import METHOD_MODULES
 from photolore.settings import DEFAULT_METHOD
 
 
@@ -18,7 +19,7 @@ def timings(case: Case) -> Timings:
     if case.size.rows is Rows.FEW:
         yield f"`annotate`, {DEFAULT_METHOD}", run("annotate", uploads)
         return
-    for method in methods(case):
+    for method in METHOD_MODULES if case.size.rows is Rows.ALL else (DEFAULT_METHOD, "manzato"):
         yield f"`annotate`, {method}", run("annotate", uploads, "--method", method)
 
     large = case.file("large", workload.uploads(case.size.photos))

@@ -12,7 +12,6 @@ from benchmarks.features.case import (
     Case,
     Rows,
     Timings,
-    methods,
     timed,
     warm,
 )
@@ -20,6 +19,7 @@ from benchmarks.speed import workload
 from photolore import Annotator
 from photolore.annotating.pipeline import Pipeline
 from photolore.decoding import photo_decoder
+from photolore.methods import METHOD_MODULES
 from photolore.settings import DEFAULT_METHOD
 
 _CELLS_FOR_RATES = 1_200_000
@@ -30,7 +30,7 @@ def timings(case: Case) -> Timings:
     if case.size.rows is Rows.FEW:
         return
     pipelines, stack = {}, ExitStack()
-    for method in methods(case):
+    for method in METHOD_MODULES if case.size.rows is Rows.ALL else [DEFAULT_METHOD]:
         annotator = stack.enter_context(Annotator(case.state, method=method, read_only=True))
         yield f"`annotate`, {method}", warm(annotator.annotate, case.uploads)
         explain = partial(annotator.annotate, explain=True)
@@ -43,10 +43,12 @@ def timings(case: Case) -> Timings:
             yield "`review`", timed(annotator.review, QUESTIONS)
     photos = max(UPLOADS, _CELLS_FOR_RATES // case.size.concepts)
     with stack:
+        if case.size.rows is not Rows.ALL:
+            return
         ratio = _rate_beside(pipelines["manzato"], pipelines[DEFAULT_METHOD], photos)
     yield "manzato's warm rate over the default's (target: 0.33)", ratio
     with Annotator(case.state) as annotator:
-        for remove in [annotator.erase, *[annotator.forget] * (case.size.rows is Rows.ALL)]:
+        for remove in (annotator.erase, annotator.forget):
             annotator.pipeline()
             removing = timed(remove, next(case.learned_ids))
             yield f"`{remove.__name__}`", removing + timed(annotator.pipeline)

@@ -26,7 +26,7 @@ def timings(case: Case) -> Timings:
         yield "the page's trial", timed(ask, "/page/try", {"tags": case.uploads[-1]["tags"]})
         photo = {"id": ask("/page/pulse", _FIRST_PULSE)["arrived"][0]["id"]}
         yield "the page's inspection", timed(ask, "/page/inspect", photo)
-        yield "`/learn`, one photo", timed(ask, "/learn?wait", next(case.labeled(1, seed=4)))
         if case.size.rows is Rows.ALL:
+            yield "`/learn`, one photo", timed(ask, "/learn?wait", next(case.labeled(1, seed=4)))
             yield "`/forget`", timed(ask, "/forget?wait", {"ids": [next(case.learned_ids)]})
         yield "`/erase`", timed(ask, "/erase?wait", {"ids": [next(case.learned_ids)]})
