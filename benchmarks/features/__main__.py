@@ -23,7 +23,7 @@ up to the 20,000 of a full sample; the model teaches itself from both kinds of u
 the same way. Annotating takes {UPLOADS:,} photos, a description has {WORDS} words, explaining takes
 {EXPLAINED} photos, and a review asks {QUESTIONS} questions. A large file has as many photos as are
 labeled, and a folder a hundredth as many JPEGs. A command's time includes its start-up; elsewhere,
-annotating and explaining are timed on a second pass, with warm caches. Erasing lasts until the model
+annotating and explaining are timed on a second pass, with warm caches. Erasing ends once the model
 reflects it and the bytes have left the disk. A dash marks a row left out to keep the run short."""
 
 
