@@ -110,7 +110,7 @@ def _rejected(group: list["Chunk"], errors: dict[int, EventError]) -> Iterator["
 
 @click.command()
 @ids_argument()
-@click.option("--batch", metavar="NAME", help="Withdraw a batch, and bring back what it replaced.")
+@click.option("--batch", metavar="NAME", help="Forget a batch, and bring back what it replaced.")
 @state_option
 @vocabulary_option
 @_kept_method_option
@@ -123,7 +123,7 @@ def forget(
     method: str | None,
     connection: "Connection | None",
 ) -> None:
-    """Unlearn photos, or withdraw a batch of labels.
+    """Unlearn photos, or forget a batch of labels.
 
     It acts on the state or, with --broker, on all workers of a Kafka group. An ID of - reads ids
     from standard input, one a line.
@@ -147,8 +147,8 @@ def forget(
             done.append(f"Forgot {counted(len(ids) - len(unknown), 'photo')}")
         if batch:
             photos = annotator.forget_batch(batch)
-            withdrew = f"Withdrew the labels that {batch!r} gave {counted(photos, 'photo')}"
-            done.append(withdrew if photos else f"No photo has a label from a batch {batch!r}")
+            forgot = f"Forgot the labels that {batch!r} gave {counted(photos, 'photo')}"
+            done.append(forgot if photos else f"No photo has a label from a batch {batch!r}")
         _finish(annotator, ". ".join(done))
 
 
