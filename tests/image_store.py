@@ -108,7 +108,15 @@ class ImageStore:
 
     def put(self, images):
         """Store contents by their `image` paths, whatever the fault."""
-        self._files.pipe({f"{self.root}/{name}": content for name, content in images.items()})
+        contents = {f"{self.root}/{name}": content for name, content in images.items()}
+
+        def stored():
+            # Just after its start, SeaweedFS may drop a connection of its own.
+            with suppress(OSError):
+                self._files.pipe(contents)
+                return True
+
+        eventually(stored)
 
     def __exit__(self, *exception):
         self.fault = 503

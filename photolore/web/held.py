@@ -33,6 +33,7 @@ class HeldPhoto(NamedTuple):
     labeled: Example | None
     reference: Example | None
     sampled: Example | None
+    sampled_at: float
     withdrawn_at: float | None
     """When it was last withdrawn or erased, unless it has been sampled since. Only on Kafka."""
 
@@ -72,7 +73,8 @@ def look_up(state: State, ids: Sequence[str]) -> list[HeldPhoto]:
     in_sample, found = state.sample.read(set(digests)), []
     for digest, facts in zip(digests, state.facts_of(digests), strict=True):
         held, uploads = settle(facts, state.vocabulary), in_sample[digest]
-        sampled = next((one.example for one in uploads if isinstance(one, Sampled)), None)
+        upload = next((one for one in uploads if isinstance(one, Sampled)), None)
+        sampled, sampled_at = (upload.example, upload.since / 1000) if upload else (None, 0)
         removals = [
             one.version.timestamp / 1000
             for one in (*uploads, *facts)
@@ -80,5 +82,7 @@ def look_up(state: State, ids: Sequence[str]) -> list[HeldPhoto]:
         ]
         withdrawn_at = None if sampled else max(removals, default=None)
         labels = [one for one in facts if isinstance(one, Label)]
-        found.append(HeldPhoto(labels, held.labeled, held.reference, sampled, withdrawn_at))
+        found.append(
+            HeldPhoto(labels, held.labeled, held.reference, sampled, sampled_at, withdrawn_at)
+        )
     return found

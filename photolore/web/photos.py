@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from time import time
 from typing import NamedTuple
 
 from photolore.agents.service import Service
@@ -13,6 +14,7 @@ from photolore.web.held import HeldPhoto, look_up
 from photolore.web.recent_photos import Entry, RecentPhotos
 
 Look = ImageFeatures | ImageFailure | None
+_SECONDS_TO_REACH_THE_SAMPLE = 5
 
 
 class FoundPhoto(NamedTuple):
@@ -46,7 +48,11 @@ class PhotoFinder:
             if entry and (held.withdrawn_at or 0) >= entry.sent_at:
                 self.recent.withdrawn([photo_id])
                 entry = None
-            was_withdrawn = held.withdrawn_at or self.recent.withdrawn_at(photo_id)
+            # A withdrawal that this worker saw takes a moment to reach its sample through Kafka.
+            seen_at = self.recent.withdrawn_at(photo_id) or 0
+            if not entry and held.sampled_at <= seen_at > time() - _SECONDS_TO_REACH_THE_SAMPLE:
+                held = held._replace(sampled=None)
+            was_withdrawn = held.withdrawn_at or seen_at
             is_withdrawn = bool(was_withdrawn and not (entry or held.sampled or held.reference))
             found.append(FoundPhoto(photo_id, held, entry, is_withdrawn))
         return found

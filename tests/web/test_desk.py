@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from photolore import Annotator
 from tests.web.desk import all_saved, held_back, open_card, question, row, tiles, wait_for
 from tests.web.serving import serving
+from tests.workers import eventually
 
 pytestmark = pytest.mark.browser
 SUBJECTS = ["dog", "cat", "horse", "beach", "snow", "sunset", "car", "boat", "tree", "flower"]
@@ -23,9 +24,21 @@ def desk(served):
     """The service with 28 fresh uploads, which are erased afterwards with their verdicts."""
     served.ids = []
 
-    def upload(tags, photo_id=None, **more):
+    def send(tags, photo_id=None, **more):
         served.ids.append(photo_id := photo_id or f"p{next(_numbers)}")
         served.post("/upload", {"id": photo_id, "tags": tags} | more)
+        return photo_id
+
+    def upload(tags, photo_id=None, **more):
+        """Live shows only a few photos a second, so this sends it until it is among them."""
+        photo_id = photo_id or f"p{next(_numbers)}"
+
+        def is_shown():
+            send(tags, photo_id, **more)
+            cards = served.post("/page/cards", [photo_id])
+            return any(card["tags"][:1] == tags[:1] for card in cards)
+
+        eventually(is_shown)
         return photo_id
 
     def examples():
@@ -38,7 +51,7 @@ def desk(served):
     served.upload, served.examples, served.verdicts = upload, examples, verdicts
     served.fingerprint = lambda: served.get("/status").json["fingerprint"]
     for at, subject in enumerate(SUBJECTS * 2):
-        upload([subject, f"qx{at}", f"zx{at}"])
+        send([subject, f"qx{at}", f"zx{at}"])
     yield served
     served.post("/erase", {"ids": served.ids}, 204)
 
