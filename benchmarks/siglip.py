@@ -23,7 +23,7 @@ from photolore.learning.dataset import MemoryDataset
 from photolore.settings import DEFAULT_IMAGE_MODEL, Settings
 from photolore.vision import open_image_encoder
 
-ASKED, LEARNED = 2000, 6000
+ASKED, REFERENCES = 2000, 6000
 
 
 def table() -> str:
@@ -36,17 +36,18 @@ def table() -> str:
 
 
 def _figures(model: str) -> dict[str, list[str]]:
-    train = with_features(photos("train")[:LEARNED], model)
+    train = with_features(photos("train"), model)
     test = with_features(photos("test")[:ASKED], model)
-    encoder, references = open_image_encoder(Settings(image_model=model)), unlabeled(train)
+    encoder = open_image_encoder(Settings(image_model=model))
+    references = unlabeled(train[:REFERENCES])
     found = {}
     for name, labeled, held, asked in (
         ("the pixels alone", [], [], without_tags(test)),
         ("the pixels and the photo's tags", [], [], test),
-        (f"those, and {LEARNED:,} references", [], references, test),
+        (f"those, and {REFERENCES:,} references", [], references, test),
         ("the references, and labels up to number 200", numbered(train, 200), references, test),
         ("the references, and labels up to number 1,000", numbered(train, 1000), references, test),
-        (f"{LEARNED:,} labeled photos", train, [], test),
+        ("all labels", train, [], test),
     ):
         pipeline = fitted("ridge", MemoryDataset(vocabulary(), labeled, held), encoder)
         measures = measured(answers_of(pipeline, asked))
