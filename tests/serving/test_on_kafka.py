@@ -223,7 +223,8 @@ def child_of(worker, name):
 
 
 def test_no_upload_is_lost_with_the_workers_second_process(outsider, serve, concepts):
-    worker = serve(*outsider.options, "--vocabulary", concepts).ready()
+    # With a sample, these uploads would go on changing the model.
+    worker = serve(*outsider.options, "--vocabulary", concepts, "--sample", "0").ready()
     scoring_process = child_of(worker, "scoring")
     ids = [f"p{number}" for number in range(3000)]
     scoring_process.suspend()
