@@ -29,7 +29,9 @@ def test_mirflickr_through_kafka_gives_what_the_files_give(outsider, serve, tmp_
     for topic, photos in (("labeled", train), ("unlabeled", uploads)):
         outsider.create(topic, partitions=3)
         outsider.send(topic, photos)
-    worker = serve(*outsider.options, "--vocabulary", "mirflickr", "--all-scores").ready()
+    # A sample of the uploads would teach the worker what the files' state does not know.
+    options = "--vocabulary", "mirflickr", "--all-scores", "--sample", "0"
+    worker = serve(*outsider.options, *options).ready()
     streamed = outsider.annotations_of(*(photo["id"] for photo in test))
     status = worker.status()
     worker.terminate()
