@@ -201,7 +201,7 @@ def test_a_double_click_counts_once(tab, desk):
     assert question(tab) == first
 
     tab.get_by_role("link", name="Live").click()
-    open_card(tab, desk.ids[-1])
+    open_card(tab, desk.upload(["dog", "beach"]))
     button = tab.locator("#opened .reject").first.bounding_box()
     tab.mouse.move(button["x"] + 9, button["y"] + 9)
     tab.mouse.down(click_count=2)
