@@ -221,15 +221,19 @@ class Pipeline:
         self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None]
     ) -> NDArray[np.bool_]:
         """Photos by concepts: what they would be given if they had no labels of their own."""
-        model, step = self.image_encoder and self.image_encoder.model, self.photos_per_step
-        usable = [
-            features if features and features.model == model else None
-            for features in image_features
-        ]
         chosen = np.zeros((len(photos), len(self.vocabulary)), bool)
-        for rows in (slice(start, start + step) for start in range(0, len(photos), step)):
-            chosen[rows] = self.score(photos[rows], usable[rows] if model else None).chosen
+        for rows, scores in self.scores_in_steps(photos, image_features):
+            chosen[rows] = scores.chosen
         return chosen
+
+    def scores_in_steps(
+        self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None]
+    ) -> Iterator[tuple[slice, Scores]]:
+        """`score` for any number of stored photos, whichever image model saw them."""
+        model, step = self.image_encoder and self.image_encoder.model, self.photos_per_step
+        usable = [one if one and one.model == model else None for one in image_features]
+        for rows in (slice(start, start + step) for start in range(0, len(photos), step)):
+            yield rows, self.score(photos[rows], usable[rows] if model else None)
 
     def score(
         self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None

@@ -53,13 +53,10 @@ class QuestionPool:
         held = {one.photo.id: one for one in islice(filter(_can_be_judged, examples), most)}
         self._examples = list(held.values())
         self._scores = np.zeros((concepts, len(held)), np.float32)
-        model = pipeline.image_encoder and pipeline.image_encoder.model
-        for start in range(0, len(held), step := pipeline.photos_per_step):
-            some = self._examples[start : start + step]
-            seen = [one.features for one in some]
-            seen = [one if one and one.model == model else None for one in seen]
-            scores = pipeline.score([one.photo for one in some], seen)
-            self._scores[:, start : start + step] = scores.values.T
+        photos = [one.photo for one in self._examples]
+        image_features = [one.features for one in self._examples]
+        for rows, scores in pipeline.scores_in_steps(photos, image_features):
+            self._scores[:, rows] = scores.values.T
         self._first_worths = [_worths(scores)[0] for scores in self._scores if len(scores)]
         denied = set(pipeline.settings.deny)
         self._columns = [at for at, name in enumerate(self._vocabulary.ids) if name not in denied]
