@@ -10,7 +10,7 @@ import numpy as np
 
 from photolore.methods.ridge.balancing import Background, PriorScores
 from photolore.methods.ridge.labels import LabeledRows
-from photolore.methods.ridge.log_odds import Floats, probabilities
+from photolore.methods.ridge.log_odds import Floats, logits_of, probabilities
 
 _SHIFTS = np.arange(-3, 4.01, 0.125, dtype=np.float32)
 _SPREAD = 1.5
@@ -30,7 +30,7 @@ class Correction:
     """What they add to the log-odds, where it was not given."""
 
     def applied_to(self, photos: PriorScores) -> PriorScores:
-        shifted = probabilities(_logits(photos.scores) + self.shifts)
+        shifted = probabilities(logits_of(photos.scores) + self.shifts)
         moved = (self.shifts != 0) & ~photos.given
         return replace(photos, scores=np.where(moved, shifted, photos.scores))
 
@@ -59,9 +59,4 @@ def correction_from(labeled: LabeledRows, before: PriorScores, stream: Backgroun
 
 def _shifted(scores: Floats) -> Floats:
     """A row for each of `_SHIFTS`."""
-    return probabilities(_logits(scores) + _SHIFTS[:, None])
-
-
-def _logits(scores: Floats) -> Floats:
-    scores = scores.clip(1e-6, 1 - 1e-6)
-    return np.log(scores / (1 - scores))
+    return probabilities(logits_of(scores) + _SHIFTS[:, None])

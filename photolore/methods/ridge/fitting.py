@@ -123,8 +123,8 @@ class _Fitter:
             self.sums, rows, start, say, image_features[0].model, self._fitting.options
         )
         unseen = [one for one in rows.examples if id(one) not in logits]
-        scores = _scored(self.model_of(learned), unseen, None).scores.clip(1e-6, 1 - 1e-6)
-        logits = logits | dict(zip(map(id, unseen), np.log(scores / (1 - scores)), strict=True))
+        scores = _scored(self.model_of(learned), unseen, None).scores
+        logits = logits | dict(zip(map(id, unseen), log_odds.logits_of(scores), strict=True))
         cues = concept_exif_features(
             self._vocabulary, [one.photo for one in rows.examples], image_features
         )

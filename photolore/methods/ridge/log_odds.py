@@ -36,3 +36,9 @@ def logits(inputs: Sequence[Floats | None], slopes: Floats) -> Floats:
 
 def probabilities(logits: Floats) -> Floats:
     return np.tanh(logits * np.float32(0.5)) * np.float32(0.5) + np.float32(0.5)
+
+
+def logits_of(scores: Floats) -> Floats:
+    """The inverse of `probabilities`, kept finite."""
+    scores = scores.clip(1e-6, 1 - 1e-6)
+    return np.log(scores / (1 - scores))
