@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from tests.web.desk import new_tab
 from tests.web.serving import serving
 
 TOKEN = "a-long-random-text"
@@ -52,7 +53,7 @@ def tab(chromium):
     errors = []
     with chromium.new_context(viewport={"width": 1280, "height": 900}) as context:
         context.set_default_timeout(60_000)
-        page = context.new_page()
+        page = new_tab(context)
         page.on("pageerror", lambda error: errors.append(error))
         yield page
     assert not errors

@@ -9,6 +9,12 @@ from playwright.sync_api import expect
 PHONE = {"width": 360, "height": 700}
 
 
+def new_tab(context):
+    """Chromium starts intercepting a moment after the first route, so one is there all along."""
+    context.route("**/never-asked-for", lambda route: route.abort())
+    return context.new_page()
+
+
 def row(tab, concept):
     return tab.locator(f'.concept[data-concept="{concept}"]:visible')
 

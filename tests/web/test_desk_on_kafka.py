@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from photolore.client import Client
 from tests.kafka_broker import Broker
-from tests.web.desk import PHONE, all_saved, held_back, question, tiles, wait_for
+from tests.web.desk import PHONE, all_saved, held_back, new_tab, question, tiles, wait_for
 from tests.workers import Outsider, WorkerProcess, eventually
 
 pytestmark = [pytest.mark.browser, pytest.mark.kafka]
@@ -50,7 +50,7 @@ def given(outsider, photo_id):
 def test_every_verdict_is_stored_once_and_published(chromium, tab, group):
     broker, outsider, workers = group
     start, intended = fingerprint(workers), []
-    ann, bob = tab, chromium.new_context(viewport=PHONE).new_page()
+    ann, bob = tab, new_tab(chromium.new_context(viewport=PHONE))
     for page, worker, name in zip((ann, bob), workers, ("Ann", "Bob"), strict=True):
         page.goto(f"http://127.0.0.1:{worker.port}/#review")
         page.get_by_label("Reviewer").fill(name)
