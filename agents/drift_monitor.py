@@ -2,19 +2,21 @@
 
 import asyncio
 import logging
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, islice
 from time import monotonic, thread_time, time
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from msgspec.structs import replace
 
 from photolore.agents.context import Thread
+from photolore.agents.writes import Writes
 from photolore.annotating.drift import Drift, RateHistory, Rates, by_concept
 from photolore.annotating.pipeline import Pipeline
+from photolore.learning.bounds import Bound
 from photolore.learning.dataset import batched
 from photolore.learning.examples import Example
 from photolore.learning.facts import Label
@@ -22,7 +24,7 @@ from photolore.state.store import State
 
 T = TypeVar("T")
 # Large vocabularies are compared on fewer photos.
-_MOST_PHOTOS, _FEWEST_PHOTOS, _MOST_CELLS = 2000, 200, 4_000_000
+_PHOTOS = Bound(4_000_000, 200, 2000)
 _PHOTOS_PER_STEP = 250
 # Comparing takes this share of a core. Models made while it rests are compared as one change.
 _SHARE_OF_TIME, _SECONDS_OF_CREDIT = 0.03, 120
@@ -30,18 +32,12 @@ _MOST_WRITES = 10_000
 log = logging.getLogger(__name__)
 
 
-class _Write(NamedTuple):
-    """Labels that were learned, by batch, and the state's fingerprint after them."""
-
-    fingerprint: str
-    batches: Counter[str]
-
-
 class DriftMonitor:
     def __init__(self, state: State) -> None:
         self._state, self._thread = state, Thread("drift")
         self._history, self._latest = RateHistory(), Drift()
-        self._writes: deque[_Write] = deque(maxlen=_MOST_WRITES)
+        self._writes = Writes[Counter[str]](_MOST_WRITES)
+        """How many labels of each batch they brought."""
         self._newest: Pipeline | None = None
         self._has_work = asyncio.Event()
         self._seconds_spent = 0.0
@@ -52,7 +48,7 @@ class DriftMonitor:
 
     def learned(self, labels: Sequence[Label], fingerprint: str) -> None:
         """It may be called from any thread."""
-        self._writes.append(_Write(fingerprint, Counter([label.batch for label in labels])))
+        self._writes.add(fingerprint, Counter([label.batch for label in labels]))
 
     def offer(self, pipeline: Pipeline) -> None:
         self._newest = pipeline
@@ -79,7 +75,10 @@ class DriftMonitor:
         if old is not new:
             rates = await self._rates(old, examples)
             before = by_concept(rates, old.vocabulary, new.vocabulary, added=after)
-        batches = self._batches_up_to(new.fingerprint)
+        # Labels that came after the model's fit began are left for the next comparison.
+        batches = Counter[str]()
+        for written in self._writes.take_up_to(new.fingerprint):
+            batches.update(written)
         moves = self._history.add(new.vocabulary, before, after, len(examples), batches, time())
         highest = np.argsort(-after, kind="stable").tolist() if examples else []
         ids, rounded = new.vocabulary.ids, after.round(4).tolist()
@@ -91,8 +90,7 @@ class DriftMonitor:
     def _unlabeled(self, concepts: int) -> list[Example]:
         if self._state.vocabulary is None:  # cleared, to be rebuilt
             return []
-        most = min(_MOST_PHOTOS, max(_FEWEST_PHOTOS, _MOST_CELLS // concepts))
-        view = self._state.view()
+        most, view = _PHOTOS(concepts), self._state.view()
         return list(islice(chain(view.sampled_examples(), view.reference_examples()), most))
 
     async def _rates(self, pipeline: Pipeline, examples: list[Example]) -> Rates:
@@ -114,12 +112,3 @@ class DriftMonitor:
             return result
 
         return await thread.run(timed)
-
-    def _batches_up_to(self, fingerprint: str) -> Counter[str]:
-        """Labels that came after the model's fit began are left for the next comparison."""
-        writes = self._writes.copy()
-        ends = [at for at, one in enumerate(writes, 1) if one.fingerprint == fingerprint]
-        batches: Counter[str] = Counter()
-        for _ in range(max(ends, default=0)):
-            batches.update(self._writes.popleft().batches)
-        return batches

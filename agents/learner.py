@@ -9,6 +9,7 @@ import msgspec
 from photolore.agents.context import Context, Thread, tell
 from photolore.agents.drift_monitor import DriftMonitor
 from photolore.agents.new_labels import NewLabels
+from photolore.agents.refitting import Refitter
 from photolore.errors import BrokerError
 from photolore.learning.facts import Fact, Label, NewVocabulary, is_erasure
 from photolore.state.store import State
@@ -20,9 +21,9 @@ log = logging.getLogger(__name__)
 
 class LearnerAgent:
     def __init__(
-        self, context: Context, state: State, changed: Callable[[], None], drift: DriftMonitor
+        self, context: Context, state: State, refitter: Refitter, drift: DriftMonitor
     ) -> None:
-        self._context, self._state, self._changed, self._drift = context, state, changed, drift
+        self._context, self._state, self._refitter, self._drift = context, state, refitter, drift
         self.thread = Thread("learner")
         """Every write to the state is made on it."""
 
@@ -31,24 +32,28 @@ class LearnerAgent:
         pipeline = self._context.pipeline
         labels = [fact for fact in facts if isinstance(fact, Label) and not fact.is_late]
         apply = partial(self._apply, batch, facts, tombstoned)
-        if pipeline and labels:
+        if pipeline:
             new = await self.thread.run(partial(self._watch, labels, apply))
-            tell(self._context, lambda observer: observer.learned(labels, new, pipeline))
+            if labels:
+                tell(self._context, lambda observer: observer.learned(labels, new, pipeline))
         else:
             await self.thread.run(apply)
         if erased := {fact.digest for fact in facts if is_erasure(fact)}:
             tell(self._context, lambda observer: observer.erased(erased))
         if facts or tombstoned:
-            self._changed()
+            self._refitter.changed()
+            self._refitter.adjuster.changed()
         await batch.finish()
 
     def _watch(self, labels: list[Label], apply: Callable[[], None]) -> list[Label]:
         """Note what a write teaches. Returns some of its labels that are new."""
         new, before = NewLabels(self._state, labels), self._state.summary.fingerprint
         apply()
+        kept = new.kept()
         if (after := self._state.summary.fingerprint) != before:
             self._drift.learned(labels, after)
-        return new.kept()
+            self._refitter.adjuster.learned(kept, after)
+        return kept
 
     def _apply(self, batch: Batch, facts: list[Fact], tombstoned: list[bytes]) -> None:
         # Asked here, as the state may have been cleared since the batch was taken up.

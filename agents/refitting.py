@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from time import monotonic, process_time
 
+from photolore.agents.adjusting import Adjuster
 from photolore.agents.context import Thread
 from photolore.agents.fitting_process import FittingProcess
 from photolore.annotating.pipeline import Pipeline
@@ -17,12 +18,15 @@ from photolore.state.layout import Summary
 from photolore.state.store import State
 
 # While labels keep coming, fitting takes this share of the time: less if the worker itself uses
-# more than a part of a core. A few fits in a row need no rest.
+# more than a part of a core. If it does not, a few fits in a row need no rest.
 _SHARE_IF_IDLE, _SHARE_IF_BUSY, _BUSY_FROM = 0.7, 0.15, 0.2
 _FITS_WITHOUT_REST = 2
+_SECONDS_TO_JUDGE_BY = 0.5
 # A small change of the sample alone waits for a lull, or until the model has lagged for this long.
 _SAMPLE_SHARE, _SMALLEST_SAMPLE = 0.1, 1000
 _SECONDS_OF_LULL, _SECONDS_OF_LAG = 60, 600
+# In a flood the sample changes by that much all the time, so a large change waits too.
+_SECONDS_OF_LAG_IF_BUSY = 20
 
 
 class Refitter:
@@ -41,8 +45,14 @@ class Refitter:
         self._resets, self._paid_at = 0, 0.0
         self._fitted = self._seen = state.summary
         self._agreed_at = self._sample_changed_at = monotonic()
-        self.pipeline: Pipeline | None = None
-        """None until someone has waited for one."""
+        self._looked_at = monotonic(), process_time()
+        self._is_busy = False
+        self.adjuster = Adjuster(state)
+
+    @property
+    def pipeline(self) -> Pipeline | None:
+        """The last fit's. None until someone has waited for one."""
+        return (latest := self.adjuster.pipeline) and latest.fitted
 
     def changed(self) -> None:
         self._is_stale.set()
@@ -62,7 +72,7 @@ class Refitter:
 
     def reset(self) -> None:
         """Stop answering, as the state is about to be rebuilt."""
-        self.pipeline = None
+        self.adjuster.reset()
         self._resets += 1
         for waiter in self._waiters:
             if not waiter.done():
@@ -73,22 +83,22 @@ class Refitter:
             await self._is_stale.wait()
             self._is_stale.clear()
             self._is_awaited.clear()
+            self._note_load()
             self._waiters = [waiter for waiter in self._waiters if not waiter.done()]
             if not self._waiters and (self.pipeline is None or self._can_wait(self.pipeline)):
                 continue
             self._fitted, self._agreed_at = self._state.summary, monotonic()
             started, resets, waiters = monotonic(), self._resets, self._waiters.copy()
-            cpu_started = process_time()
             pipeline = await self.thread.run(partial(self._fit, self.pipeline))
             if resets == self._resets and pipeline and pipeline is not self.pipeline:
                 await self._before_swap(pipeline)
             if resets == self._resets:
-                self.pipeline = pipeline
+                await self.adjuster.use(pipeline)
             for waiter in waiters:
                 if not waiter.done():
                     waiter.set_result(None)
             if not waiters:
-                await self._rest(started, process_time() - cpu_started)
+                await self._rest(started)
 
     def _can_wait(self, pipeline: Pipeline) -> bool:
         """Whether all that has changed is a little of the sample, and not long ago."""
@@ -104,22 +114,31 @@ class Refitter:
         if held.references_fingerprint == pipeline.references_fingerprint:
             self._agreed_at = now
             return True
+        if _of_references(held) != _of_references(fitted):
+            return False
         size = max(fitted.sampled, min(self._settings.sample, _SMALLEST_SAMPLE))
-        return (
-            _of_references(held) == _of_references(fitted)
-            and held.sample_changes - fitted.sample_changes < _SAMPLE_SHARE * size
+        return (self._is_busy and now - self._agreed_at < _SECONDS_OF_LAG_IF_BUSY) or (
+            held.sample_changes - fitted.sample_changes < _SAMPLE_SHARE * size
             and now - self._sample_changed_at < _SECONDS_OF_LULL
             and now - self._agreed_at < _SECONDS_OF_LAG
         )
 
-    async def _rest(self, fit_started: float, own_cpu_seconds: float) -> None:
+    def _note_load(self) -> None:
+        """Find whether this process has been working hard of late."""
+        (then, cpu_then), now = self._looked_at, monotonic()
+        if now - then > _SECONDS_TO_JUDGE_BY:
+            self._looked_at = now, process_time()
+            self._is_busy = process_time() - cpu_then > _BUSY_FROM * (now - then)
+
+    async def _rest(self, fit_started: float) -> None:
         """Pay for a fit that no one waited for, until someone does."""
-        seconds = monotonic() - fit_started
-        is_busy = own_cpu_seconds > _BUSY_FROM * seconds
+        self._note_load()
+        seconds, is_busy = monotonic() - fit_started, self._is_busy
         cost = seconds / (_SHARE_IF_BUSY if is_busy else _SHARE_IF_IDLE)
         self._paid_at = max(self._paid_at, fit_started) + cost
+        credit = 0 if is_busy else _FITS_WITHOUT_REST * cost
         with suppress(TimeoutError):
-            async with asyncio.timeout(self._paid_at - _FITS_WITHOUT_REST * cost - monotonic()):
+            async with asyncio.timeout(self._paid_at - credit - monotonic()):
                 await self._is_awaited.wait()
 
     def _fit(self, previous: Pipeline | None) -> Pipeline | None:

@@ -60,7 +60,7 @@ class Worker(Service, Context):
         self._model = Refitter(state, settings, image_encoder, self._before_swap)
         self._compactor = Compactor(state, self._model.thread, erase_within)
         self._intake = IntakeAgent(self)
-        self._learner = LearnerAgent(self, state, self._model.changed, self._drift)
+        self._learner = LearnerAgent(self, state, self._model, self._drift)
         self._sampler = Sampler(self, state.sample)
         self._annotator = AnnotatorAgent(self, self._sampler)
         self._checker: Intake | None = None
@@ -90,6 +90,7 @@ class Worker(Service, Context):
     def _build_app(self) -> App:
         app, annotate = App(), self._annotator.handle
         app.task(self._model.run)
+        app.task(self._model.adjuster.run)
         app.task(partial(self._drift.run, self._model.thread))
         app.task(self._annotator.run)
         app.timer(0.5)(self._compactor.compact_if_due)
@@ -149,7 +150,7 @@ class Worker(Service, Context):
 
     @property
     def pipeline(self) -> Pipeline | None:
-        return self._model.pipeline
+        return self._model.adjuster.pipeline
 
     @property
     def problem(self) -> str | None:

@@ -25,7 +25,7 @@ from photolore.events.image_features import (
 )
 from photolore.learning.dataset import Dataset
 from photolore.methods import find_method
-from photolore.methods.base import Fitting, Method, Model, Scores, threshold_overrides
+from photolore.methods.base import Fitting, Method, Model, NewestLabels, Scores, threshold_overrides
 from photolore.methods.own_labels import SOURCES, LabelLookup, apply_labels, stages
 from photolore.methods.postprocessing import PostProcessing
 from photolore.settings import Settings
@@ -72,6 +72,9 @@ class Pipeline:
         earlier = previous.model if previous and previous.settings == settings else None
         self.model: Model = method.fit(Fitting(dataset, settings, options, space, earlier, folder))
         self.fitted_at = time()
+        self.newest_labels: NewestLabels | None = None
+        """What it was adjusted for."""
+        self._unadjusted: Pipeline | None = None
         made_from = (
             (self.fingerprint, self.references_fingerprint, vocabulary.digest),
             (method.version, options, space and space.model),
@@ -94,16 +97,32 @@ class Pipeline:
         self._renderer = Renderer(vocabulary.ids, self._sources, self.name, self.concept_names)
         self._in_languages: dict[str, Pipeline] = {}
 
+    @property
+    def fitted(self) -> "Pipeline":
+        """Itself as it was fitted, with no adjustment."""
+        return self._unadjusted or self
+
+    def adjusted(self, newest: NewestLabels) -> "Pipeline":
+        """With labels that its fit lacks, as far as the method can take them in at once."""
+        if not newest.examples or (model := self.model.adjusted(newest)) is self.model:
+            return self
+        digest = xxh32_hexdigest(msgspec.msgpack.encode((self.name, newest.examples)))
+        name = f"{self.name.partition(':')[0]}:{digest}"
+        return self._with(model=model, name=name, newest_labels=newest, _unadjusted=self)
+
+    def _with(self, **changes: object) -> "Pipeline":
+        other = copy(self)
+        vars(other).update(changes, _labels=self._labels, image_encoder=self.image_encoder)
+        other._name_concepts()
+        return other
+
     def in_language(self, language: str | None) -> "Pipeline":
         """The same model, naming its concepts in this language. May raise `UsageError`."""
         if not language or language == self.settings.language:
             return self
         if (other := self._in_languages.get(language)) is None:
             check_language(language, self.vocabulary)
-            other = copy(self)
-            other.settings = replace(self.settings, language=language)
-            other._labels, other.image_encoder = self._labels, self.image_encoder
-            other._name_concepts()
+            other = self._with(settings=replace(self.settings, language=language))
             if len(self._in_languages) >= _LANGUAGES_KEPT:
                 self._in_languages.clear()
             self._in_languages[language] = other

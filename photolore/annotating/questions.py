@@ -19,6 +19,7 @@ from photolore.annotating.pipeline import Pipeline
 from photolore.errors import EventError
 from photolore.events import Photo
 from photolore.events.image_features import embeddings
+from photolore.learning.bounds import Bound
 from photolore.learning.dataset import Dataset
 from photolore.learning.examples import Example, label_matrices
 from photolore.methods.own_labels import LabelLookup
@@ -27,7 +28,7 @@ from photolore.vocabulary.model import Vocabulary
 from photolore.vocabulary.source import nearest, spelling_of
 
 Skip = Callable[[str, str], bool]
-_MOST_CELLS, _FEWEST_PHOTOS, _MOST_PHOTOS = 8_000_000, 500, 40_000
+_PHOTOS = Bound(8_000_000, 500, 40_000)
 _ALIKE_IMAGES, _ALIKE_TAGS, _TAGS_TO_TELL = 0.92, 0.75, 3
 _NEIGHBOURS_COMPARED, _LOOKED_UP_AT_ONCE = 200, 64
 # Of a rare concept, a question drawn by chance would only ever get a no.
@@ -49,7 +50,7 @@ class QuestionPool:
         """With `labels`, nothing is asked that a photo's own labels answer at the time."""
         self._vocabulary, self._labels = pipeline.vocabulary, labels
         concepts = len(self._vocabulary)
-        most = min(_MOST_PHOTOS, max(_FEWEST_PHOTOS, _MOST_CELLS // concepts))
+        most = _PHOTOS(concepts)
         held = {one.photo.id: one for one in islice(filter(_can_be_judged, examples), most)}
         self._examples = list(held.values())
         self._scores = np.zeros((concepts, len(held)), np.float32)

@@ -3,7 +3,7 @@ concept would take longer than the scoring; objects are decoded from it for thos
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import zip_longest
 from typing import Any, overload
 
@@ -123,18 +123,15 @@ class Renderer:
         model: str,
         names: Sequence[str] = (),
     ) -> None:
+        self._made_from = tuple(concept_ids), tuple(sources), model, tuple(names)
         self._model, self._sources = model, len(sources)
-        named = [b',"name":%s' % _encoder.encode(name) for name in names]
-        # For each concept and source: as a later one of its list, and as the first.
-        halves = [
-            (b'%s{"id":%s,"score":' % (before, one), b'0.0000,"source":%s%s}' % (source, name))
-            for one, name in zip_longest(map(_encoder.encode, concept_ids), named, fillvalue=b"")
-            for source in map(_encoder.encode, sources)
-            for before in (b",", b',"concepts":[')
-        ]
-        fragments = [*map(b"".join, halves), self._ending({}, True), self._ending({}, False)]
-        self._fragments, self._sizes = np.array(fragments, object), _sizes(fragments)
-        self._from_scores = _sizes([second for _, second in halves])
+        of_concepts, sizes, self._from_scores = _fragments(*self._made_from[:2], tuple(names))
+        endings = [self._ending({}, True), self._ending({}, False)]
+        self._fragments = np.append(of_concepts, np.array(endings, object))
+        self._sizes = np.append(sizes, _sizes(endings))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Renderer, self._made_from
 
     def _ending(self, extras: Mapping[str, Any], is_empty: bool) -> bytes:
         """From a photo's last concept, or else its id, to the next one's id."""
@@ -165,6 +162,23 @@ class Renderer:
         del lines[-len(_OPENING) :]
         image_errors = sum("image_error" in fields for fields in scored.extras.values())
         return Annotations(bytes(lines), photos, int((counts == 0).sum()), image_errors)
+
+
+@lru_cache(4)
+def _fragments(
+    concept_ids: tuple[str, ...], sources: tuple[str, ...], names: tuple[str, ...]
+) -> tuple[NDArray[Any], NDArray[np.intp], NDArray[np.intp]]:
+    """For each concept and source, as a later one of its list and as the first: its JSON, the size
+    of that, and the size from the score on."""
+    named = [b',"name":%s' % _encoder.encode(name) for name in names]
+    halves = [
+        (b'%s{"id":%s,"score":' % (before, one), b'0.0000,"source":%s%s}' % (source, name))
+        for one, name in zip_longest(map(_encoder.encode, concept_ids), named, fillvalue=b"")
+        for source in map(_encoder.encode, sources)
+        for before in (b",", b',"concepts":[')
+    ]
+    fragments = list(map(b"".join, halves))
+    return np.array(fragments, object), _sizes(fragments), _sizes([one for _, one in halves])
 
 
 def _starts(scored: ScoredPhotos) -> list[bytes]:

@@ -6,12 +6,14 @@ from concurrent.futures import Future
 
 from photolore.annotating.pipeline import Pipeline
 from photolore.annotating.scored_batch import ImagesByPath, ScoredBatch, score_batch
+from photolore.methods.base import NewestLabels
 from photolore.system.child_process import ChildProcess
 from photolore.system.sharing import SharedFile
 
 log = logging.getLogger(__name__)
 _loaded: dict[int, tuple[Pipeline, Iterator[bool]]] = {}
 """The child's pipelines, by their `id` in the parent, each with the rest of its warm-up."""
+_scoring: Pipeline | None = None
 
 
 class ScoringProcess:
@@ -25,12 +27,18 @@ class ScoringProcess:
         self._child.submit(_start)
         self._held: list[Pipeline] = []
         """The one that scores, and then any that warms up to follow it."""
+        self._scoring: Pipeline | None = None
+        """The first of those, or an adjusted copy of it."""
 
     def score(
         self, pipeline: Pipeline, events: Sequence[bytes], images: ImagesByPath | None = None
     ) -> Future[ScoredBatch]:
-        self._hold([pipeline] if pipeline not in self._held[:1] else self._held)
-        return self._child.submit(_score, id(pipeline), events, images)
+        fitted = pipeline.fitted
+        self._hold([fitted] if fitted not in self._held[:1] else self._held)
+        if pipeline is not self._scoring:
+            self._scoring = pipeline
+            self._child.submit(_use, id(fitted), pipeline.newest_labels)
+        return self._child.submit(_score, events, images)
 
     def warm_up(self, pipeline: Pipeline) -> Future[bool]:
         """Take one short step, between the batches of the last pipeline. False once it is warm."""
@@ -41,7 +49,7 @@ class ScoringProcess:
         if not self._child.is_alive:
             log.warning("the scoring process died, and is replaced")
             self._child.close()
-            self._child, self._held = ChildProcess("scoring"), []
+            self._child, self._held, self._scoring = ChildProcess("scoring"), [], None
         for new in pipelines:
             if new not in self._held:
                 self._child.submit(_load, id(new), new.file)
@@ -72,5 +80,13 @@ def _warm_up(key: int) -> bool:
     return next(_loaded[key][1], False)
 
 
-def _score(key: int, events: Sequence[bytes], images: ImagesByPath | None) -> ScoredBatch:
-    return score_batch(_loaded[key][0], events, images)
+def _use(key: int, newest: NewestLabels | None) -> None:
+    global _scoring
+    _scoring = None  # so that after a failure no other model answers in its name
+    fitted = _loaded[key][0]
+    _scoring = fitted.adjusted(newest) if newest else fitted
+
+
+def _score(events: Sequence[bytes], images: ImagesByPath | None) -> ScoredBatch:
+    assert _scoring is not None, "the model could not be loaded"
+    return score_batch(_scoring, events, images)

@@ -1,10 +1,10 @@
 """What every method offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from photolore.events import Evidence, Explanation, Keyword, Photo
 from photolore.events.image_features import EmbeddingSpace, ImageFeatures
 from photolore.learning.dataset import Dataset, Tally
+from photolore.learning.examples import Example
 from photolore.settings import Settings
 from photolore.vocabulary.model import Vocabulary
 
@@ -27,6 +28,13 @@ class Scores:
     sources: NDArray[np.uint8]
     """Positions in the model's `sources`."""
     keywords: list[list[Keyword]] | None = None
+
+
+class NewestLabels(NamedTuple):
+    """Some photos that were labeled after a fit began, newest first."""
+
+    examples: list[Example]
+    judged_sets: Mapping[str, Sequence[str]]
 
 
 class Model(ABC):
@@ -51,6 +59,10 @@ class Model(ABC):
         Every process that loads the model takes the first step, and one that scores uploads all.
         """
         return iter(())
+
+    def adjusted(self, newest: NewestLabels) -> "Model":
+        """A quick estimate of the next fit's model, to answer with meanwhile, or else itself."""
+        return self
 
     @abstractmethod
     def score(

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from photolore.agents.service import Service
 from photolore.annotating.pipeline import Pipeline
+from photolore.learning.bounds import Bound
 from photolore.learning.dataset import batched
 from photolore.learning.examples import Example, label_matrices
 from photolore.learning.facts import Sampled
@@ -26,7 +27,7 @@ from photolore.web.exchange import Routes, answer
 from photolore.web.inspection import card
 from photolore.web.photos import PhotoFinder
 
-_MOST_CELLS, _FEWEST_PHOTOS, _MOST_PHOTOS, _MOST_LABELS = 4_000_000, 200, 2000, 20_000
+_PHOTOS, _MOST_LABELS = Bound(4_000_000, 200, 2000), 20_000
 _LATEST = 4
 _POINTS, _SECONDS_A_POINT, _SHARE_OF_TIME = 120, 30, 0.02
 log = logging.getLogger(__name__)
@@ -71,7 +72,7 @@ class ConceptApi:
             started = monotonic()
             try:
                 if pipeline := self._service.pipeline:
-                    await self._current(pipeline)
+                    await self._current(pipeline.fitted)
             except Exception:
                 log.exception("the concepts' figures could not be worked out")
             await asyncio.sleep(max(_SECONDS_A_POINT, (monotonic() - started) / _SHARE_OF_TIME))
@@ -88,7 +89,7 @@ class ConceptApi:
 
     async def _respond(self, request: web.BaseRequest) -> web.Response:
         pipeline = ready_pipeline(self._service)
-        now = await self._current(pipeline)
+        now = await self._current(pipeline.fitted)
         ids = list({photo_id for concept in now.concepts for photo_id in concept.latest})
         photos = [one.photo for one in self._finder.find(ids)]
         past = [points for at, points in self._past if at < now.at]
@@ -125,7 +126,7 @@ def survey(state: State, pipeline: Pipeline) -> Survey:
         counted += len(some)
     labels *= view.photos / max(1, counted)
 
-    most = min(_MOST_PHOTOS, max(_FEWEST_PHOTOS, _MOST_CELLS // width))
+    most = _PHOTOS(width)
     examples = _newest_uploads(state, most)
     examples += islice(view.reference_examples(), most - len(examples))
     given, right = np.zeros(width), np.zeros(width)

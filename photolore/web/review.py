@@ -82,7 +82,7 @@ class Dealer:
         concept = asking.concept and concept_named(asking.concept, ready_pipeline(service))
         async with self._dealing:
             await service.synced()
-            pipeline = ready_pipeline(service)
+            pipeline = ready_pipeline(service).fitted
             # A page asks again after every few verdicts, and each of them makes a new model.
             pool = await self._pool(pipeline, may_lag=bool(asking.holder)) if asking.limit else None
             while True:

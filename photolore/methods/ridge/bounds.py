@@ -1,20 +1,6 @@
 """How many photos or terms an array may have, beside a column for each concept."""
 
-from typing import NamedTuple
-
-# With thousands of concepts, even a bound's least would take gigabytes.
-_MOST_CELLS_OVER, _FEWEST = 3, 200
-
-
-class Bound(NamedTuple):
-    cells: int
-    least: int
-    most: int
-
-    def __call__(self, concepts: int) -> int:
-        least = min(self.least, max(_MOST_CELLS_OVER * self.cells // concepts, _FEWEST))
-        return min(max(self.cells // concepts, least), self.most)
-
+from photolore.learning.bounds import Bound
 
 LISTS = Bound(2_000_000, 1_000, 16_000)
 REVIEWED = Bound(6_000_000, 3_000, 100_000)

@@ -22,7 +22,7 @@ from photolore.methods.ridge.terms import bank_of
 from photolore.words.lexicon import LEXICON_VERSION
 from photolore.words.reading import READER_VERSION
 
-VERSION = 4
+VERSION = 5
 
 
 def build(fitting: Fitting) -> Ridge:

@@ -135,8 +135,12 @@ def _weights(
     """Cues by concepts: how much each adds to the log-odds, averaged over coming first and last."""
     terms, slopes = trace.term_scores.terms, learned.without_image.slopes[:, columns]
     cells = np.ix_(terms.indices, columns)
-    own_sums = table.weights.rows[cells] * scale_of(trace.term_scores.sizes)
-    own_powers = table.powers.rows[cells]
+    own_sums, own_powers = table.weights.rows[cells], table.powers.rows[cells]
+    if adjusted := trace.term_scores.adjusted:
+        own_sums[adjusted.uses] += adjusted.weights[:, columns]
+        own_powers[adjusted.uses] += adjusted.powers[:, columns]
+        np.maximum(own_powers, 0, out=own_powers)
+    own_sums *= scale_of(trace.term_scores.sizes)
     usual, is_named = table.weights.rows[:1, columns], trace.term_scores.implied[:, columns]
 
     def logits(sums: Floats, powers: Floats) -> Floats:

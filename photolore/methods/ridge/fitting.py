@@ -91,7 +91,7 @@ class _Fitter:
         # Labels soon say more of a term than its neighbours do.
         hints = self._start.words.hints
         fading = (1 + rows.positives / _POSITIVES_TO_HALVE_HINTS).astype(np.float32)
-        hints = Hints(hints.terms, hints.weights / fading)
+        hints = Hints(hints.terms, hints.weights / fading, hints.uses)
         words = fit_words(self.sums, rows, self._bank, hints, options)
         cues = concept_exif_features(
             self._vocabulary, [example.photo for example in rows.examples], None

@@ -1,7 +1,7 @@
 """Reads the labeled photos that a fit looks at one by one: full lists, and verdicts."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, islice
 
@@ -13,6 +13,7 @@ from photolore.learning.examples import Example, label_matrices
 from photolore.methods.ridge import bounds
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.tables import Terms
+from photolore.vocabulary.model import Vocabulary
 
 _MOST_COPIES_READ = 100_000
 _COPIES_THAT_COUNT = 8
@@ -61,12 +62,12 @@ def read_labels(
     listed = _within_terms(listed, concepts)
     reviewed, _ = _without_copies(dataset.reviewed_examples(), most_reviewed)
 
-    lists = _labeled(listed, dataset)
+    lists = labeled_rows(listed, dataset.vocabulary, dataset.judged_sets)
     lists.judged &= _covered_by_lists(listed, dataset)
     is_partial = _name_only_the_subject(lists, dataset, untaught)
     partial = lists.only(is_partial)
 
-    verdicts = _labeled([*reviewed, *partial.examples], dataset)
+    verdicts = labeled_rows([*reviewed, *partial.examples], dataset.vocabulary, dataset.judged_sets)
     is_covered = _covered_by_lists(verdicts.examples, dataset)
     verdicts.judged &= ~is_covered
     verdicts.judged[len(reviewed) :] = partial.shown & partial.judged
@@ -116,9 +117,10 @@ def _within_terms(examples: list[Example], concepts: int) -> list[Example]:
     return examples[: Terms.of(examples).photos_within(bounds.SOLVED_TERMS(concepts))]
 
 
-def _labeled(examples: list[Example], dataset: Dataset) -> LabeledRows:
-    vocabulary = dataset.vocabulary
-    shown, judged = label_matrices(examples, vocabulary, dataset.judged_sets, implied=True)
+def labeled_rows(
+    examples: list[Example], vocabulary: Vocabulary, judged_sets: Mapping[str, Sequence[str]]
+) -> LabeledRows:
+    shown, judged = label_matrices(examples, vocabulary, judged_sets, implied=True)
     # A confirmed dog confirms animal too.
     if any(one.verdicts for one in examples):
         broader = (shown @ vocabulary.ancestor_matrix) & ~judged

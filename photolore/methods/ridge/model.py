@@ -10,16 +10,17 @@ from photolore.events import Explanation, Photo
 from photolore.events.image_features import ImageFeatures
 from photolore.learning.dataset import batched
 from photolore.learning.examples import Example
-from photolore.methods.base import Model, Scores
+from photolore.methods.base import Model, NewestLabels, Scores
 from photolore.methods.exif_features import exif_features
 from photolore.methods.postprocessing import PostProcessing
 from photolore.methods.ridge import bounds, log_odds
+from photolore.methods.ridge.adjusting import adjustment_for
 from photolore.methods.ridge.explaining import NO_PIXELS_YET, Trace, explanation_of
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.options import RidgeOptions
 from photolore.methods.ridge.parameters import Calibration, Parameters
 from photolore.methods.ridge.tables import pixel_rows
-from photolore.methods.ridge.term_table import TermTable
+from photolore.methods.ridge.term_table import Adjustment, TermTable
 from photolore.methods.ridge.terms import bank_of
 from photolore.vocabulary.model import CUES, Vocabulary
 
@@ -42,7 +43,9 @@ class Ridge(Model):
         self.vocabulary, self._learned, self._options = vocabulary, copy(learned), options
         self.start: object = None
         """What its fit started from, which the next may use again."""
-        self._table = self._new_table()
+        self._tables = [self._new_table()]
+        """The one in use, in a list that its adjusted copies share."""
+        self._adjustment: Adjustment | None = None
         if thresholds:
             self._learned.without_image = _overridden(learned.without_image, thresholds)
             if pixels := learned.pixels:
@@ -58,9 +61,26 @@ class Ridge(Model):
         bank.offer(self._learned.readings)
         return TermTable(bank, self._learned.words, self._options.enrichment)
 
+    @property
+    def table(self) -> TermTable:
+        if self._tables[0].is_full:
+            self._tables[0] = self._new_table()
+        return self._tables[0]
+
+    def adjusted(self, newest: NewestLabels) -> "Ridge":
+        base_rates = np.minimum(self.score([Photo("")], None).values, np.float32(0.99))
+        adjustment = adjustment_for(
+            newest, self.table, self._learned.words, base_rates, self._options.penalty
+        )
+        if adjustment is None:
+            return self
+        other = Ridge.__new__(Ridge)  # a `copy` would start a table of its own
+        vars(other).update(vars(self), _adjustment=adjustment)
+        return other
+
     def warm_up(self) -> Iterator[bool]:
         yield True
-        table, most = self._table, bounds.WARM_TERMS(len(self.vocabulary))
+        table, most = self.table, bounds.WARM_TERMS(len(self.vocabulary))
         for some in batched(table.bank.expected()[:most], _TERMS_PER_WARM_UP_STEP):
             table.rows(some)
             yield True
@@ -73,9 +93,8 @@ class Ridge(Model):
     def classify(
         self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None
     ) -> Trace:
-        if (table := self._table).is_full:
-            table = self._table = self._new_table()
-        term_scores = table.score_terms(photos)
+        table = self.table
+        term_scores = table.score_terms(photos, self._adjustment)
         learned, cues = self._learned, concept_exif_features(self.vocabulary, photos, None)
         inputs = log_odds.word_inputs(
             term_scores.sums, term_scores.strongest, term_scores.implied, cues

@@ -49,7 +49,9 @@ def save(learned: Parameters, file: Path) -> None:
         "by_word": words.by_word,
         "by_embedding": words.by_embedding,
         "strengths": words.strengths,
+        "uses": words.uses,
         "hints": words.hints.weights,
+        "hints_uses": words.hints.uses,
         "slopes": learned.without_image.slopes,
         "thresholds": learned.without_image.thresholds,
     }
@@ -75,9 +77,9 @@ def load(file: Path) -> Parameters | None:
     except (OSError, BadZipFile, ValueError, EOFError):
         return None
     names, hinted = msgspec.msgpack.decode(arrays["words"])
-    hints = Hints(hinted, arrays["hints"])
+    hints = Hints(hinted, arrays["hints"], arrays["hints_uses"])
     words = WordWeights(
-        names, arrays["by_word"], arrays["by_embedding"], arrays["strengths"], hints
+        names, arrays["by_word"], arrays["by_embedding"], arrays["strengths"], arrays["uses"], hints
     )
     learned = Parameters(words, Calibration(arrays["slopes"], arrays["thresholds"]))
     learned.readings = arrays.get("readings")

@@ -9,7 +9,6 @@ from statistics import NormalDist
 
 import numpy as np
 from scipy import sparse
-from wordfreq import word_frequency
 
 from photolore.events.image_features import EmbeddingSpace
 from photolore.methods.ridge.log_odds import Floats
@@ -68,6 +67,8 @@ def _words_as_photos(vocabulary: Vocabulary) -> tuple[dict[str, int], sparse.csr
 
 def _head_starts(words: Iterable[str], shown: sparse.csr_array, narrower: Floats) -> Floats:
     """A broad concept with common words, as `people` is, shows in many photos of other things."""
+    from wordfreq import word_frequency  # which takes a tenth of a second
+
     frequencies = np.array([0 if " " in word else word_frequency(word, "en") for word in words])
     zipfs = np.log10(frequencies @ (shown == 1) * 1e9 + 1000)
     shares = _NARROW_SHARE + _SHARE_A_NARROWER * narrower

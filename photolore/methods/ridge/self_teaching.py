@@ -45,9 +45,8 @@ def hints_from(examples: Sequence[Example], strongest: Floats) -> Hints:
     usual = pointing.sum(axis=0) / max(np.count_nonzero(sizes), 1) + np.float32(1e-3)
     seen = has_term[:, kept].T @ pointing + _PHOTOS_AT_THE_USUAL_RATE * usual
     lifts = seen / (uses[kept, None] + _PHOTOS_AT_THE_USUAL_RATE) / usual
-    return Hints(
-        [terms.names[at] for at in kept], (_HINT_WEIGHT * np.log(lifts)).astype(np.float32)
-    )
+    weights = (_HINT_WEIGHT * np.log(lifts)).astype(np.float32)
+    return Hints([terms.names[at] for at in kept], weights, uses[kept])
 
 
 def pixels_from(

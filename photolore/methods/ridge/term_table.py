@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import iconcat
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,34 @@ _CELLS_PER_STEP = 500_000
 
 
 @dataclass
+class Adjustment:
+    """What the newest labels add to some terms' rows. Arrays are those terms by concepts."""
+
+    terms: list[str]
+    weights: Floats
+    powers: Floats
+    _places: tuple["TermTable", NDArray[np.int32]] | None = None
+
+    def among(self, rows: NDArray[np.int32], table: "TermTable") -> "AdjustedUses":
+        if (known := self._places) is None or known[0] is not table:
+            own = table.rows(self.terms)
+            known = table, np.full(own.max() + 2, -1, np.int32)
+            known[1][own] = np.arange(len(own))
+            self._places = known
+        places = known[1].take(rows, mode="clip")
+        [uses] = (places >= 0).nonzero()
+        return AdjustedUses(uses, self.weights[places[uses]], self.powers[places[uses]])
+
+
+class AdjustedUses(NamedTuple):
+    """Some uses of terms, and what an adjustment adds to each."""
+
+    uses: NDArray[np.intp]
+    weights: Floats
+    powers: Floats
+
+
+@dataclass
 class TermScores:
     """What some photos' terms say. Arrays are photos by concepts."""
 
@@ -41,6 +70,7 @@ class TermScores:
     chosen: ContextChanges | None
     hinted: ContextChanges | None
     """What reading the terms in context changed. Their `uses` are the cells of `terms`."""
+    adjusted: AdjustedUses | None
 
 
 class TermTable:
@@ -97,7 +127,9 @@ class TermTable:
             self._in_bank.extend(some[:, None])
             self._row_of[some] = np.arange(len(self.in_bank) - len(some), len(self.in_bank))
 
-    def score_terms(self, photos: Sequence[Photo]) -> TermScores:
+    def score_terms(
+        self, photos: Sequence[Photo], adjustment: Adjustment | None = None
+    ) -> TermScores:
         written = [
             written_terms(photo) if photo.title or photo.description else photo.tags
             for photo in photos
@@ -116,6 +148,11 @@ class TermTable:
             apply_choices(chosen, owners[chosen.uses], own_powers, sums, powers)
         if hinted := self.bank.hints.changes(uses):
             apply_hints(hinted, owners[hinted.uses], powers)
+        if adjusted := adjustment.among(terms.indices, self) if adjustment else None:
+            moved = owners[adjusted.uses]
+            np.add.at(sums, moved, adjusted.weights)
+            np.add.at(powers, moved, adjusted.powers)
+            powers[moved] = np.maximum(powers[moved], 0)
         sums *= scale_of(sizes)[:, None]
         sums += self.weights.rows[0]
         strongest = pooled(powers)
@@ -128,7 +165,7 @@ class TermTable:
         named, implied = np.unpackbits(halves, axis=2, count=self._concepts)
         for changes in filter(None, (chosen, hinted)):
             mark(changes, owners[changes.uses], strongest, named, implied)
-        return TermScores(sums, strongest, named, implied, terms, sizes, chosen, hinted)
+        return TermScores(sums, strongest, named, implied, terms, sizes, chosen, hinted, adjusted)
 
 
 def scale_of(sizes: NDArray[np.integer]) -> Floats:

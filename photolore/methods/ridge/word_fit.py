@@ -84,6 +84,10 @@ def fit_words(
                     without_own[:, columns],
                 ) = count_strengths(counted, meanings, rows, solved_rows)
                 solved.result()
+            np.maximum(problem.weights.uses, blocks[0].uses[:, 0], out=problem.weights.uses)
+        problem.weights.uses += (
+            rows.is_labeled & (rows.added > 0).any(axis=1)
+        ) @ solved_rows.sign()
 
     table, step = (
         TermTable(bank, problem.weights, options.enrichment),
@@ -146,6 +150,7 @@ class _Regression:
             np.zeros((len(words), concepts), np.float32),
             np.zeros((EMBEDDING_WIDTH, concepts), np.float32),
             meanings.matches.copy(),
+            np.zeros(len(row_of), np.float32),
             hints,
         )
         self._words = word_features(meanings, self.weights.feature_of, options.enrichment)

@@ -44,10 +44,17 @@ def strength(
 ) -> NDArray[np.float32]:
     """How sure one term alone makes a concept: its match, corrected by the photos that had it."""
     beyond_chance = (shown - judged * base_rates) / (1 - base_rates)
+    worth = worth_of_match(matches, judged)
+    return np.maximum((worth * matches + beyond_chance) / (worth + judged), 0)
+
+
+def worth_of_match(
+    matches: NDArray[np.float32], judged: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    """For how many photos a term's match counts, beside the `judged` ones that had the term."""
     # One photo is a coincidence, but three of four should give the concept.
     caution = _PHOTOS_NO_MATCH_IS_WORTH / np.sqrt(np.maximum(judged, 1), dtype=np.float32)
-    worth = caution + _PHOTOS_A_MATCH_ADDS * matches
-    return np.maximum((worth * matches + beyond_chance) / (worth + judged), 0)
+    return caution + _PHOTOS_A_MATCH_ADDS * matches
 
 
 def for_pooling(strengths: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -71,15 +78,17 @@ class Hints:
 
     terms: list[str]
     weights: NDArray[np.float32]
+    uses: NDArray[np.float32]
+    """By term: how many of those photos have it."""
 
     @cached_property
-    def _row_of(self) -> dict[str, int]:
+    def row_of(self) -> dict[str, int]:
         return numbered(self.terms)
 
     def prior(self, meanings: Meanings) -> NDArray[np.float32]:
         if not self.terms:
             return meanings.prior
-        rows = positions(meanings.terms, self._row_of)
+        rows = positions(meanings.terms, self.row_of)
         return meanings.prior + self.weights[rows] * (rows >= 0)[:, None]
 
 
@@ -93,12 +102,15 @@ class WordWeights:
     by_embedding: NDArray[np.float32]
     strengths: NDArray[np.float32]
     """A row for each term that was solved over."""
+    uses: NDArray[np.float32]
+    """For each of those: how many labeled photos have it."""
     hints: Hints
 
     @classmethod
     def untaught(cls, concepts: int) -> "WordWeights":
         none, by_embedding = (np.zeros((rows, concepts), np.float32) for rows in (0, WIDTH))
-        return cls([], none, by_embedding, none, Hints([], none))
+        uses = np.zeros(0, np.float32)
+        return cls([], none, by_embedding, none, uses, Hints([], none, uses))
 
     @cached_property
     def feature_of(self) -> dict[str, int]:
@@ -109,6 +121,15 @@ class WordWeights:
             return self.hints.prior(meanings)
         learned = word_features(meanings, self.feature_of, enrich) @ self.by_word
         return self.hints.prior(meanings) + learned + meanings.embeddings @ self.by_embedding
+
+    def uses_of(self, terms: list[str]) -> NDArray[np.float32]:
+        """On how many photos, labeled or not, the fit saw each term."""
+        seen = np.zeros(len(terms), np.float32)
+        for row_of, uses in ((self.feature_of, self.uses), (self.hints.row_of, self.hints.uses)):
+            rows = positions(terms, row_of)
+            [counted] = np.nonzero((rows >= 0) & (rows < len(uses)))
+            seen[counted] += uses[rows[counted]]
+        return seen
 
     def strengths_of(self, meanings: Meanings) -> NDArray[np.float32]:
         rows = positions(meanings.terms, self.feature_of)
