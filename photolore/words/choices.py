@@ -29,7 +29,7 @@ _SAME_THING = 0.55
 """Senses whose vectors are this near show the same thing, as a church and its service do."""
 
 
-class Choice(Struct, gc=False):
+class Choice(Struct, array_like=True, gc=False):
     sense: str
     """Its key in `Lexicon.senses`, if it has one."""
     chance: float

@@ -1,17 +1,15 @@
 """What a term tells the photo's other terms: its topic, its language, and if it is an animal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
-from itertools import accumulate
 from operator import or_
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from photolore.words import usage
-from photolore.words.embedding import embed, unit
+from photolore.words.embedding import embed_tokens, sums_of_rows, tokens_of, unit
 from photolore.words.forms import Token
 from photolore.words.lexicon import NAME, VECTOR_WIDTH, Lexicon
 from photolore.words.signs import ANIMAL, ENGLISH, SIGN_OF_LANGUAGE, SIGNS, WILD_ANIMAL
@@ -26,7 +24,7 @@ _SILENT = STOP_WORDS.union(
 )
 
 
-class Clue(Struct, frozen=True, gc=False):
+class Clue(Struct, frozen=True, array_like=True, gc=False):
     text: str = ""
     """Its English words."""
     senses: tuple[tuple[str, float], ...] = ()
@@ -92,19 +90,22 @@ def _is_animal(senses: Sequence[tuple[str, float]], lexicon: Lexicon) -> bool:
     return sum(n for s, links, n in linked if links and animal in (s, *links.kinds)) >= 0.4
 
 
-def clue_vectors(clues: Sequence[Clue], lexicon: Lexicon) -> NDArray[np.float32]:
-    """A row for each: `VECTOR_WIDTH` columns for its topic, and then one for each sign."""
-    senses = [pair for clue in clues for pair in clue.senses]
-    cells = (
-        np.array([weight for _, weight in senses], np.float32),
-        np.arange(len(senses)),
-        [0, *accumulate(len(clue.senses) for clue in clues)],
-    )
-    vectors = lexicon.vectors_of([sense for sense, _ in senses])
-    topics = csr_array(cells, (len(clues), len(senses))) @ vectors
-    topics += embed([clue.text for clue in clues], VECTOR_WIDTH)
+def clue_vectors(
+    clues: Sequence[Clue], lexicon: Lexicon, tokens: Mapping[str, Sequence[int]]
+) -> NDArray[np.float32]:
+    """A row for each: `VECTOR_WIDTH` columns for its topic, and then one for each sign.
+
+    `tokens` are those of some texts, which need not be cut again.
+    """
+    texts = [tokens.get(clue.text) or tokens_of([clue.text])[0] for clue in clues]
+    topics = embed_tokens(texts, VECTOR_WIDTH)
+    if senses := [pair for clue in clues for pair in clue.senses]:
+        vectors = lexicon.vectors_of([sense for sense, _ in senses])
+        vectors *= np.array([weight for _, weight in senses], np.float32)[:, None]
+        sizes = [len(clue.senses) for clue in clues]
+        topics += sums_of_rows(vectors, np.arange(len(senses), dtype=np.int32), sizes)
     bits = np.array([clue.signs for clue in clues], np.intp)[:, None] >> np.arange(SIGNS) & 1
     signs = bits.astype(np.float32)
     signs[:, :ANIMAL] -= _AGAINST_OTHER_LANGUAGES * signs[:, ENGLISH, None]
     signs[:, ANIMAL:ENGLISH] *= _AN_ANIMAL
-    return np.hstack([unit(topics), signs])
+    return np.concatenate([unit(topics), signs], axis=1)

@@ -43,7 +43,7 @@ Relation = Literal[
 ]
 
 
-class Match(Struct, frozen=True, gc=False):
+class Match(Struct, frozen=True, array_like=True, gc=False):
     column: int
     strength: float
     """How sure the term alone makes it that the concept is in the photo."""

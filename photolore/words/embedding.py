@@ -5,6 +5,7 @@ The files are read directly: importing wordllama takes half a second and configu
 
 from collections.abc import Sequence
 from functools import cache
+from importlib.metadata import version
 from importlib.util import find_spec
 from itertools import accumulate, chain
 from pathlib import Path
@@ -15,6 +16,8 @@ from safetensors.numpy import load_file
 from scipy.sparse import csr_array
 from tokenizers import Tokenizer
 from tokenizers.models import Model
+
+from photolore.words.compiled import compiled_folder
 
 WIDTH = 256
 
@@ -31,7 +34,7 @@ def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def tokens_of(terms: Sequence[str]) -> list[tuple[int, ...]]:
     # The tokenizer around this model only marks the spaces, and takes twice as long as the model.
-    cut = _model()[0].tokenize
+    cut = _tokenizer().tokenize
     return [
         tuple([token.id for token in cut("▁" + term.replace(" ", "▁"))]) if term else ()
         for term in terms
@@ -40,20 +43,36 @@ def tokens_of(terms: Sequence[str]) -> list[tuple[int, ...]]:
 
 def embed_tokens(tokens: Sequence[Sequence[int]], width: int = WIDTH) -> NDArray[np.float32]:
     """The model was trained so that its first columns serve on their own."""
-    weights = _model()[1]
-    starts = np.array([0, *accumulate(map(len, tokens))], np.int32)
-    columns = np.fromiter(chain.from_iterable(tokens), np.int32, starts[-1])
-    counts = csr_array(
-        (np.ones(len(columns), np.float32), columns, starts), shape=(len(tokens), len(weights))
-    )
-    return unit((counts @ weights)[:, :width])
+    numbers = np.fromiter(chain.from_iterable(tokens), np.int32)
+    return unit(sums_of_rows(_weights(width), numbers, list(map(len, tokens))))
+
+
+def sums_of_rows(
+    vectors: NDArray[np.float32], rows: NDArray[np.int32], sizes: Sequence[int]
+) -> NDArray[np.float32]:
+    """For each size, the sum of that many of `rows`, taken in turn."""
+    cells = np.ones(len(rows), np.float32), rows, np.array([0, *accumulate(sizes)], np.int32)
+    return csr_array(cells, (len(sizes), len(vectors))) @ vectors
 
 
 @cache
-def _model() -> tuple[Model, NDArray[np.float32]]:
+def _tokenizer() -> Model:
+    return Tokenizer.from_file(_file("tokenizers/l2_supercat_tokenizer_config.json")).model
+
+
+@cache
+def _weights(width: int) -> NDArray[np.float32]:
+    """From a file of their own, so that all processes share one copy."""
+
+    def save(folder: Path) -> None:
+        weights = load_file(_file(f"weights/l2_supercat_{WIDTH}.safetensors"))["embedding.weight"]
+        np.save(folder / "weights.npy", weights[:, :width].astype(np.float32, order="C"))
+
+    folder = compiled_folder(f"tokens-{version('wordllama')}-{width}", save)
+    return np.load(folder / "weights.npy", mmap_mode="r").view(np.ndarray)
+
+
+def _file(name: str) -> str:
     package = find_spec("wordllama")
     assert package and package.origin, "wordllama is a dependency"
-    folder = Path(package.origin).parent
-    model = Tokenizer.from_file(str(folder / "tokenizers/l2_supercat_tokenizer_config.json")).model
-    weights = load_file(folder / f"weights/l2_supercat_{WIDTH}.safetensors")
-    return model, weights["embedding.weight"].astype(np.float32)
+    return str(Path(package.origin).parent / name)

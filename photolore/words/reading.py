@@ -32,7 +32,7 @@ _WEAKEST = 0.05
 _TERMS_PER_STEP = 1000
 
 
-class Reading(Struct, frozen=True, gc=False):
+class Reading(Struct, frozen=True, array_like=True, gc=False):
     words: tuple[str, ...]
     """The term's other forms, which are the same for every vocabulary."""
     matches: tuple[Match, ...]

@@ -1,7 +1,7 @@
 """Arrays that grow by rows while other threads read them."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -36,12 +36,15 @@ class GrowingLists:
 
     def extend(self, rows: int, lists: Mapping[int, Sequence[Any]]) -> None:
         """Adds so many rows. `lists` has, in order, those that may not be empty."""
-        first, sizes = len(self._records.rows), np.zeros((rows, 1), np.int32)
-        sizes[list(lists), 0] = list(map(len, lists.values()))
-        records = np.array(list(chain(*lists.values())), self._records.rows.dtype)
-        self._records.extend(records[:, None])
-        self._starts.extend(first + sizes.cumsum(axis=0) - sizes)
-        self._sizes.extend(sizes)
+        spans = np.zeros((rows, 2), np.int32)
+        if lists:
+            sizes = list(map(len, lists.values()))
+            starts = accumulate(sizes, initial=len(self._records.rows))
+            spans[list(lists)] = list(zip(starts, sizes, strict=False))
+            records = np.array(list(chain(*lists.values())), self._records.rows.dtype)
+            self._records.extend(records[:, None])
+        self._starts.extend(spans[:, :1])
+        self._sizes.extend(spans[:, 1:])
 
     def of(self, rows: NDArray[np.integer]) -> tuple[Ints, NDArray[Any]]:
         """The records of these rows, and before them each one's position among `rows`."""

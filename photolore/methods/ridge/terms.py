@@ -16,11 +16,17 @@ from photolore.learning.dataset import batched
 from photolore.methods.ridge.context.choices import ChoiceTable
 from photolore.methods.ridge.context.hints import HintTable
 from photolore.methods.ridge.matching import BROADER_STRENGTH, MATCH_WEIGHT, NAMES_FROM
-from photolore.methods.ridge.saved_readings import SavedReadings, pack_readings
+from photolore.methods.ridge.saved_readings import (
+    Gist,
+    SavedReadings,
+    pack_reading,
+    pack_readings,
+    unpack_gist,
+)
 from photolore.methods.ridge.tables import EVERY
 from photolore.vocabulary.model import Vocabulary
 from photolore.words.embedding import embed, embed_tokens, tokens_of, unit
-from photolore.words.reading import Reading, TagReader
+from photolore.words.reading import TagReader
 from photolore.words.spelling import normalise
 
 # A term takes about 1.7 kB. A fit meets more of them, and would otherwise read them all each time.
@@ -68,7 +74,7 @@ class TermReader:
         directions[list(self.vocabulary.groupings)] = 0
         return unit(directions)
 
-    def matches(self, readings: Sequence[Reading]) -> tuple[NDArray[np.float32], ...]:
+    def matches(self, readings: Sequence[Gist]) -> tuple[NDArray[np.float32], ...]:
         """Terms by concepts: without and with what follows for the broader ones."""
         shape = len(readings), len(self.vocabulary)
         own, inherited = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
@@ -88,11 +94,10 @@ class TermBank:
     def __init__(self, reader: TermReader) -> None:
         self.reader = reader
         self.terms: list[str] = []
-        self.readings: list[Reading] = []
         self.choices = ChoiceTable(reader.vocabulary, reader.tags.concepts)
         self.hints = HintTable(reader.vocabulary)
         self._lock = Lock()
-        self._tokens: list[tuple[int, ...]] = []
+        self._readings: list[bytes] = []
         self._row_of: dict[str, int] = {}
         """By term, and by each way that it was written."""
         self._recent = np.zeros(_SLOTS, np.uint64)
@@ -110,9 +115,10 @@ class TermBank:
     def packed(self, written: Sequence[str]) -> NDArray[np.uint8]:
         """These terms' readings, to `offer` to another process's bank."""
         rows = self.rows(written).tolist()
-        return pack_readings(
-            {self.terms[row]: (self.readings[row], self._tokens[row]) for row in rows}
-        )
+        return pack_readings({self.terms[row]: self._readings[row] for row in rows})
+
+    def gist(self, row: int) -> Gist:
+        return unpack_gist(self._readings[row])[0]
 
     def expected(self) -> list[str]:
         """The terms met so far, and then those offered. In both, common ones come early."""
@@ -157,18 +163,18 @@ class TermBank:
             read.update(zip(unread, pairs, strict=True))
             readings, tokens = zip(*map(read.__getitem__, new), strict=True)
             first = len(self.terms)
-            self.choices.extend(readings)
+            self.choices.extend(readings, dict(zip(new, tokens, strict=True)))
             self.hints.extend(readings)
-            self._tokens += tokens
-            self.readings += readings
+            self._readings += map(pack_reading, zip(readings, tokens, strict=True))
             self.terms += new
             row_of.update(zip(new, range(first, len(self.terms)), strict=True))
         row_of.update({one: row_of[term] for one, term in term_of.items()})
 
     def meanings(self, rows: NDArray[np.integer]) -> Meanings:
         listed = rows.tolist()
-        readings = [self.readings[row] for row in listed]
-        vectors = embed_tokens([self._tokens[row] for row in listed])
+        unpacked = [unpack_gist(self._readings[row]) for row in listed]
+        readings = [reading for reading, _ in unpacked]
+        vectors = embed_tokens([tokens for _, tokens in unpacked])
         own, matches = self.reader.matches(readings)
         named = own >= NAMES_FROM
         # In place: with thousands of concepts, each of these arrays takes hundreds of megabytes.

@@ -1,6 +1,6 @@
 """Chooses among each ambiguous term's meanings by the photo's other terms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from photolore.methods.ridge.context.clues import ClueSums, ClueTable
 from photolore.methods.ridge.context.screening import Contenders, Screen
 from photolore.methods.ridge.context.uses import ContextChanges, Integers, Uses
-from photolore.methods.ridge.growing import Growing, GrowingLists, Ints
+from photolore.methods.ridge.growing import Growing, GrowingLists
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.matching import BROADER_STRENGTH
 from photolore.vocabulary.model import Vocabulary
@@ -49,9 +49,15 @@ class ChoiceTable:
         self._vectors = Growing(VECTOR_WIDTH, np.float32)
         self._choices, self._matches = GrowingLists(_CHOICE), GrowingLists(_MATCH)
 
-    def extend(self, readings: Sequence[Reading]) -> None:
-        clues = self._clues.extend(readings)
+    def extend(self, readings: Sequence[Reading], tokens: Mapping[str, Sequence[int]]) -> None:
+        """`tokens` are those of the readings' terms."""
+        clues = self._clues.extend(readings, tokens)
         ambiguous = {row: one.choices for row, one in enumerate(readings) if one.choices}
+        if not ambiguous:
+            self._choices.extend(len(readings), {})
+            self._matches.extend(len(readings), {})
+            self._screen.extend(clues)
+            return
         choices = [choice for some in ambiguous.values() for choice in some]
         rows = np.array([row for row, some in ambiguous.items() for _ in some], np.intp)
         own = clues[rows] * np.array([readings[row].is_own_clue for row in rows], bool)[:, None]
@@ -73,13 +79,14 @@ class ChoiceTable:
         matches = {row: list(self._matches_of(readings[row])) for row in ambiguous}
         self._matches.extend(len(readings), matches)
 
-        self._screen.extend(clues, *_to_screen(readings, vectors))
+        self._screen.extend(clues, _to_screen(readings, vectors))
 
     def _vectors_of(self, choices: list[Choice], own_topics: Floats) -> Floats:
         vectors = lexicon().vectors_of([choice.sense for choice in choices])
         named = {at: choice.named for at, choice in enumerate(choices) if choice.named is not None}
-        concepts = self._concepts.vectors_of(list(named.values()))
-        vectors[list(named)] += _AS_USUAL * (own_topics[list(named)] + concepts)
+        if named:
+            concepts = self._concepts.vectors_of(list(named.values()))
+            vectors[list(named)] += _AS_USUAL * (own_topics[list(named)] + concepts)
         return unit(vectors)
 
     def _matches_of(self, reading: Reading) -> Iterator[tuple[Any, ...]]:
@@ -137,8 +144,7 @@ class ChoiceTable:
         return chances
 
 
-def _to_screen(readings: Sequence[Reading], vectors: Floats) -> tuple[Contenders, Ints]:
-    """The meanings that matter, and the terms that a mere lack of support can cost a concept."""
+def _to_screen(readings: Sequence[Reading], vectors: Floats) -> Contenders:
     found, doubted, at = [], [], 0
     for row, reading in enumerate(readings):
         if choices := reading.choices:
@@ -149,4 +155,4 @@ def _to_screen(readings: Sequence[Reading], vectors: Floats) -> tuple[Contenders
                 doubted.append(row)
             at += len(choices)
     rows, places, signs, is_rival = np.array(found, np.intp).reshape(-1, 4).T
-    return Contenders(rows, vectors[places], signs, is_rival > 0), np.array(doubted, np.intp)
+    return Contenders(rows, vectors[places], signs, is_rival > 0, np.array(doubted, np.intp))

@@ -1,6 +1,6 @@
 """What each term tells the others, and the sum of that over a photo."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy import sparse
 from photolore.methods.ridge.context.uses import Integers, Uses
 from photolore.methods.ridge.growing import Growing, spread
 from photolore.methods.ridge.log_odds import Floats
-from photolore.words.clues import clue_vectors
+from photolore.words.clues import NO_CLUE, clue_vectors
 from photolore.words.lexicon import VECTOR_WIDTH, lexicon
 from photolore.words.reading import Reading
 from photolore.words.signs import SIGNS
@@ -25,17 +25,29 @@ class ClueSums(NamedTuple):
 
 
 class ClueTable:
+    """Half of all terms tell nothing. They share its first row, of zeros."""
+
     def __init__(self) -> None:
         self._clues = Growing(VECTOR_WIDTH + SIGNS, np.float32)
+        self._clues.extend(np.zeros((1, VECTOR_WIDTH + SIGNS), np.float32))
+        self._row_of = Growing(1, np.int32, 1024)
 
-    def extend(self, readings: Sequence[Reading]) -> Floats:
-        clues = clue_vectors([reading.clue for reading in readings], lexicon())
-        self._clues.extend(clues)
-        return clues
+    def extend(self, readings: Sequence[Reading], tokens: Mapping[str, Sequence[int]]) -> Floats:
+        """Returns a row for each reading."""
+        telling = [at for at, reading in enumerate(readings) if reading.clue != NO_CLUE]
+        rows, first = np.zeros(len(readings), np.int32), len(self._clues.rows)
+        if telling:
+            rows[telling] = np.arange(first, first + len(telling))
+            clues = [readings[at].clue for at in telling]
+            self._clues.extend(clue_vectors(clues, lexicon(), tokens))
+        self._row_of.extend(rows[:, None])
+        return self._clues.rows.take(rows, 0)
 
     def sums(self, uses: Uses, photos: Integers) -> ClueSums:
         sizes = uses.sizes.take(photos)
-        columns = uses.terms.take(spread(uses.starts.take(photos), sizes)[1])
+        columns = self._row_of.rows.take(
+            uses.terms.take(spread(uses.starts.take(photos), sizes)[1])
+        )
         bounds = np.append(np.int32(0), sizes.cumsum(dtype=np.int32))
         clues, cells = self._clues.rows, (np.ones(len(columns), np.float32), columns, bounds)
         summed = sparse.csr_array(cells, (len(photos), len(clues))) @ clues

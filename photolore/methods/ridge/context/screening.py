@@ -20,6 +20,7 @@ _TELLS_FROM, _HEARS_FROM = 0.45, 0.55
 _FEW_TERMS = 4
 """Among so few terms any one can decide, so all pass."""
 _AMBIGUOUS, _ALWAYS = 1, 2
+_EACH_SIGN = np.eye(SIGNS, dtype=bool)
 
 
 class Contenders(NamedTuple):
@@ -30,6 +31,8 @@ class Contenders(NamedTuple):
     signs: Ints
     is_rival: NDArray[np.bool_]
     """It would take a concept away."""
+    doubted: Ints
+    """The rows of the terms that a mere lack of support can cost a concept. They always pass."""
 
 
 class Screen:
@@ -39,18 +42,18 @@ class Screen:
         self._tells, self._hears = (Growing(self._words, np.uint64, 1024) for _ in range(2))
         self._kinds = Growing(1, np.uint8, 1024)
 
-    def extend(self, clues: Floats, meanings: Contenders, always: Ints) -> None:
-        """The terms in `always` pass wherever they are."""
+    def extend(self, clues: Floats, meanings: Contenders | None = None) -> None:
         tells, hears = np.zeros((2, len(clues), self._words), np.uint64)
-        telling = np.flatnonzero(clues.any(axis=1))
-        topics, signs = np.hsplit(clues[telling], [VECTOR_WIDTH])
-        tells[telling] = self._bits(topics, signs > 0, _TELLS_FROM)
-        heard = self._bits(meanings.vectors, np.eye(SIGNS, dtype=bool)[meanings.signs], _HEARS_FROM)
-        # What goes with a word as it stands is no reason to doubt it.
-        heard[meanings.is_rival] &= ~tells[meanings.rows[meanings.is_rival]]
-        np.bitwise_or.at(hears, meanings.rows, heard)
         kinds = np.zeros((len(clues), 1), np.uint8)
-        kinds[meanings.rows], kinds[always] = _AMBIGUOUS, _ALWAYS
+        [telling] = clues.any(axis=1).nonzero()
+        told = clues.take(telling, 0)
+        tells[telling] = self._bits(told[:, :VECTOR_WIDTH], told[:, VECTOR_WIDTH:] > 0, _TELLS_FROM)
+        if meanings:
+            heard = self._bits(meanings.vectors, _EACH_SIGN[meanings.signs], _HEARS_FROM)
+            # What goes with a word as it stands is no reason to doubt it.
+            heard[meanings.is_rival] &= ~tells[meanings.rows[meanings.is_rival]]
+            np.bitwise_or.at(hears, meanings.rows, heard)
+            kinds[meanings.rows], kinds[meanings.doubted] = _AMBIGUOUS, _ALWAYS
         self._tells.extend(tells & ~hears)  # or a term would always pass by itself
         self._hears.extend(hears)
         self._kinds.extend(kinds)
