@@ -83,6 +83,7 @@ class FittingProcess:
         child, state, encoder = self.start(), self._state, self._image_encoder
         if encoder:
             self._text = self._text or _TextEmbeddings(encoder.model)
+        give_back_memory()  # for the child to take
         try:
             file = child.submit(_fit, state.folder, settings, self._text).result()
         except _NeedsText as needed:

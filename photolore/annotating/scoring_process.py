@@ -8,6 +8,7 @@ from photolore.annotating.pipeline import Pipeline
 from photolore.annotating.scored_batch import ImagesByPath, ScoredBatch, score_batch
 from photolore.methods.base import NewestLabels
 from photolore.system.child_process import ChildProcess
+from photolore.system.memory import free_large_arrays_at_once
 from photolore.system.sharing import SharedFile
 
 log = logging.getLogger(__name__)
@@ -65,6 +66,7 @@ class ScoringProcess:
 
 def _start() -> None:
     """Asking for it has the child import this module, while the parent is still busy."""
+    free_large_arrays_at_once()
 
 
 def _load(key: int, file: SharedFile[Pipeline]) -> None:

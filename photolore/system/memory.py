@@ -22,7 +22,7 @@ def switch_promptly() -> None:
 
 
 def free_large_arrays_at_once() -> None:
-    """glibc would keep those of up to 32 MB for reuse, and so raise a large fit's peak."""
+    """glibc would keep those of up to 32 MB for reuse, and so raise the peak."""
     if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
         set_option(_M_MMAP_THRESHOLD, 4 << 20)
         set_option(_M_TRIM_THRESHOLD, 32 << 20)

@@ -12,7 +12,7 @@ from photolore.methods.ridge.solver import Matrix, inverse_root, odds_of
 
 _WORDS = 1500
 _MOST_PAIRS, _COMMON_TERMS = 2_000_000, 3_000
-_PHOTOS_PER_STEP = 500
+_PHOTOS_PER_STEP, _TERMS_PER_STEP = 500, 4000
 
 
 class Preconditioner:
@@ -56,11 +56,10 @@ class Preconditioner:
         no other."""
         words, leverage = len(self._head), np.empty(photos.shape[0], np.float32)
         head = photos @ self._head_words
-        embedded = photos @ self._embeddings @ self._root.T[words:, words:]
         for start in range(0, len(leverage), _PHOTOS_PER_STEP):
             some = slice(start, start + _PHOTOS_PER_STEP)
             through = head[some] @ self._root.T[:words]
-            through[:, words:] += embedded[some]
+            through[:, words:] += photos[some] @ self._embeddings @ self._root.T[words:, words:]
             leverage[some] = np.vecdot(through, through)
         tail = (photos @ self._tail_words).power(2)
         own = tail.data * weights[row_numbers(tail)]
@@ -74,7 +73,11 @@ def _block(half: sparse.csr_array, words: sparse.csr_array, embeddings: Matrix) 
     by_word, half_words, half_embeddings = words.T.tocsr(), half @ words, half @ embeddings
     across = by_word @ half_embeddings + half_words.T @ embeddings
     among_words = (by_word @ half_words).toarray()
-    among_dimensions = embeddings.T @ half_embeddings.astype(float)
+    # In double precision, a slice at a time: whole, the two copies take hundreds of megabytes.
+    steps = (slice(at, at + _TERMS_PER_STEP) for at in range(0, len(embeddings), _TERMS_PER_STEP))
+    among_dimensions = np.sum(
+        [embeddings[some].T @ half_embeddings[some].astype(float) for some in steps], axis=0
+    )
     return np.block(
         [[among_words + among_words.T, across], [across.T, among_dimensions + among_dimensions.T]]
     )

@@ -22,6 +22,7 @@ from photolore.methods.ridge.parameters import Calibration, Parameters
 from photolore.methods.ridge.tables import pixel_rows
 from photolore.methods.ridge.term_table import Adjustment, TermTable
 from photolore.methods.ridge.terms import bank_of
+from photolore.system.memory import give_back_memory
 from photolore.vocabulary.model import CUES, Vocabulary
 
 _LEARNED, _BROADER, _DIRECT, _PRIOR, _IMAGE = range(5)
@@ -65,6 +66,7 @@ class Ridge(Model):
     def table(self) -> TermTable:
         if self._tables[0].is_full:
             self._tables[0] = self._new_table()
+            give_back_memory()
         return self._tables[0]
 
     def adjusted(self, newest: NewestLabels) -> "Ridge":

@@ -29,8 +29,8 @@ from photolore.words.embedding import embed, embed_tokens, tokens_of, unit
 from photolore.words.reading import TagReader
 from photolore.words.spelling import normalise
 
-# A term takes about 1.7 kB. A fit meets more of them, and would otherwise read them all each time.
-_MOST_TERMS, _MOST_TERMS_IN_FITS = 120_000, 180_000
+# A term takes about 1.3 kB. A fit meets more of them, and would otherwise read them all each time.
+_MOST_TERMS, _MOST_TERMS_IN_FITS = 100_000, 150_000
 _TERMS_PER_STEP = 1000
 _SLOTS = 1 << 20
 _SIMILAR_FROM = 0.05
