@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from time import time
+from math import inf
+from time import monotonic, time
 
 from photolore.agents.context import BatchSizer, Context, Thread, tell
 from photolore.agents.rejecting import Refused, id_of_null, isolating, rejections_of
@@ -31,6 +32,7 @@ _MOST_HEADER_BYTES = 8192
 _BYTES_BESIDE_A_VALUE = 4096 + _MOST_HEADER_BYTES
 _SECONDS_PER_BATCH, _MOST_RECORDS = 0.05, 2_000
 _SECONDS_TO_WARM_UP = 2
+_SECONDS_OF_CALM = 0.5
 log = logging.getLogger(__name__)
 
 
@@ -65,13 +67,21 @@ class AnnotatorAgent:
         self._context, self._sampler, self._thread = context, sampler, Thread("annotator")
         self._begun = asyncio.Queue[_Begun](1)
         self.scoring_process: ScoringProcess | None = None
+        self._full_at = -inf
+        """When a batch was last as large as it could be."""
         self.pace = (
             BatchSizer.for_images()
             if context.image_encoder
             else BatchSizer(_SECONDS_PER_BATCH, _MOST_RECORDS)
         )
 
+    @property
+    def has_backlog(self) -> bool:
+        return monotonic() - self._full_at < _SECONDS_OF_CALM
+
     async def handle(self, batch: Batch, images: ImagesByPath | None = None) -> None:
+        if len(batch.records) >= self.pace.most_records():
+            self._full_at = monotonic()
         pipeline, events = self._context.pipeline, _events_of(batch.records)
         assert pipeline is not None, "uploads are fed only once the worker is ready"
         if self.scoring_process:

@@ -21,8 +21,8 @@ from photolore.system.memory import free_large_arrays_at_once, give_back_memory
 from photolore.system.sharing import SharedFile
 
 _ATTEMPTS = 3
-# Where cores are short, annotating goes first, and a fit gets about a quarter of one.
-_NICENESS = 5
+# Where cores are short, annotating goes first, and a fit gets about a tenth of one.
+_NICENESS = 10
 # From here on, a fit's memory matters more than a part of its speed.
 _PHOTOS_OF_A_LARGE_FIT = 250_000
 log = logging.getLogger(__name__)

@@ -18,15 +18,14 @@ from photolore.state.layout import Summary
 from photolore.state.store import State
 
 # While labels keep coming, fitting takes this share of the time: less if the worker itself uses
-# more than a part of a core. If it does not, a few fits in a row need no rest.
+# more than a part of a core. A few fits in a row need no rest.
 _SHARE_IF_IDLE, _SHARE_IF_BUSY, _BUSY_FROM = 0.7, 0.15, 0.2
 _FITS_WITHOUT_REST = 2
-_SECONDS_TO_JUDGE_BY = 0.5
+_SMALL_SHARE, _SMALLEST_SAMPLE = 0.1, 1000
 # A small change of the sample alone waits for a lull, or until the model has lagged for this long.
-_SAMPLE_SHARE, _SMALLEST_SAMPLE = 0.1, 1000
 _SECONDS_OF_LULL, _SECONDS_OF_LAG = 60, 600
-# In a flood the sample changes by that much all the time, so a large change waits too.
-_SECONDS_OF_LAG_IF_BUSY = 20
+# Any change of the sample, and a small one of the labels, waits so long for a backlog to clear.
+_SECONDS_FOR_A_BACKLOG = 20
 
 
 class Refitter:
@@ -36,7 +35,9 @@ class Refitter:
         settings: Settings,
         image_encoder: ImageEncoder | None,
         before_swap: Callable[[Pipeline], Awaitable[None]],
+        has_backlog: Callable[[], bool],
     ) -> None:
+        self._has_backlog = has_backlog
         self._state, self._settings, self._before_swap = state, settings, before_swap
         self.process = FittingProcess(state, image_encoder)
         self.thread = Thread("refit")
@@ -45,8 +46,6 @@ class Refitter:
         self._resets, self._paid_at = 0, 0.0
         self._fitted = self._seen = state.summary
         self._agreed_at = self._sample_changed_at = monotonic()
-        self._looked_at = monotonic(), process_time()
-        self._is_busy = False
         self.adjuster = Adjuster(state)
 
     @property
@@ -83,12 +82,12 @@ class Refitter:
             await self._is_stale.wait()
             self._is_stale.clear()
             self._is_awaited.clear()
-            self._note_load()
             self._waiters = [waiter for waiter in self._waiters if not waiter.done()]
             if not self._waiters and (self.pipeline is None or self._can_wait(self.pipeline)):
                 continue
             self._fitted, self._agreed_at = self._state.summary, monotonic()
             started, resets, waiters = monotonic(), self._resets, self._waiters.copy()
+            cpu_started = process_time()
             pipeline = await self.thread.run(partial(self._fit, self.pipeline))
             if resets == self._resets and pipeline and pipeline is not self.pipeline:
                 await self._before_swap(pipeline)
@@ -98,47 +97,40 @@ class Refitter:
                 if not waiter.done():
                     waiter.set_result(None)
             if not waiters:
-                await self._rest(started)
+                await self._rest(started, process_time() - cpu_started)
 
     def _can_wait(self, pipeline: Pipeline) -> bool:
-        """Whether all that has changed is a little of the sample, and not long ago."""
+        """Whether little has changed, and not long ago."""
         held, fitted, now = self._state.summary, self._fitted, monotonic()
         if held.sample_changes != self._seen.sample_changes:
             self._seen, self._sample_changed_at = held, now
-        if (held.fingerprint, self._state.vocabulary, self._settings) != (
-            pipeline.fingerprint,
-            pipeline.vocabulary,
-            pipeline.settings,
-        ):
+        if (self._state.vocabulary, self._settings) != (pipeline.vocabulary, pipeline.settings):
             return False
-        if held.references_fingerprint == pipeline.references_fingerprint:
+        has_same_labels = held.fingerprint == pipeline.fingerprint
+        if has_same_labels and held.references_fingerprint == pipeline.references_fingerprint:
             self._agreed_at = now
             return True
         if _of_references(held) != _of_references(fitted):
             return False
+        if self._has_backlog() and now - self._agreed_at < _SECONDS_FOR_A_BACKLOG:
+            changed = abs(held.photos - fitted.photos) + abs(held.subtracted - fitted.subtracted)
+            return has_same_labels or changed < _SMALL_SHARE * fitted.photos
         size = max(fitted.sampled, min(self._settings.sample, _SMALLEST_SAMPLE))
-        return (self._is_busy and now - self._agreed_at < _SECONDS_OF_LAG_IF_BUSY) or (
-            held.sample_changes - fitted.sample_changes < _SAMPLE_SHARE * size
+        return (
+            has_same_labels
+            and held.sample_changes - fitted.sample_changes < _SMALL_SHARE * size
             and now - self._sample_changed_at < _SECONDS_OF_LULL
             and now - self._agreed_at < _SECONDS_OF_LAG
         )
 
-    def _note_load(self) -> None:
-        """Find whether this process has been working hard of late."""
-        (then, cpu_then), now = self._looked_at, monotonic()
-        if now - then > _SECONDS_TO_JUDGE_BY:
-            self._looked_at = now, process_time()
-            self._is_busy = process_time() - cpu_then > _BUSY_FROM * (now - then)
-
-    async def _rest(self, fit_started: float) -> None:
+    async def _rest(self, fit_started: float, own_cpu_seconds: float) -> None:
         """Pay for a fit that no one waited for, until someone does."""
-        self._note_load()
-        seconds, is_busy = monotonic() - fit_started, self._is_busy
+        seconds = monotonic() - fit_started
+        is_busy = own_cpu_seconds > _BUSY_FROM * seconds
         cost = seconds / (_SHARE_IF_BUSY if is_busy else _SHARE_IF_IDLE)
         self._paid_at = max(self._paid_at, fit_started) + cost
-        credit = 0 if is_busy else _FITS_WITHOUT_REST * cost
         with suppress(TimeoutError):
-            async with asyncio.timeout(self._paid_at - credit - monotonic()):
+            async with asyncio.timeout(self._paid_at - _FITS_WITHOUT_REST * cost - monotonic()):
                 await self._is_awaited.wait()
 
     def _fit(self, previous: Pipeline | None) -> Pipeline | None:

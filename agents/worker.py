@@ -57,7 +57,7 @@ class Worker(Service, Context):
         self.image_encoder = image_encoder
         self.observers: list[Observer] = []
         self._drift = DriftMonitor(state)
-        self._model = Refitter(state, settings, image_encoder, self._before_swap)
+        self._model = Refitter(state, settings, image_encoder, self._before_swap, self._has_backlog)
         self._compactor = Compactor(state, self._model.thread, erase_within)
         self._intake = IntakeAgent(self)
         self._learner = LearnerAgent(self, state, self._model, self._drift)
@@ -109,6 +109,9 @@ class Worker(Service, Context):
     async def _before_swap(self, pipeline: Pipeline) -> None:
         await self._annotator.warm_up(pipeline)
         self._drift.offer(pipeline)
+
+    def _has_backlog(self) -> bool:
+        return self._annotator.has_backlog
 
     async def _keep_sample(self) -> None:
         if self.is_ready.is_set() and not self._should_stop.is_set():
