@@ -57,6 +57,10 @@ class ImageQueue:
         self._filled, self._emptied = asyncio.Event(), asyncio.Event()
 
     @property
+    def has_backlog(self) -> bool:
+        return self._records > _IMAGES_PER_LOOK
+
+    @property
     def _is_full(self) -> bool:
         return self._records >= _MOST_RECORDS or self._bytes >= _MOST_BYTES
 

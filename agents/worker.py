@@ -63,6 +63,7 @@ class Worker(Service, Context):
         self._learner = LearnerAgent(self, state, self._model, self._drift)
         self._sampler = Sampler(self, state.sample)
         self._annotator = AnnotatorAgent(self, self._sampler)
+        self._images = image_encoder and ImageQueue(image_encoder, self._annotator.handle)
         self._checker: Intake | None = None
         self._should_stop = asyncio.Event()
         self.is_ready = asyncio.Event()
@@ -88,20 +89,20 @@ class Worker(Service, Context):
             raise PhotoloreError(f"the worker stopped, as an agent failed: {failure!r}")
 
     def _build_app(self) -> App:
-        app, annotate = App(), self._annotator.handle
+        app, encoder, images = App(), self.image_encoder, self._images
         app.task(self._model.run)
         app.task(self._model.adjuster.run)
         app.task(partial(self._drift.run, self._model.thread))
         app.task(self._annotator.run)
         app.timer(0.5)(self._compactor.compact_if_due)
         app.timer(1)(self._keep_sample)
-        if encoder := self.image_encoder:
-            app.task((image_queue := ImageQueue(encoder, annotate)).run)
+        if encoder and images:
+            app.task(images.run)
             app.task(partial(fetch_late_images, self.state, encoder, self._add_late_images))
         agents = Agents(
             app.add_agent("intake", self._intake.handle),
             app.add_agent("learner", self._learner.handle),
-            app.add_agent("annotator", image_queue.handle if encoder else annotate),
+            app.add_agent("annotator", (images or self._annotator).handle),
         )
         app.add_source(partial(self._transport, agents))
         return app
@@ -111,7 +112,7 @@ class Worker(Service, Context):
         self._drift.offer(pipeline)
 
     def _has_backlog(self) -> bool:
-        return self._annotator.has_backlog
+        return self._annotator.has_backlog or bool(self._images and self._images.has_backlog)
 
     async def _keep_sample(self) -> None:
         if self.is_ready.is_set() and not self._should_stop.is_set():

@@ -71,3 +71,5 @@ def main() -> None:
     # Our matrix products are small, and OpenBLAS's idle threads spin on the cores that Kafka,
     # images and other workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Each image already has a thread of its own.
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
