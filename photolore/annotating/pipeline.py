@@ -25,7 +25,16 @@ from photolore.events.image_features import (
 )
 from photolore.learning.dataset import Dataset
 from photolore.methods import find_method
-from photolore.methods.base import Fitting, Method, Model, NewestLabels, Scores, threshold_overrides
+from photolore.methods.base import (
+    PHOTOS_PER_STEP,
+    Fitting,
+    Method,
+    Model,
+    NewestLabels,
+    Scores,
+    in_steps,
+    threshold_overrides,
+)
 from photolore.methods.own_labels import SOURCES, LabelLookup, apply_labels, stages
 from photolore.methods.postprocessing import PostProcessing
 from photolore.settings import Settings
@@ -34,9 +43,7 @@ from photolore.vocabulary.model import Vocabulary
 from photolore.vocabulary.naming import check_language, names_in
 from photolore.vocabulary.source import nearest
 
-# Scoring works on photos-by-concepts arrays of about this size, which stay in the CPU's cache.
-_CELLS_PER_STEP = 100_000
-_PHOTOS_PER_STEP, _IMAGES_PER_STEP = 2000, 256
+_IMAGES_PER_STEP = 256
 _LANGUAGES_KEPT = 32
 # Reading it opens the word lists, which are loaded on first use.
 _FIRST_PHOTO = Photo("", ("Dogs", "sunsett", "redcar", "plage"), "A walk in the park")
@@ -62,8 +69,8 @@ class Pipeline:
         options = read_options(method, settings.options)
         self.vocabulary = vocabulary = dataset.vocabulary
         self.settings, self.image_encoder = settings, image_encoder
-        most = _IMAGES_PER_STEP if space else _PHOTOS_PER_STEP
-        self.photos_per_step = min(most, max(1, _CELLS_PER_STEP // len(vocabulary)))
+        most = PHOTOS_PER_STEP(len(vocabulary))
+        self.photos_per_step = min(most, _IMAGES_PER_STEP) if space else most
         self.fingerprint = dataset.fingerprint
         self.references_fingerprint = dataset.references_fingerprint
         self._denied = _columns(settings.deny, vocabulary)
@@ -249,10 +256,9 @@ class Pipeline:
         self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None]
     ) -> Iterator[tuple[slice, Scores]]:
         """`score` for any number of stored photos, whichever image model saw them."""
-        model, step = self.image_encoder and self.image_encoder.model, self.photos_per_step
-        usable = [one if one and one.model == model else None for one in image_features]
-        for rows in (slice(start, start + step) for start in range(0, len(photos), step)):
-            yield rows, self.score(photos[rows], usable[rows] if model else None)
+        model = self.image_encoder.model if self.image_encoder else None
+        for rows, seen in in_steps(image_features, model, self.photos_per_step):
+            yield rows, self.score(photos[rows], seen)
 
     def score(
         self, photos: Sequence[Photo], image_features: Sequence[ImageFeatures | None] | None

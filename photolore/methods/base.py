@@ -12,10 +12,15 @@ from numpy.typing import NDArray
 
 from photolore.events import Evidence, Explanation, Keyword, Photo
 from photolore.events.image_features import EmbeddingSpace, ImageFeatures
+from photolore.learning.bounds import Bound
 from photolore.learning.dataset import Dataset, Tally
 from photolore.learning.examples import Example
 from photolore.settings import Settings
 from photolore.vocabulary.model import Vocabulary
+
+PHOTOS_PER_STEP = Bound(100_000, 32, 2000)
+"""Arrays of so many photos by concepts stay in the CPU's cache. But each step reads all of a
+model's weights, so it is never very small."""
 
 
 @dataclass
@@ -101,6 +106,15 @@ class Method:
     """Its parameters: a frozen struct, each field `Annotated` with `Meta(description=...)`."""
     tally: Tally | None
     fit: Callable[[Fitting], Model]
+
+
+def in_steps(
+    image_features: Sequence[ImageFeatures | None], image_model: str | None, step: int
+) -> Iterator[tuple[slice, list[ImageFeatures | None] | None]]:
+    """Slices of some stored photos, each with the features that `image_model` made."""
+    for rows in (slice(start, start + step) for start in range(0, len(image_features), step)):
+        usable = [one if one and one.model == image_model else None for one in image_features[rows]]
+        yield rows, usable if image_model else None
 
 
 def threshold_overrides(settings: Settings, vocabulary: Vocabulary) -> dict[int, float]:

@@ -16,7 +16,8 @@ from photolore.learning.examples import Example, label_matrices
 from photolore.methods.base import Model
 from photolore.settings import Settings
 
-FOLDS = 5
+# Half of many photos teach nearly as much as four fifths, in a quarter of the time.
+_FOLDS, _FOLDS_IF_MANY, _MANY_PHOTOS = 5, 2, 25_000
 _MOST_DOUBTS = 3
 # No score is trusted beyond this, so that one overconfident concept cannot decide the ranking.
 _SURE = 0.002
@@ -55,18 +56,19 @@ def cross_validate(
     labels = ScoredLabels(shown, judged, np.zeros(shown.shape, np.float16))
     shares = (shown.sum(0) + 0.5) / (judged.sum(0) + 1)
     suspicion = np.zeros(len(examples))
-    step = FOLDS * max(1, _CELLS_PER_STEP // len(vocabulary))
+    folds = _FOLDS if len(examples) < _MANY_PHOTOS else _FOLDS_IF_MANY
+    step = folds * max(1, _CELLS_PER_STEP // len(vocabulary))
     seen_by = Counter(example.features.model for example in examples if example.features)
     space = _StoredFeatures(seen_by.most_common(1)[0][0]) if seen_by else None
     pipeline = None
     suspects: dict[int, Suspect] = {}
     is_bare = np.fromiter(map(_is_bare, examples), bool)
-    for fold in range(min(FOLDS, len(examples))):
-        others = [example for at, example in enumerate(examples) if at % FOLDS != fold]
+    for fold in range(min(folds, len(examples))):
+        others = [example for at, example in enumerate(examples) if at % folds != fold]
         held = MemoryDataset(vocabulary, others, judged_sets=dataset.judged_sets)
         pipeline = Pipeline(held, Settings(), previous=pipeline, space=space)
         for start in range(fold, len(examples), step):
-            rows = slice(start, start + step, FOLDS)
+            rows = slice(start, start + step, folds)
             photos, image_features = zip(
                 *((one.photo, one.features) for one in examples[rows]), strict=True
             )

@@ -10,7 +10,7 @@ from photolore.events import Explanation, Photo
 from photolore.events.image_features import ImageFeatures
 from photolore.learning.dataset import batched
 from photolore.learning.examples import Example
-from photolore.methods.base import Model, NewestLabels, Scores
+from photolore.methods.base import PHOTOS_PER_STEP, Model, NewestLabels, Scores, in_steps
 from photolore.methods.exif_features import exif_features
 from photolore.methods.postprocessing import PostProcessing
 from photolore.methods.ridge import bounds, log_odds
@@ -26,7 +26,6 @@ from photolore.system.memory import give_back_memory
 from photolore.vocabulary.model import CUES, Vocabulary
 
 _LEARNED, _BROADER, _DIRECT, _PRIOR, _IMAGE = range(5)
-_CELLS_PER_STEP = 200_000
 _TERMS_PER_WARM_UP_STEP = 500
 
 
@@ -128,13 +127,9 @@ class Ridge(Model):
         self, examples: Sequence[Example], image_model: str | None
     ) -> Iterator[tuple[slice, Trace]]:
         """Classify many examples, with the images that `image_model` has seen."""
-        step = 1 + _CELLS_PER_STEP // len(self.vocabulary)
-        for rows in (slice(start, start + step) for start in range(0, len(examples), step)):
-            image_features = [one.features for one in examples[rows]]
-            image_features = [
-                one if one and one.model == image_model else None for one in image_features
-            ]
-            yield rows, self.classify([one.photo for one in examples[rows]], image_features)
+        step = PHOTOS_PER_STEP(len(self.vocabulary))
+        for rows, seen in in_steps([one.features for one in examples], image_model, step):
+            yield rows, self.classify([one.photo for one in examples[rows]], seen)
 
     @property
     def why_images_are_unused(self) -> str | None:

@@ -1,4 +1,4 @@
-"""Readings as bytes. They take a fifth of the memory, and a tenth of the time to make again."""
+"""Readings as bytes. They take less memory so, and are decoded far sooner than a term is read."""
 
 from collections.abc import Mapping
 from functools import cached_property

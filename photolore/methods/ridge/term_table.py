@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from photolore.events import Photo
+from photolore.learning.bounds import Bound
 from photolore.methods.ridge.bounds import CACHED_TERMS
 from photolore.methods.ridge.context.correcting import apply_choices, apply_hints, mark
 from photolore.methods.ridge.context.uses import ContextChanges, Uses
@@ -22,7 +23,7 @@ from photolore.methods.ridge.tables import EVERY, MAX_TERMS_A_PHOTO, written_ter
 from photolore.methods.ridge.terms import TermBank
 from photolore.methods.ridge.words import WordWeights, for_pooling, pooled
 
-_CELLS_PER_STEP = 500_000
+_TERMS_PER_STEP = Bound(500_000, 100, 4000)
 
 
 @dataclass
@@ -112,7 +113,7 @@ class TermTable:
         return rows
 
     def _add(self, in_bank: NDArray[np.int32]) -> None:
-        step = max(1, _CELLS_PER_STEP // self._concepts)
+        step = _TERMS_PER_STEP(self._concepts)
         for start in range(0, len(in_bank), step):
             some = in_bank[start : start + step]
             meanings = self.bank.meanings(some)

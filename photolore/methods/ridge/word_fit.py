@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from photolore.learning.counts import numbered
+from photolore.methods.base import PHOTOS_PER_STEP
 from photolore.methods.ridge import bounds, tables
 from photolore.methods.ridge.head import Preconditioner
 from photolore.methods.ridge.log_odds import Floats
@@ -31,7 +32,6 @@ from photolore.words.embedding import WIDTH as EMBEDDING_WIDTH
 # Large tables get fewer steps, down to the least, to keep a fit within about this many products.
 _PRODUCTS, _LEAST_STEPS, _MOST_STEPS = 1_600_000_000, 8, 25
 _THREADS, _CONCEPTS_PER_SOLVE = 2, 64
-_CELLS_PER_STEP = 200_000
 
 
 @dataclass
@@ -89,10 +89,8 @@ def fit_words(
             rows.is_labeled & (rows.added > 0).any(axis=1)
         ) @ solved_rows.sign()
 
-    table, step = (
-        TermTable(bank, problem.weights, options.enrichment),
-        1 + _CELLS_PER_STEP // odds.shape[1],
-    )
+    table = TermTable(bank, problem.weights, options.enrichment)
+    step = PHOTOS_PER_STEP(odds.shape[1])
     fitted, strongest = np.zeros((2, *odds.shape), np.float32)
     is_named = np.zeros(odds.shape, np.uint8)
     for start in range(0, len(odds), step):
