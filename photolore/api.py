@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -23,6 +24,7 @@ from photolore.events.map_files import MapSource
 from photolore.events.mapping import EventMap, open_map, through
 from photolore.learning.dataset import EXAMPLES_PER_COUNT, Dataset, MemoryDataset, batched
 from photolore.learning.intake import Admitted, Intake
+from photolore.methods import find_method
 from photolore.settings import DEFAULT_METHOD, Settings
 from photolore.state import teaching
 from photolore.state.awaited import late_images
@@ -30,9 +32,11 @@ from photolore.state.database import holds_state
 from photolore.state.status import Status
 from photolore.state.store import State
 from photolore.vision import open_image_encoder
+from photolore.vision.limits import CORES
 from photolore.vocabulary.loading import load_vocabulary
 from photolore.vocabulary.model import Vocabulary
 
+_PHOTOS_FOR_TWO_CORES = 80_000
 log = logging.getLogger(__name__)
 
 
@@ -130,6 +134,15 @@ class Annotator:
         state.apply(admitted.facts)
         self._is_stale = True
         return admitted
+
+    def learning_many(self, photos: int) -> AbstractContextManager[None]:
+        """Wrap it around the learning of about so many, to use a second core if that pays."""
+        state = self._writable()
+        # A crash costs a recount of all that is held, which must not dwarf this job.
+        is_large = photos >= max(_PHOTOS_FOR_TWO_CORES, state.summary.photos // 4)
+        if is_large and CORES > 1 and find_method(state.summary.method).tally:
+            return state.counting_aside()
+        return nullcontext()
 
     def fetch_images(self) -> int:
         """Try the images that an outage kept from being learned. Returns how many still wait."""

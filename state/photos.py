@@ -24,8 +24,9 @@ from photolore.learning.facts import (
     settle,
 )
 from photolore.state import layout
+from photolore.state.counting_process import CountingProcess
 from photolore.state.database import Changes, Database
-from photolore.state.tables import count_changes
+from photolore.state.tables import append_segments, count_changes
 from photolore.vocabulary.model import Vocabulary
 
 
@@ -36,6 +37,8 @@ class StoredPhotos:
         self._database = database
         self.tally: Tally | None = None
         """Whose tables are kept."""
+        self.counting: CountingProcess | None = None
+        """While there is one, the tables lag behind the photos."""
         self.clear()
         self.note(self.read_rules())
 
@@ -120,6 +123,9 @@ class StoredPhotos:
         summary.fingerprint = labeled.applied_to(summary.fingerprint)
         if self.tally is None:
             return {}
+        summary.subtracted += len(labeled.removed)
+        if self.counting:
+            return append_segments(summary, self.counting.count(labeled.added, labeled.removed))
         return count_changes(self._database, summary, self.tally, labeled.added, labeled.removed)
 
     def recounted(self, summary: layout.Summary) -> Changes:

@@ -2,8 +2,8 @@
 
 import shutil
 import time
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
 from threading import RLock
@@ -32,12 +32,14 @@ from photolore.learning.facts import (
 from photolore.methods import find_method
 from photolore.settings import DEFAULT_METHOD
 from photolore.state import layout
+from photolore.state.counting_process import CountingProcess
 from photolore.state.database import Changes, Database, holds_state
 from photolore.state.labels import LabelIndex
 from photolore.state.photos import StoredPhotos, hashed_rules
 from photolore.state.sample import Sample
-from photolore.state.tables import SealedSum, count_changes, tally_name
+from photolore.state.tables import SealedSum, append_segments, count_changes, tally_name
 from photolore.state.view import View
+from photolore.system.child_process import ProcessDied
 from photolore.vocabulary.model import Vocabulary
 
 SET_ASIDE = "set-aside-"
@@ -158,9 +160,35 @@ class State:
             changes, digests = self.sample.changes(summary, sampled, set(tombstoned), (), erasures)
             self._commit(summary, self._photos.changes(summary, arrived, set(tombstoned)) | changes)
             self.sample.digests = digests
-            if summary.subtracted > max(summary.photos, _LEAST_SUBTRACTED_FOR_REBUILD):
+            if not self._photos.counting:
+                self._tidy_tables()
+
+    def _tidy_tables(self) -> None:
+        if self.summary.subtracted > max(self.summary.photos, _LEAST_SUBTRACTED_FOR_REBUILD):
+            self._rebuild_tables()
+        self.store_sums(self.sums)
+
+    @contextmanager
+    def counting_aside(self) -> Iterator[None]:
+        """For a long run of writes by this thread, which another process then counts.
+
+        The photos are as durable as ever. But until the block ends well the tables are marked as
+        unfinished, so readers count for themselves, and the next writer rebuilds them.
+        """
+        with self._lock, closing(CountingProcess(self.summary.method)) as process:
+            tally = self.summary.tally
+            self._commit(replace(self.summary, tally=""), {})
+            self._photos.counting = process
+            try:
+                yield
+            finally:
+                self._photos.counting = None
+            try:
+                summary = replace(self.summary.copy(), tally=tally)
+                self._commit(summary, append_segments(summary, process.rest()))
+            except ProcessDied:
                 self._rebuild_tables()
-            self.store_sums(self.sums)
+            self._tidy_tables()
 
     def _erasures(
         self, digests: Iterable[bytes], new: Iterable[Forget] = ()

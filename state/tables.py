@@ -1,8 +1,9 @@
 """Keeps a method's tables as segments: a batch's changes are packed into one value a table."""
 
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
+from typing import NamedTuple
 
 from photolore.learning.counts import Counts, total
 from photolore.learning.dataset import Tally
@@ -16,7 +17,7 @@ _CELLS_PER_NAME = 10
 _SEALED_SIZE = 150_000
 # A merge has a fixed cost, which a few writes share.
 _SEGMENTS_PER_MERGE = 4
-_LARGEST_SUM, _ADDED_AT_ONCE = 12_000_000, 8_000_000
+LARGEST_SUM, ADDED_AT_ONCE = 12_000_000, 8_000_000
 # Just under the half that a table of pairs can fill.
 _DENSE_FROM = 0.45
 _SEGMENTS_WORTH_REPLACING = 8
@@ -24,6 +25,31 @@ _SEGMENTS_WORTH_REPLACING = 8
 
 def tally_name(tally: Tally | None) -> str:
     return f"{tally.name}/{tally.version}" if tally else "none"
+
+
+class PackedPart(NamedTuple):
+    """A part of a table, ready to be stored as a segment."""
+
+    table: str
+    size: int
+    is_dense: bool
+    content: bytes
+
+    @classmethod
+    def of(cls, table: str, part: Counts) -> "PackedPart":
+        is_dense = part.values.nnz > _DENSE_FROM * len(part.rows) * len(part.columns)
+        return cls(table, size_of(part), is_dense, pack_counts(part))
+
+
+def counts_of(
+    tally: Tally, added: Sequence[Example], removed: Sequence[Example]
+) -> dict[str, list[Counts]]:
+    """By table, what some examples change."""
+    parts: dict[str, list[Counts]] = {}
+    for examples, subtract in ((added, False), (removed, True)):
+        for table, part in (tally.count(examples) if examples else {}).items():
+            parts.setdefault(table, []).append(-part if subtract else part)
+    return parts
 
 
 def count_changes(
@@ -34,35 +60,32 @@ def count_changes(
     removed: Sequence[Example],
 ) -> Changes:
     """The writes that bring the tables up to date. `summary` is changed to match."""
-    parts: dict[str, list[Counts]] = {}
-    for examples, subtract in ((added, False), (removed, True)):
-        for table, part in (tally.count(examples) if examples else {}).items():
-            parts.setdefault(table, []).append(-part if subtract else part)
-    summary.subtracted += len(removed)
-
     changes: Changes = {}
-    for table, new in parts.items():
+    for table, new in counts_of(tally, added, removed).items():
         segments = summary.tables.pop(table, [])
-        absorbed = _take_small(segments, sum(map(_size, new)))
+        absorbed = _take_small(segments, sum(map(size_of, new)))
         keys = [segment.key for segment in absorbed]
         changes.update(dict.fromkeys(keys))
         new += [unpack_counts(stored) for stored in database.get(keys) if stored]
         merged = total(new) if len(new) > 1 else new[0]
-        if merged.values.nnz:
-            segments.append(_new_segment(summary, merged))
-            changes[segments[-1].key] = pack_counts(merged)
         if segments:
             summary.tables[table] = segments
+        if merged.values.nnz:
+            changes |= append_segments(summary, [PackedPart.of(table, merged)])
     return changes
 
 
-def _new_segment(summary: Summary, part: Counts) -> Segment:
-    summary.segments_made += 1
-    is_dense = part.values.nnz > _DENSE_FROM * len(part.rows) * len(part.columns)
-    return Segment(summary.segments_made, _size(part), is_dense)
+def append_segments(summary: Summary, parts: Iterable[PackedPart]) -> Changes:
+    changes: Changes = {}
+    for table, size, is_dense, content in parts:
+        summary.segments_made += 1
+        segment = Segment(summary.segments_made, size, is_dense)
+        summary.tables.setdefault(table, []).append(segment)
+        changes[segment.key] = content
+    return changes
 
 
-def _size(part: Counts) -> int:
+def size_of(part: Counts) -> int:
     return part.values.nnz + _CELLS_PER_NAME * len(part.rows)
 
 
@@ -95,11 +118,11 @@ class SealedSum:
         if segments[: len(covered)] != covered:
             covered, summed = [], []
         sealed = max((at + 1 for at, one in enumerate(segments) if _is_sealed(one)), default=0)
-        if sealed < _SEGMENTS_WORTH_REPLACING or segments[0].size >= _LARGEST_SUM:
+        if sealed < _SEGMENTS_WORTH_REPLACING or segments[0].size >= LARGEST_SUM:
             sealed = 0
-        while len(covered) < sealed and sum(map(_size, summed)) < _LARGEST_SUM:
+        while len(covered) < sealed and sum(map(size_of, summed)) < LARGEST_SUM:
             waiting = segments[len(covered) : sealed]
-            fitting = bisect(list(accumulate(one.size for one in waiting)), _ADDED_AT_ONCE)
+            fitting = bisect(list(accumulate(one.size for one in waiting)), ADDED_AT_ONCE)
             more = waiting[: max(fitting, 1)]
             covered, parts = covered + more, chain(summed, read(more))
             summed = [total(parts)] if len(covered) > 1 else list(parts)
@@ -119,7 +142,8 @@ class SealedSum:
         if not self.is_worth_storing or segments[: len(covered)] != covered:
             return {}
         [whole] = summed
-        segment = _new_segment(summary, whole)
-        summary.tables[table] = [segment, *segments[len(covered) :]]
+        summary.tables[table] = []
+        changes = append_segments(summary, [PackedPart.of(table, whole)])
+        summary.tables[table] += segments[len(covered) :]
         self._sum = [], []
-        return {**dict.fromkeys(one.key for one in covered), segment.key: pack_counts(whole)}
+        return dict.fromkeys(one.key for one in covered) | changes

@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     from photolore.streams.connection import Connection
 
 # The more photos are counted together, the more of their tags and pairs they share.
-_BYTES_PER_WRITE = 3_000_000
+_BYTES_PER_WRITE = 2_000_000
+_BYTES_PER_PHOTO = 150
 _kept_method_option = option(
     "--method",
     type=click.Choice(list(METHOD_MODULES)),
@@ -69,15 +70,17 @@ def learn(
         collect_rarely()
         # A pipe's photos, and those with images to look at, are learned as they come.
         is_bulk = not read.images and all(name != "-" and Path(name).is_file() for name in files)
-        for group in _grouped(chunks, _BYTES_PER_WRITE if is_bulk else 0):
-            events = [event for chunk in group for event in chunk.events]
-            admitted = annotator.learn_events(events, reference=reference, batch=batch)
-            accepted += len(admitted.facts)
-            problems.add(_rejected(group, admitted.errors))
-            problems.add(
-                f"{photo_id!r} was learned without its image: {reason}"
-                for photo_id, reason in admitted.unseen.items()
-            )
+        size = sum(Path(name).stat().st_size for name in files) if is_bulk else 0
+        with annotator.learning_many(0 if reference else size // _BYTES_PER_PHOTO):
+            for group in _grouped(chunks, _BYTES_PER_WRITE if is_bulk else 0):
+                events = [event for chunk in group for event in chunk.events]
+                admitted = annotator.learn_events(events, reference=reference, batch=batch)
+                accepted += len(admitted.facts)
+                problems.add(_rejected(group, admitted.errors))
+                problems.add(
+                    f"{photo_id!r} was learned without its image: {reason}"
+                    for photo_id, reason in admitted.unseen.items()
+                )
         if waiting := annotator.fetch_images():
             say(
                 f"Still waiting for {counted(waiting, 'image')}. The next `learn` or `serve` with"

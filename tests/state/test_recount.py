@@ -138,7 +138,7 @@ def test_workers_agree_when_clocks_run_backwards(history, seed):
 
 def test_sealed_segments_and_rebuilds_keep_the_sums(tmp_path, monkeypatch):
     monkeypatch.setattr(tables, "_SEALED_SIZE", 60)
-    monkeypatch.setattr(tables, "_LARGEST_SUM", 300)
+    monkeypatch.setattr(tables, "LARGEST_SUM", 300)
     monkeypatch.setattr(store, "_LEAST_SUBTRACTED_FOR_REBUILD", 25)
     chance, history = random.Random(0), []
     with closing(State(tmp_path)) as state:

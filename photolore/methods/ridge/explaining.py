@@ -107,7 +107,7 @@ def _filtering(photo: Photo) -> list[str]:
 def _enrichment(bank: TermBank, rows: list[int]) -> list[str]:
     notes = []
     for row in sorted(rows, key=bank.terms.__getitem__):
-        term, reading = bank.terms[row], bank.gist(row)
+        term, reading = bank.terms[row], bank.brief(row)
         if reading.words:
             notes.append(f"{term!r} also counts as {', '.join(map(repr, reading.words))}")
         for match in reading.matches:

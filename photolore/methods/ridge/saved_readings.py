@@ -14,7 +14,7 @@ Tokens = tuple[int, ...]
 _TERMS_WORTH_LISTING = 300
 
 
-class Gist(Struct, array_like=True, gc=False):
+class BriefReading(Struct, array_like=True, gc=False):
     """The first fields of a `Reading`, which are all that weighing a term needs."""
 
     words: tuple[str, ...]
@@ -24,7 +24,7 @@ class Gist(Struct, array_like=True, gc=False):
 pack_reading = msgpack.Encoder().encode
 """Takes a term's reading and its tokens, as a pair."""
 unpack_reading = msgpack.Decoder(tuple[Reading, Tokens]).decode
-unpack_gist = msgpack.Decoder(tuple[Gist, Tokens]).decode
+unpack_brief = msgpack.Decoder(tuple[BriefReading, Tokens]).decode
 
 
 def pack_readings(by_term: Mapping[str, bytes]) -> NDArray[np.uint8]:

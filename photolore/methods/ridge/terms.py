@@ -17,11 +17,11 @@ from photolore.methods.ridge.context.choices import ChoiceTable
 from photolore.methods.ridge.context.hints import HintTable
 from photolore.methods.ridge.matching import BROADER_STRENGTH, MATCH_WEIGHT, NAMES_FROM
 from photolore.methods.ridge.saved_readings import (
-    Gist,
+    BriefReading,
     SavedReadings,
     pack_reading,
     pack_readings,
-    unpack_gist,
+    unpack_brief,
 )
 from photolore.methods.ridge.tables import EVERY
 from photolore.vocabulary.model import Vocabulary
@@ -74,7 +74,7 @@ class TermReader:
         directions[list(self.vocabulary.groupings)] = 0
         return unit(directions)
 
-    def matches(self, readings: Sequence[Gist]) -> tuple[NDArray[np.float32], ...]:
+    def matches(self, readings: Sequence[BriefReading]) -> tuple[NDArray[np.float32], ...]:
         """Terms by concepts: without and with what follows for the broader ones."""
         shape = len(readings), len(self.vocabulary)
         own, inherited = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
@@ -117,8 +117,8 @@ class TermBank:
         rows = self.rows(written).tolist()
         return pack_readings({self.terms[row]: self._readings[row] for row in rows})
 
-    def gist(self, row: int) -> Gist:
-        return unpack_gist(self._readings[row])[0]
+    def brief(self, row: int) -> BriefReading:
+        return unpack_brief(self._readings[row])[0]
 
     def expected(self) -> list[str]:
         """The terms met so far, and then those offered. In both, common ones come early."""
@@ -172,7 +172,7 @@ class TermBank:
 
     def meanings(self, rows: NDArray[np.integer]) -> Meanings:
         listed = rows.tolist()
-        unpacked = [unpack_gist(self._readings[row]) for row in listed]
+        unpacked = [unpack_brief(self._readings[row]) for row in listed]
         readings = [reading for reading, _ in unpacked]
         vectors = embed_tokens([tokens for _, tokens in unpacked])
         own, matches = self.reader.matches(readings)

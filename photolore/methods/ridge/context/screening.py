@@ -45,7 +45,7 @@ class Screen:
     def extend(self, clues: Floats, meanings: Contenders | None = None) -> None:
         tells, hears = np.zeros((2, len(clues), self._words), np.uint64)
         kinds = np.zeros((len(clues), 1), np.uint8)
-        [telling] = clues.any(axis=1).nonzero()
+        [telling] = np.nonzero(clues.any(axis=1))
         told = clues.take(telling, 0)
         tells[telling] = self._bits(told[:, :VECTOR_WIDTH], told[:, VECTOR_WIDTH:] > 0, _TELLS_FROM)
         if meanings:
