@@ -16,7 +16,7 @@ from photolore.learning.examples import Example, label_matrices
 from photolore.methods.base import Model
 from photolore.settings import Settings
 
-# Half of many photos teach nearly as much as four fifths, in a quarter of the time.
+# Half of many photos are plenty to learn from, and the audit then takes half as long.
 _FOLDS, _FOLDS_IF_MANY, _MANY_PHOTOS = 5, 2, 25_000
 _MOST_DOUBTS = 3
 # No score is trusted beyond this, so that one overconfident concept cannot decide the ranking.
