@@ -85,10 +85,13 @@ class Refitter:
             self._waiters = [waiter for waiter in self._waiters if not waiter.done()]
             if not self._waiters and (self.pipeline is None or self._can_wait(self.pipeline)):
                 continue
-            self._fitted, self._agreed_at = self._state.summary, monotonic()
+            held, self._agreed_at = self._state.summary, monotonic()
             started, resets, waiters = monotonic(), self._resets, self._waiters.copy()
             cpu_started = process_time()
             pipeline = await self.thread.run(partial(self._fit, self.pipeline))
+            if not waiters and self._is_undone(pipeline):
+                continue
+            self._fitted = held
             if resets == self._resets and pipeline and pipeline is not self.pipeline:
                 await self._before_swap(pipeline)
             if resets == self._resets:
@@ -98,6 +101,11 @@ class Refitter:
                     waiter.set_result(None)
             if not waiters:
                 await self._rest(started, process_time() - cpu_started)
+
+    def _is_undone(self, new: Pipeline | None) -> bool:
+        """Whether the labels went back, during its fit, to those of the model that answers."""
+        old, held = self.pipeline, self._state.summary
+        return bool(old and new and old.fingerprint == held.fingerprint != new.fingerprint)
 
     def _can_wait(self, pipeline: Pipeline) -> bool:
         """Whether little has changed, and not long ago."""

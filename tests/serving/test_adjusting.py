@@ -81,3 +81,15 @@ async def test_the_scoring_process_gives_the_same_answers(tmp_path, monkeypatch)
             for pipeline in (quick.fitted, quick, quick.fitted):
                 answers = await asyncio.wrap_future(process.score(pipeline, [encode(photo)]))
                 assert answers.rendered(pipeline).lines == pipeline.annotate([photo]).lines
+
+
+async def test_a_fit_under_way_does_not_bring_back_labels_that_were_undone(tmp_path, monkeypatch):
+    async with embedded(tmp_path) as worker:
+        first = worker.pipeline
+        with fits_held_up(monkeypatch) as fits:
+            await worker.learn(LABELS)
+            await asyncio.to_thread(fits.made.acquire)
+            await worker.forget(["l0", "l1", "l2"])
+            await worker.synced()
+        await worker.refreshed()
+        assert worker.pipeline is first
