@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from safetensors.numpy import load_file
 from scipy.sparse import csr_array
 from tokenizers import Tokenizer
@@ -48,11 +48,12 @@ def embed_tokens(tokens: Sequence[Sequence[int]], width: int = WIDTH) -> NDArray
 
 
 def sums_of_rows(
-    vectors: NDArray[np.float32], rows: NDArray[np.int32], sizes: Sequence[int]
+    vectors: NDArray[np.float32], rows: NDArray[np.integer], sizes: ArrayLike
 ) -> NDArray[np.float32]:
     """For each size, the sum of that many of `rows`, taken in turn."""
-    cells = np.ones(len(rows), np.float32), rows, np.array([0, *accumulate(sizes)], np.int32)
-    return csr_array(cells, (len(sizes), len(vectors))) @ vectors
+    bounds = np.append(np.int32(0), np.cumsum(sizes, dtype=np.int32))
+    cells = np.ones(len(rows), np.float32), rows, bounds
+    return csr_array(cells, (len(bounds) - 1, len(vectors))) @ vectors
 
 
 @cache

@@ -12,7 +12,13 @@ from photolore.methods.ridge.labels import labeled_rows
 from photolore.methods.ridge.log_odds import Floats
 from photolore.methods.ridge.tables import EVERY, Terms
 from photolore.methods.ridge.term_table import Adjustment, TermTable
-from photolore.methods.ridge.words import WordWeights, for_pooling, pooled, worth_of_match
+from photolore.methods.ridge.words import (
+    WordWeights,
+    for_pooling,
+    pooled,
+    updated_strength,
+    worth_of_match,
+)
 
 _PHOTOS_AT_FIRST, _SHARE_OF_FITTED = 20, 0.15
 """A term that the fit has not seen is rare only if the fit saw far more photos than came since."""
@@ -48,9 +54,12 @@ def adjustment_for(
     curvature = share * (by_term @ (judged * by_term.sum(axis=0)[:, None]))
     weights = share * (by_term @ errors) / (penalty + _USUAL_SQUARE * uses + curvature)
 
-    powers = table.powers.rows[rows]
-    beyond_chance = share * (by_term.sign() @ shown - counted * base_rates) / (1 - base_rates)
-    worth = uses + worth_of_match(matches, uses + share * counted)
-    strengths = (worth * pooled(powers) + beyond_chance) / (worth + share * counted)
+    powers, showing, seen = (
+        table.powers.rows[rows],
+        share * (by_term.sign() @ shown),
+        share * counted,
+    )
+    worth = uses + worth_of_match(matches, uses + seen)
+    strengths = np.minimum(updated_strength(pooled(powers), worth, showing, seen, base_rates), 1)
     terms = [photos.names[at] for at in rare.tolist()]
-    return Adjustment(terms, weights, (counted > 0) * (for_pooling(strengths.clip(0, 1)) - powers))
+    return Adjustment(terms, weights, (counted > 0) * (for_pooling(strengths) - powers))

@@ -9,7 +9,6 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from photolore.learning.counts import positions
 from photolore.learning.dataset import batched
@@ -25,7 +24,7 @@ from photolore.methods.ridge.saved_readings import (
 )
 from photolore.methods.ridge.tables import EVERY
 from photolore.vocabulary.model import Vocabulary
-from photolore.words.embedding import embed, embed_tokens, tokens_of, unit
+from photolore.words.embedding import embed, embed_tokens, sums_of_rows, tokens_of, unit
 from photolore.words.reading import TagReader
 from photolore.words.spelling import normalise
 
@@ -200,8 +199,4 @@ def bank_of(vocabulary: Vocabulary) -> TermBank:
 
 def _mean_embeddings(groups: Sequence[Sequence[str]]) -> NDArray[np.float32]:
     words = [normalise(word) for word in chain.from_iterable(groups)]
-    bounds = np.cumsum([0, *map(len, groups)])
-    members = sparse.csr_array(
-        (np.ones(len(words), np.float32), np.arange(len(words)), bounds), (len(groups), len(words))
-    )
-    return unit(members @ embed(words))
+    return unit(sums_of_rows(embed(words), np.arange(len(words)), list(map(len, groups))))

@@ -43,9 +43,19 @@ def strength(
     base_rates: NDArray[np.float32],
 ) -> NDArray[np.float32]:
     """How sure one term alone makes a concept: its match, corrected by the photos that had it."""
+    return updated_strength(matches, worth_of_match(matches, judged), shown, judged, base_rates)
+
+
+def updated_strength(
+    before: NDArray[np.float32],
+    worth: NDArray[np.float32],
+    shown: NDArray[np.float32],
+    judged: NDArray[np.float32],
+    base_rates: NDArray[np.float32],
+) -> NDArray[np.float32]:
+    """A strength that was `worth` so many photos, after the `judged` ones too."""
     beyond_chance = (shown - judged * base_rates) / (1 - base_rates)
-    worth = worth_of_match(matches, judged)
-    return np.maximum((worth * matches + beyond_chance) / (worth + judged), 0)
+    return np.maximum((worth * before + beyond_chance) / (worth + judged), 0)
 
 
 def worth_of_match(

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from photolore.methods.ridge.context.uses import Integers, Uses
 from photolore.methods.ridge.growing import Growing, spread
 from photolore.methods.ridge.log_odds import Floats
 from photolore.words.clues import NO_CLUE, clue_vectors
+from photolore.words.embedding import sums_of_rows
 from photolore.words.lexicon import VECTOR_WIDTH, lexicon
 from photolore.words.reading import Reading
 from photolore.words.signs import SIGNS
@@ -45,12 +45,8 @@ class ClueTable:
 
     def sums(self, uses: Uses, photos: Integers) -> ClueSums:
         sizes = uses.sizes.take(photos)
-        columns = self._row_of.rows.take(
-            uses.terms.take(spread(uses.starts.take(photos), sizes)[1])
-        )
-        bounds = np.append(np.int32(0), sizes.cumsum(dtype=np.int32))
-        clues, cells = self._clues.rows, (np.ones(len(columns), np.float32), columns, bounds)
-        summed = sparse.csr_array(cells, (len(photos), len(clues))) @ clues
+        terms = uses.terms.take(spread(uses.starts.take(photos), sizes)[1])
+        summed = sums_of_rows(self._clues.rows, self._row_of.rows.take(terms), sizes)
         topics = summed[:, :VECTOR_WIDTH]
         lengths = np.sqrt(np.maximum(np.vecdot(topics, topics) - 1, 1))
         return ClueSums(topics, lengths, summed[:, VECTOR_WIDTH:])
