@@ -29,7 +29,7 @@ class LearnerAgent:
 
     async def handle(self, batch: Batch) -> None:
         facts, tombstoned = await self.thread.run(partial(_read, batch.records))
-        pipeline = self._context.pipeline
+        pipeline, before = self._context.pipeline, self._state.summary.fingerprint
         labels = [fact for fact in facts if isinstance(fact, Label) and not fact.is_late]
         apply = partial(self._apply, batch, facts, tombstoned)
         if pipeline:
@@ -42,6 +42,7 @@ class LearnerAgent:
             tell(self._context, lambda observer: observer.erased(erased))
         if facts or tombstoned:
             self._refitter.changed()
+        if self._state.summary.fingerprint != before:
             self._refitter.adjuster.changed()
         await batch.finish()
 
